@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.22)
+project(opscope VERSION 0.1.0 DESCRIPTION "Check, draw, profile and compare tensor computation graphs" LANGUAGES C CXX)
+
+option(OPSCOPE_EXEC_ONLY "Build only the executor and its tests, without Qt, Graphviz or yaml-cpp" OFF)
+option(OPSCOPE_WERROR "Treat warnings as errors" OFF)
+set(OPSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Libraries.cmake)
+include(CTest)
+
+add_subdirectory(graph)
+add_subdirectory(analysis)
+add_subdirectory(exec)
+if(NOT OPSCOPE_EXEC_ONLY)
+    add_subdirectory(diagram)
+    add_subdirectory(formats)
+    add_subdirectory(gui)
+    add_subdirectory(cli)
+endif()
+if(BUILD_TESTING)
+    add_subdirectory(tests)
+endif()

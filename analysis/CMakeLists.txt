@@ -1,0 +1,4 @@
+find_package(fmt REQUIRED)
+
+opscope_library(analysis)
+target_link_libraries(opscope_analysis PUBLIC opscope_graph fmt::fmt)

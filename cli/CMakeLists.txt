@@ -1,0 +1,7 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+add_executable(opscope ${sources})
+set_target_properties(opscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(opscope PRIVATE OPSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(opscope PRIVATE opscope_gui CLI11::CLI11)

@@ -1,0 +1,154 @@
+#include "cli/command.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <list>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/common.h"
+#include "graph/error.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+std::optional<std::int64_t> parse_size(std::string_view text) {
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+    const auto number = parse_real(text.substr(0, digits));
+    const std::string unit = to_lower(trim(text.substr(digits)));
+    double scale = 1;
+    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+        if (number && *number * scale < 0x1p62 && (unit == prefix || unit == prefix + "b" || unit == prefix + "ib")) {
+            return static_cast<std::int64_t>(*number * scale);
+        }
+        scale *= 1024;
+    }
+    return std::nullopt;
+}
+
+/// Empty when the value suits the option.
+std::string problem_with(const Option& option, const std::string& value) {
+    if (!option.choices.empty() && std::ranges::count(option.choices, value) == 0) {
+        return opscope::quoted(value) + " is not one of " + join(option.choices, ", ");
+    }
+    if (option.kind == OptionKind::Integer && parse_integer(value).value_or(-1) < 0) {
+        return opscope::quoted(value) + " is not a whole number of 0 or more";
+    }
+    if (option.kind == OptionKind::Real && !parse_real(value)) {
+        return opscope::quoted(value) + " is not a number";
+    }
+    if (option.kind == OptionKind::Size && !parse_size(value)) {
+        return opscope::quoted(value) + " is not a size such as 512M or 4G";
+    }
+    return "";
+}
+
+CLI::Option* declare(CLI::App& app, const Option& option) {
+    const std::string help =
+        option.help + (option.default_value.empty() ? "" : " (default: " + option.default_value + ")");
+    if (option.kind == OptionKind::Flag) {
+        return app.add_flag(option.names)->description(help);
+    }
+    CLI::Option* declared = app.add_option(option.names)->description(help)->required(option.required);
+    if (option.kind == OptionKind::List) {
+        declared->take_all();
+        if (option.is_positional()) {
+            declared->expected(1, -1)->allow_extra_args();
+        }
+    } else if (!option.is_positional()) {
+        declared->take_last();
+    }
+    declared->type_name(option.choices.empty() ? option.value_name : join(option.choices, "|"));
+    return declared->check([&option](const std::string& value) { return problem_with(option, value); });
+}
+
+struct Declared {
+    const Command* command;
+    CLI::App* app;
+    std::vector<CLI::Option*> options;
+};
+
+void declare(CLI::App& parent, const std::vector<Command>& commands, std::list<Declared>& all) {
+    parent.require_subcommand(1);
+    for (const Command& command : commands) {
+        Declared& declared = all.emplace_back(Declared{&command, parent.add_subcommand(command.name, command.summary)});
+        for (const Option& option : command.options) {
+            declared.options.push_back(declare(*declared.app, option));
+        }
+        if (!command.subcommands.empty()) {
+            declare(*declared.app, command.subcommands, all);
+        }
+    }
+}
+
+Arguments collect(const Declared& declared) {
+    std::map<std::string, std::vector<std::string>> values;
+    for (std::size_t index = 0; index < declared.options.size(); ++index) {
+        const Option& option = declared.command->options[index];
+        std::vector<std::string>& given = values[option.key()] = declared.options[index]->results();
+        if (given.empty() && !option.default_value.empty()) {
+            given = {option.default_value};
+        }
+        if (!given.empty() && option.kind == OptionKind::Size) {
+            given = {std::to_string(parse_size(given.back()).value())};
+        }
+    }
+    return Arguments(std::move(values));
+}
+
+/// `opscope` and `opscope FILE` open the window.
+void imply_view(const std::vector<Command>& commands, std::vector<std::string>& words) {
+    if (!words.empty()) {
+        const std::string& first = words[0];
+        if ((first.starts_with('-') && first != "-") || std::ranges::count(commands, first, &Command::name) > 0) {
+            return;
+        }
+        std::error_code ignored;
+        if (first != "-" && first.find_first_of("./") == std::string::npos &&
+            !std::filesystem::exists(first, ignored)) {
+            std::vector<std::string_view> names;
+            names.reserve(commands.size());
+            for (const Command& command : commands) {
+                names.push_back(command.name);
+            }
+            throw InputError(opscope::quoted(first) + " is neither a command nor a file" + suggestion(first, names));
+        }
+    }
+    words.insert(words.begin(), "view");
+}
+
+}  // namespace
+
+std::optional<std::int64_t> Arguments::integer(const std::string& key) const {
+    return parse_integer(text(key));
+}
+
+std::optional<double> Arguments::real(const std::string& key) const {
+    return parse_real(text(key));
+}
+
+int dispatch(const std::vector<Command>& commands, std::vector<std::string> words) {
+    CLI::App app("Check, draw, profile and compare tensor computation graphs.\n`opscope FILE` opens the window.\n",
+                 "opscope");
+    app.set_version_flag("--version", "opscope " + std::string(version()));
+    app.get_formatter()->column_width(34);
+    std::list<Declared> all;
+    declare(app, commands, all);
+    imply_view(commands, words);
+    std::ranges::reverse(words);  // CLI11 takes words from the back
+    try {
+        app.parse(words);
+    } catch (const CLI::Success& shown) {
+        return app.exit(shown);
+    } catch (const CLI::ParseError& error) {
+        const std::vector<CLI::App*> chosen = app.get_subcommands();
+        throw InputError(printable(error.what()) + "\nSee `opscope " +
+                         (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help`.");
+    }
+    const auto chosen =
+        std::ranges::find_if(all, [](const Declared& d) { return d.app->parsed() && d.command->action; });
+    return chosen->command->action(collect(*chosen));
+}
+
+}  // namespace opscope

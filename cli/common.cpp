@@ -1,0 +1,72 @@
+#include "cli/common.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "graph/output_file.h"
+#include "graph/text.h"
+
+namespace opscope {
+
+std::string_view version() {
+    return OPSCOPE_VERSION;
+}
+
+Option file_argument() {
+    return {.names = "FILE",
+            .help = "A pickle, ONNX model, YAML graph or text dump; - is standard input",
+            .required = true};
+}
+
+Option format_option(std::vector<std::string> choices) {
+    std::string first = choices.front();
+    return {.names = "--format",
+            .help = "The form of the output",
+            .default_value = std::move(first),
+            .choices = std::move(choices)};
+}
+
+std::vector<Option> limit_options() {
+    const Limits limits;
+    return {
+        {"--max-nesting", OptionKind::Integer, "Limit on inner graphs inside inner graphs", "N",
+         std::to_string(limits.nesting)},
+        {"--max-nodes", OptionKind::Integer, "Limit on nodes, counting each use of an inner graph", "N",
+         std::to_string(limits.nodes)},
+        {"--max-unpacked", OptionKind::Size, "Limit on what a compressed file or YAML aliases expand to", "SIZE",
+         std::to_string(limits.unpacked_bytes >> 30) + "G"},
+    };
+}
+
+LoadOptions load_options(const Arguments& arguments) {
+    return {.limits = {.nesting = arguments.integer("--max-nesting").value(),
+                       .nodes = arguments.integer("--max-nodes").value(),
+                       .unpacked_bytes = arguments.integer("--max-unpacked").value()}};
+}
+
+Model load_graph(const Arguments& arguments, const std::string& path) {
+    Model model = load(path, load_options(arguments));
+    for (const std::string& note : model.notes) {
+        print_note(printable(model.file) + ": " + note);
+    }
+    return model;
+}
+
+void print_result(std::string_view text) {
+    write_file("-", text);
+}
+
+void print_note(std::string_view text) {
+    std::fputs(fmt::format("opscope: note: {}\n", text).c_str(), stderr);
+}
+
+bool use_colour() {
+    const char* terminal = std::getenv("TERM");
+    return ::isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr && terminal != nullptr &&
+           std::string_view(terminal) != "dumb";
+}
+
+}  // namespace opscope

@@ -1,0 +1,28 @@
+#include <cstdio>
+#include <new>
+
+#include "cli/commands.h"
+#include "graph/error.h"
+
+namespace {
+
+int fail(const char* message, int exit_code) {
+    std::fprintf(stderr, "opscope: error: %s\n", message);
+    return exit_code;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return opscope::dispatch(opscope::all_commands(), {argv + 1, argv + argc});
+    } catch (const opscope::Cancelled&) {
+        return fail("interrupted", 130);
+    } catch (const opscope::RunError& error) {
+        return fail(error.what(), 3);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory", 2);
+    } catch (const std::exception& error) {
+        return fail(error.what(), 2);
+    }
+}

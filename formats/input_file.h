@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "graph/array.h"
+#include "graph/file_limits.h"
+
+namespace opscope {
+
+/// The bytes of a file as they are, mapped where that is possible. "-" is standard input.
+/// Throws an InputError that names the file.
+Bytes map_file(const std::string& path);
+
+/// Unpacks gzip; other bytes come back unchanged. Throws InputError.
+Bytes gunzip(Bytes bytes, const Limits& limits);
+
+/// map_file, then gunzip.
+Bytes read_file(const std::string& path, const Limits& limits = {});
+
+/// UTF-8 with no byte order mark, from text that may have one or be UTF-16.
+Bytes decode_text(Bytes bytes);
+
+}  // namespace opscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "graph/file_limits.h"
+#include "graph/model.h"
+#include "graph/progress.h"
+
+namespace opscope {
+
+struct LoadOptions {
+    Limits limits;
+    Progress progress;
+};
+
+/// Reads a graph of any format, told from its content; "-" is standard input. The model is valid.
+/// Throws an InputError that names the file, the place and the cause.
+Model load(const std::string& path, const LoadOptions& options = {});
+
+/// The same for bytes in memory. `name` stands in messages, and files that the graph refers to lie beside it.
+Model load_bytes(Bytes bytes, const std::string& name, const LoadOptions& options = {});
+
+}  // namespace opscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "graph/model.h"
+
+// Words for people about nodes and values. All results are printable: one line of valid UTF-8.
+namespace opscope {
+
+/// What an elementwise node computes, such as "tanh(i0) * i1"; several outputs are joined by ", ".
+/// Empty for any other node. At most `most` characters.
+std::string formula(const Model& model, const Graph& graph, const Node& node, std::size_t most = 60);
+
+/// The few attributes that tell this node from others of its op: "axis=1", "[?:?, ::?]", "1,0".
+std::string op_detail(const Model& model, const Node& node);
+
+/// The formula, or else the op with its detail: "Sum{axis=1}".
+std::string op_label(const Model& model, const Graph& graph, const Node& node, std::size_t most = 60);
+
+/// The value's name; else a small constant's contents; else "i2" for an input, "constant", or the op that makes it.
+std::string value_label(const Graph& graph, ValueId value);
+
+}  // namespace opscope

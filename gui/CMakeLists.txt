@@ -1,0 +1,6 @@
+find_package(fmt REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Widgets)
+
+opscope_library(gui)
+set_target_properties(opscope_gui PROPERTIES AUTOMOC ON AUTORCC ON)
+target_link_libraries(opscope_gui PUBLIC opscope_formats opscope_exec Qt6::Widgets)

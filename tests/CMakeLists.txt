@@ -1,0 +1,27 @@
+if(OPSCOPE_EXEC_ONLY)
+    return()
+endif()
+
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp support/*.h)
+add_library(opscope_test_support STATIC ${support})
+target_link_libraries(opscope_test_support PUBLIC opscope_gui Qt6::Test)
+# Only this file knows where things are, so that the others compile alike in every checkout.
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+    "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PROGRAM_PATH=\"${PROJECT_BINARY_DIR}/opscope\"")
+
+# tests/FOLDER/NAME_test.cpp becomes the program and the test FOLDER_NAME_test.
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+foreach(source IN LISTS tests)
+    string(REGEX REPLACE "\\.cpp$" "" name ${source})
+    string(REPLACE "/" "_" name ${name})
+    add_executable(${name} ${source})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${name} PRIVATE opscope_test_support)
+    if(source MATCHES "^cli/")
+        add_dependencies(${name} opscope)
+    endif()
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "QT_QPA_PLATFORM=offscreen")
+endforeach()
