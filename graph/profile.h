@@ -28,6 +28,7 @@ struct NodeProfile {
     bool fallback = false;  ///< on the host for lack of a device kernel
     std::string fallback_reason;
     std::vector<OutputRecord> outputs;
+    double first_seconds = 0;  ///< in the first call of the graph, which the other figures leave out
 };
 
 /// A copy between host and device that the executor added on the way into a node.
@@ -44,6 +45,17 @@ struct TransferProfile {
 struct MemorySample {
     NodePath node;
     std::int64_t live_bytes = 0;  ///< after the node ran, before its inputs were freed
+    double start = 0;             ///< seconds since the call began
+    double seconds = 0;
+    std::vector<std::string> freed;  ///< results whose last reader it was: "7/2", or "7/2.1" for a second output
+};
+
+/// Memory that one value holds, with all its views.
+struct LiveValue {
+    std::string label;  ///< printable
+    std::string kind;   ///< "input", "shared", "constant" or "result"
+    NodePath node;      ///< that made it; empty unless it is a result
+    std::int64_t bytes = 0;
 };
 
 enum class ProfileOrigin : std::uint8_t {
@@ -65,6 +77,17 @@ struct Profile {
     std::vector<TransferProfile> transfers;
     std::vector<MemorySample> memory;
     std::vector<std::string> notes;  ///< what a reader must know, such as that inputs were generated
+
+    // The rest is known only of a measured profile.
+    std::string device_name;
+    int threads = 0;
+    double prepare_seconds = 0;     ///< lowering and planning
+    double compile_seconds = 0;     ///< building device kernels, or loading them from the cache
+    double first_call_seconds = 0;  ///< the warm-up, without compile_seconds
+    double timer_overhead = 0;      ///< of one reading of the clock; already taken off each node's time
+    std::int64_t peak_device_bytes = 0;
+    NodePath peak_node;                   ///< the node that was running at the peak
+    std::vector<LiveValue> live_at_peak;  ///< largest first
 };
 
 }  // namespace opscope

@@ -1,0 +1,146 @@
+#include "cli/run_options.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+
+#include <unistd.h>
+
+#include "cli/common.h"
+#include "formats/npz.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+std::atomic<bool> interrupted;
+
+/// A library call such as a large matrix product cannot be stopped, so the alarm ends the process after a second.
+void on_signal(int number) {
+    if (interrupted.exchange(true) || number == SIGALRM) {
+        constexpr std::string_view kMessage = "\nopscope: error: interrupted\n";
+        [[maybe_unused]] const auto written = ::write(STDERR_FILENO, kMessage.data(), kMessage.size());
+        ::_exit(130);
+    }
+    ::alarm(1);
+}
+
+/// One line on standard error, which appears once the work has taken a while and is wiped at the end.
+class ProgressLine {
+public:
+    ~ProgressLine() {
+        if (shown_) {
+            std::fputs("\r\x1b[K", stderr);
+        }
+    }
+
+    void show(std::string_view stage, double fraction) {
+        if (Clock::now() < next_) {
+            return;
+        }
+        next_ = Clock::now() + std::chrono::milliseconds(100);
+        shown_ = true;
+        const std::string share = fraction < 0 ? "" : " " + std::to_string(static_cast<int>(fraction * 100)) + "%";
+        std::fprintf(stderr, "\r\x1b[K%s%s", shorten(stage, 70).c_str(), share.c_str());
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(800);
+    bool shown_ = false;
+};
+
+Progress terminal_progress() {
+    std::signal(SIGINT, on_signal);
+    std::signal(SIGALRM, on_signal);
+    Progress progress{&interrupted, {}};
+    if (::isatty(STDERR_FILENO) != 0) {
+        progress.listener = [line = std::make_shared<ProgressLine>()](std::string_view stage, double fraction) {
+            line->show(stage, fraction);
+        };
+    }
+    return progress;
+}
+
+void add_shape(const std::string& flag, RunOptions& options) {
+    const std::size_t equals = flag.rfind('=');
+    if (equals == std::string::npos) {
+        throw InputError("--shape " + quoted(flag) + " must look like x=64,20");
+    }
+    std::vector<std::int64_t> shape;
+    const std::string sizes = replace_all(flag.substr(equals + 1), "x", ",");
+    for (const std::string_view word : sizes.empty() ? std::vector<std::string_view>() : split(sizes, ',')) {
+        const auto size = parse_integer(trim(word));
+        if (!size || *size < 0) {
+            throw InputError("--shape " + quoted(flag) + ": " + quoted(word) + " is not a size");
+        }
+        shape.push_back(*size);
+    }
+    options.shapes[flag.substr(0, equals)] = std::move(shape);
+}
+
+/// `flag` is a path, or NAME=PATH for a file with one array.
+std::vector<NamedArray> read_inputs(const std::string& flag, const Model& /*model*/, const Limits& limits) {
+    const std::size_t equals = flag.rfind('=');
+    if (equals == std::string::npos || ::access(flag.c_str(), F_OK) == 0) {
+        return read_arrays(flag, limits);
+    }
+    std::vector<NamedArray> arrays = read_arrays(flag.substr(equals + 1), limits);
+    if (arrays.size() != 1) {
+        throw InputError("--inputs " + quoted(flag) + ": NAME=PATH needs a file with one array");
+    }
+    arrays[0].name = flag.substr(0, equals);
+    return arrays;
+}
+
+}  // namespace
+
+std::vector<Option> run_option_list() {
+    return {
+        {"--inputs", OptionKind::List, "Arrays by input name: an .npz, an .npy, or NAME=FILE.npy", "PATH"},
+        {"--shape", OptionKind::List, "The shape of an input to generate, as in x=64,20", "NAME=SIZES"},
+        {"--seed", OptionKind::Integer, "Seed for generated inputs and random variables", "N", "0"},
+        {"--device", OptionKind::Text, "cpu, cuda or opencl; cuda:1 chooses among several", "DEVICE", "cpu"},
+        {"--threads", OptionKind::Integer, "Threads for large arrays; by default one for each processor", "N"},
+        {"--calls", OptionKind::Integer, "Calls to measure; by default as many as a steady time needs", "N"},
+        {"--seconds", OptionKind::Real, "How long to go on measuring at most, without --calls", "S", "0.5"},
+        {"--schedule", OptionKind::Text, "The order of the nodes", "ORDER", "topological", {"topological", "memory"}},
+        {"--no-gc", OptionKind::Flag, "Keep every value until the call ends"},
+        {"--check-nan", OptionKind::Flag, "Stop at the first node that makes a NaN or an infinity"},
+        {"--verify", OptionKind::Flag, "Compare each node's device result with the CPU's"},
+        {"--max-memory", OptionKind::Size, "Limit on a run's arrays; by default 80% of the machine's memory", "SIZE"},
+    };
+}
+
+RunOptions run_options(const Arguments& arguments, const Model& model) {
+    RunOptions options;
+    for (const std::string& flag : arguments.list("--inputs")) {
+        std::ranges::move(read_inputs(flag, model, load_options(arguments).limits), std::back_inserter(options.inputs));
+    }
+    for (const std::string& flag : arguments.list("--shape")) {
+        add_shape(flag, options);
+    }
+    options.device = arguments.text("--device");
+    options.seed = static_cast<std::uint64_t>(arguments.integer("--seed").value_or(0));
+    options.threads = static_cast<int>(std::min<std::int64_t>(arguments.integer("--threads").value_or(0), 1024));
+    options.calls = arguments.integer("--calls").value_or(0);
+    options.seconds = arguments.real("--seconds").value_or(options.seconds);
+    options.schedule = arguments.text("--schedule") == "memory" ? Schedule::Memory : Schedule::Topological;
+    options.gc = !arguments.has("--no-gc");
+    options.check_nan = arguments.has("--check-nan");
+    options.verify = arguments.has("--verify");
+    options.max_memory = arguments.integer("--max-memory").value_or(0);
+    options.progress = terminal_progress();
+    return options;
+}
+
+RunResult run_graph(const Arguments& arguments, const Model& model) {
+    RunResult result = run(model, run_options(arguments, model));
+    std::signal(SIGINT, SIG_DFL);
+    std::ranges::for_each(result.profile.notes, print_note);
+    return result;
+}
+
+}  // namespace opscope

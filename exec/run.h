@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "graph/error.h"
+#include "graph/model.h"
+#include "graph/node_path.h"
+#include "graph/profile.h"
+#include "graph/progress.h"
+
+// The executor's front door.
+namespace opscope {
+
+enum class Schedule : std::uint8_t {
+    Topological,  ///< the file's order, with readers moved before the op that destroys their input
+    Memory,       ///< an order that lowers peak memory
+};
+
+struct RunOptions {
+    /// "cpu", "cuda" or "opencl"; "cuda:1" chooses among several.
+    std::string device = "cpu";
+    /// By input name; an input with no name is "i0", "i1", ... by its position. The rest are generated.
+    std::vector<NamedArray> inputs;
+    /// Shapes for generated inputs, by input name; a symbolic axis such as "batch" takes one number.
+    std::map<std::string, std::vector<std::int64_t>> shapes;
+    std::uint64_t seed = 0;
+    /// 0 takes one for each processor.
+    int threads = 0;
+    /// Measured calls after the first. 0 repeats until the time is steady or `seconds` have passed.
+    std::int64_t calls = 0;
+    double seconds = 0.5;
+    Schedule schedule = Schedule::Topological;
+    /// Whether values are freed after their last use.
+    bool gc = true;
+    /// Stops at the first node that makes a NaN or an infinity.
+    bool check_nan = false;
+    /// Compares each node's device result with the CPU's, and stops at the first that differs.
+    bool verify = false;
+    /// Adds the feeding subgraph and the live values to the report of a failure.
+    bool verbose = false;
+    /// Bytes of arrays. 0 allows most of the machine's memory.
+    std::int64_t max_memory = 0;
+    Progress progress;
+};
+
+struct RunResult {
+    /// Of the first call, in the graph's output order.
+    std::vector<Array> outputs;
+    Profile profile;
+};
+
+/// A node failed or has no kernel. The message is the whole report, on several printable lines.
+class NodeError : public RunError {
+public:
+    NodeError(const std::string& report, NodePath node) : RunError(report), node_(std::move(node)) {}
+    const NodePath& node() const { return node_; }
+
+private:
+    NodePath node_;
+};
+
+/// Runs the graph once for its outputs, then repeatedly for its profile.
+/// Throws InputError for inputs that are missing or do not fit, RunError (often a NodeError), or Cancelled.
+RunResult run(const Model& model, const RunOptions& options = {});
+
+/// An input that cannot be generated until the user gives its shape.
+struct ShapeRequest {
+    std::string name;  ///< the key for RunOptions::shapes
+    Type type;
+    std::vector<std::int64_t> example;  ///< a shape that fits what the graph implies
+};
+
+/// What `run` would ask for, given these options.
+std::vector<ShapeRequest> missing_shapes(const Model& model, const RunOptions& options = {});
+
+}  // namespace opscope

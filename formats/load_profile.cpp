@@ -1,0 +1,37 @@
+#include "formats/load_profile.h"
+
+#include "formats/input_file.h"
+#include "formats/profile_json.h"
+#include "graph/error.h"
+#include "graph/scope.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+void require_same_graph(const Profile& profile, const Model& model) {
+    if (profile.graph_fingerprint != fingerprint(model)) {
+        throw InputError("it is a profile of another graph than " + printable(model.file) + " (fingerprint " +
+                         quoted(profile.graph_fingerprint) + ", not " + quoted(fingerprint(model)) + ")");
+    }
+    for (const NodeProfile& node : profile.nodes) {
+        if (!find_node(model, node.node)) {
+            throw InputError("the graph has no node " + quoted(path_text(node.node)));
+        }
+    }
+}
+
+}  // namespace
+
+Profile load_profile(const std::string& path, const Model& model) {
+    const Bytes text = decode_text(read_file(path));
+    try {
+        Profile profile = parse_profile_json(text.view);
+        require_same_graph(profile, model);
+        return profile;
+    } catch (const InputError& error) {
+        throw InputError(printable(path) + ": " + error.what());
+    }
+}
+
+}  // namespace opscope

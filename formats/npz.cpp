@@ -1,0 +1,118 @@
+#include "formats/npz.h"
+
+#include <cstring>
+#include <filesystem>
+
+#include "formats/input_file.h"
+#include "formats/zip.h"
+#include "graph/error.h"
+#include "graph/output_file.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+
+/// What follows `'key':` in the header, which is the text of a Python dict.
+std::string_view after_key(std::string_view header, const std::string& key) {
+    std::size_t at = header.find("'" + key + "'");
+    at = header.find(':', at != std::string_view::npos ? at : header.find('"' + key + '"'));
+    if (at == std::string_view::npos) {
+        throw InputError("the array's header has no '" + key + "'");
+    }
+    return trim(header.substr(at + 1));
+}
+
+std::vector<std::int64_t> read_shape(std::string_view header) {
+    const std::string_view text = after_key(header, "shape");
+    if (!text.starts_with('(') || !contains(text, ")")) {
+        throw InputError("the array's shape is not a tuple");
+    }
+    std::vector<std::int64_t> shape;
+    for (std::string_view word : split(text.substr(1, text.find(')') - 1), ',')) {
+        word = trim(word);
+        word.remove_suffix(word.ends_with('L') ? 1 : 0);  // Python 2's long
+        if (const auto size = parse_integer(word)) {
+            shape.push_back(*size);
+        } else if (!word.empty()) {
+            throw InputError("the array's shape holds " + quoted(word));
+        }
+    }
+    return shape;
+}
+
+Array read_npy(const Bytes& bytes) {
+    const std::string_view view = bytes.view;
+    if (!view.starts_with(kMagic) || view.size() < 12) {
+        throw InputError("it is not a NumPy array file");
+    }
+    const std::size_t start = view[6] == 1 ? 10 : 12;
+    std::size_t length = 0;
+    std::memcpy(&length, view.data() + 8, start - 8);
+    if (length > view.size() - start) {
+        throw InputError("the array's header is cut short");
+    }
+    const std::string_view header = view.substr(start, length);
+    std::string_view code = after_key(header, "descr");
+    code = code.empty() ? code : code.substr(1, code.find(code[0], 1) - 1);
+    const bool big_endian = code.starts_with('>');
+    const auto dtype = dtype_from_numpy_code(code.substr(code.find_first_of("<>|=") == 0 ? 1 : 0));
+    if (!dtype || *dtype == DType::String) {
+        throw InputError("its type " + quoted(code) + " is not a plain numeric one");
+    }
+    return array_from_numpy(*dtype, read_shape(header), bytes.sub(view.substr(start + length)),
+                            after_key(header, "fortran_order").starts_with("True"), big_endian);
+}
+
+std::string npy_bytes(const NamedArray& named) {
+    const Array& array = named.array;
+    if (numpy_code(array.dtype()).empty() || array.dtype() == DType::String || !array.has_data()) {
+        throw InputError("NumPy cannot store " + quoted(named.name) + ", which is " + to_string(array.type()));
+    }
+    std::string header = "{'descr': '" + std::string(dtype_size(array.dtype()) == 1 ? "|" : "<") +
+                         std::string(numpy_code(array.dtype())) + "', 'fortran_order': False, 'shape': (" +
+                         join(array.shape(), ", ", [](std::int64_t size) { return std::to_string(size); }) +
+                         (array.shape().size() == 1 ? ",), }" : "), }");
+    header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
+    std::string bytes(kMagic);
+    bytes.append({1, 0, static_cast<char>(header.size() & 0xFFU), static_cast<char>(header.size() >> 8U)});
+    return bytes.append(header).append(array.bytes().view);
+}
+
+std::vector<NamedArray> read_npz(const Bytes& bytes, const Limits& limits) {
+    std::vector<NamedArray> arrays;
+    for (ZipMember& member : read_zip(bytes, limits)) {
+        member.name.resize(member.name.size() - (member.name.ends_with(".npy") ? 4 : 0));
+        try {
+            arrays.push_back({member.name, read_npy(member.bytes)});
+        } catch (const InputError& error) {
+            throw InputError(quoted(member.name) + ": " + error.what());
+        }
+    }
+    return arrays;
+}
+
+}  // namespace
+
+std::vector<NamedArray> read_arrays(const std::string& path, const Limits& limits) {
+    const Bytes bytes = read_file(path, limits);
+    try {
+        if (bytes.view.starts_with("PK")) {
+            return read_npz(bytes, limits);
+        }
+        return {{std::filesystem::path(path).stem().string(), read_npy(bytes)}};
+    } catch (const InputError& error) {
+        throw InputError(printable(path) + ": " + error.what());
+    }
+}
+
+void write_npz(const std::string& path, const std::vector<NamedArray>& arrays) {
+    std::vector<ZipMember> members;
+    for (const NamedArray& named : arrays) {
+        members.push_back({named.name + ".npy", Bytes::own(npy_bytes(named))});
+    }
+    write_file(path, zip_bytes(members));
+}
+
+}  // namespace opscope

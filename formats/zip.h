@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/array.h"
+#include "graph/file_limits.h"
+
+// As much of the ZIP format as NumPy uses: stored and deflated members, and the 64-bit extension.
+namespace opscope {
+
+struct ZipMember {
+    std::string name;
+    Bytes bytes;
+};
+
+/// A stored member is a view into `archive`. Throws InputError.
+std::vector<ZipMember> read_zip(const Bytes& archive, const Limits& limits);
+
+/// Stores the members without compression, and without a date.
+std::string zip_bytes(const std::vector<ZipMember>& members);
+
+}  // namespace opscope
