@@ -2,3 +2,6 @@ find_package(fmt REQUIRED)
 
 opscope_library(analysis)
 target_link_libraries(opscope_analysis PUBLIC opscope_graph fmt::fmt)
+
+find_library(MD_LIBRARY md REQUIRED)
+target_link_libraries(opscope_analysis PRIVATE ${MD_LIBRARY})

@@ -3,7 +3,11 @@
 namespace opscope {
 
 std::vector<Command> all_commands() {
-    return {};
+    return {
+        info_command(),
+        print_command(),
+        convert_command(),
+    };
 }
 
 }  // namespace opscope

@@ -5,6 +5,10 @@
 // Each is defined in the file of its name.
 namespace opscope {
 
+Command info_command();
+Command print_command();
+Command convert_command();
+
 /// In the order of the help.
 std::vector<Command> all_commands();
 

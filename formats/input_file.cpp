@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <filesystem>
 #include <system_error>
 
 #include <fcntl.h>
@@ -141,6 +142,22 @@ Bytes read_file(const std::string& path, const Limits& limits) {
     } catch (const InputError& error) {
         throw InputError(printable(path) + ": " + error.what());
     }
+}
+
+std::optional<std::string> file_beside(const std::string& owner, const std::string& name) {
+    namespace fs = std::filesystem;
+    const fs::path file = fs::path(owner).parent_path() / name;
+    std::error_code error;
+    const fs::path target = fs::weakly_canonical(fs::absolute(file, error), error);
+    const auto lies_in = [&](const fs::path& folder) {
+        const fs::path relative = target.lexically_relative(folder);
+        return !error && !relative.empty() && *relative.begin() != "..";
+    };
+    // A download cache links both files into one folder of blobs, so the owner's real folder counts too.
+    const fs::path absolute = fs::absolute(owner, error);
+    const bool inside = lies_in(fs::weakly_canonical(absolute.parent_path(), error)) ||
+                        lies_in(fs::weakly_canonical(absolute, error).parent_path());
+    return inside && !name.empty() && !contains(name, {"", 1}) ? std::optional(file.string()) : std::nullopt;
 }
 
 Bytes decode_text(Bytes bytes) {

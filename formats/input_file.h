@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "graph/array.h"
@@ -16,6 +17,10 @@ Bytes gunzip(Bytes bytes, const Limits& limits);
 
 /// map_file, then gunzip.
 Bytes read_file(const std::string& path, const Limits& limits = {});
+
+/// The path of a file that `owner` names. Absent if it leads out of the owner's folder, also by a link:
+/// a graph from a stranger must not pull in other files of this machine.
+std::optional<std::string> file_beside(const std::string& owner, const std::string& name);
 
 /// UTF-8 with no byte order mark, from text that may have one or be UTF-16.
 Bytes decode_text(Bytes bytes);

@@ -1,18 +1,68 @@
 #include "formats/load.h"
 
 #include "formats/input_file.h"
+#include "formats/near_miss.h"
+#include "formats/pickle/pickle.h"
+#include "formats/theano/read_pickle.h"
+#include "formats/yaml/yaml_graph.h"
 #include "graph/error.h"
+#include "graph/profile.h"
 #include "graph/text.h"
+#include "graph/validate.h"
 
 namespace opscope {
+namespace {
+
+/// Whether a line starts with one of the format's own keys, quoted as in JSON or not.
+bool looks_like_yaml(std::string_view text) {
+    for (std::string_view line : split(text.substr(0, 1 << 16), '\n')) {
+        line.remove_prefix(std::min(line.find_first_not_of(" \t{\"'"), line.size()));
+        for (const std::string key : {"opscope", "nodes", "inputs"}) {
+            if (line.starts_with(key + ":") || line.starts_with(key + "\":") || line.starts_with(key + " :")) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+Model read_any(const Bytes& bytes, const std::string& name, const LoadOptions& options) {
+    if (const std::string other = near_miss(bytes.view); !other.empty()) {
+        throw InputError(other);
+    }
+    if (pickle::looks_like_pickle(bytes.view)) {
+        return read_pickle(bytes, options);
+    }
+    const Bytes text = decode_text(bytes);
+    if (looks_like_yaml(text.view)) {
+        return read_yaml(text.view, name, options);
+    }
+    throw InputError("this is not a pickle, an ONNX model, a YAML graph, a debugprint dump or a d3viz DOT file");
+}
+
+}  // namespace
 
 Model load(const std::string& path, const LoadOptions& options) {
     return load_bytes(map_file(path), path == "-" ? "standard input" : path, options);
 }
 
 Model load_bytes(Bytes bytes, const std::string& name, const LoadOptions& options) {
-    gunzip(std::move(bytes), options.limits);
-    throw InputError(printable(name) + ": not a graph in any format that opscope reads");
+    try {
+        options.progress.report("Reading");
+        Model model = read_any(gunzip(std::move(bytes), options.limits), name, options);
+        model.file = name;
+        validate(model, options.limits);
+        if (model.recorded_profile) {
+            Profile profile = *model.recorded_profile;
+            profile.graph_fingerprint = fingerprint(model);
+            model.recorded_profile = std::make_shared<const Profile>(std::move(profile));
+        }
+        return model;
+    } catch (const InputError& error) {
+        throw InputError(printable(name) + ": " + error.what());
+    } catch (const std::bad_alloc&) {
+        throw InputError(printable(name) + ": there is not enough memory to read it");
+    }
 }
 
 }  // namespace opscope

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "graph/text.h"
 
@@ -30,6 +31,11 @@ bool is_library_frame(const Frame& frame) {
 const Frame* user_frame(const Trace& trace) {
     const auto found = std::find_if_not(trace.rbegin(), trace.rend(), is_library_frame);
     return found == trace.rend() ? nullptr : &*found;
+}
+
+std::size_t library_depth(const Trace& trace) {
+    const Frame* frame = user_frame(trace);
+    return frame == nullptr ? SIZE_MAX : static_cast<std::size_t>(&trace.back() - frame);
 }
 
 std::string to_string(const Frame& frame) {

@@ -25,6 +25,9 @@ bool is_library_frame(const Frame& frame);
 /// The innermost frame outside library code, or null.
 const Frame* user_frame(const Trace& trace);
 
+/// How many library frames lie between the user's line and the op; SIZE_MAX when there is no such line.
+std::size_t library_depth(const Trace& trace);
+
 /// "models.py:47".
 std::string to_string(const Frame& frame);
 

@@ -1,0 +1,68 @@
+#include "formats/near_miss.h"
+
+#include <array>
+
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kExport = "export the model to ONNX";
+
+std::string zip_contents(std::string_view bytes) {
+    const std::string_view head = bytes.substr(0, 400);
+    if (contains(head, "/data.pkl") || contains(head, "/.data/") || contains(head, "/data/0")) {
+        return "this is a PyTorch checkpoint, which holds no graph; export the model with torch.onnx.export";
+    }
+    if (contains(head, ".npy")) {
+        return "this is a NumPy archive, which holds only arrays and no graph; it may be meant for `run --inputs`";
+    }
+    return "this is a zip archive; unpack it, or save the graph with pickle.dump";
+}
+
+}  // namespace
+
+std::string near_miss(std::string_view bytes) {
+    if (trim(bytes.substr(0, 4096)).empty() && bytes.size() <= 4096) {
+        return "the file is empty";
+    }
+    if (bytes.starts_with("version https://git-lfs")) {
+        return "this is a Git LFS pointer, not the file that it stands for; run `git lfs pull`";
+    }
+    if (bytes.starts_with("PK\x03\x04")) {
+        return zip_contents(bytes);
+    }
+    struct Signature {
+        std::size_t offset;
+        std::string_view magic;
+        std::string_view what;
+        std::string_view advice;
+    };
+    constexpr std::array<Signature, 12> kSignatures{{
+        {0, "\x93NUMPY", "a NumPy array", "it may be meant for `run --inputs`"},
+        {0, "\x89HDF", "an HDF5 or NetCDF file, such as Keras weights or a PyMC trace", "save the graph itself"},
+        {0, "GGUF", "a GGUF file, which holds only weights", kExport},
+        {6, "\0\0{\""sv, "a safetensors file, which holds only weights", kExport},
+        {4, "TFL3", "a TensorFlow Lite model", kExport},
+        {4, "ORTM", "a model in ONNX Runtime's own .ort format", "open the .onnx file that it was made from"},
+        {0, "BZh", "compressed with bzip2", "unpack it, or use gzip"},
+        {0, "\xfd\x37zXZ", "compressed with xz", "unpack it, or use gzip"},
+        {0, "\x28\xb5\x2f\xfd", "compressed with zstd", "unpack it, or use gzip"},
+        {0, "\x89PNG", "a picture", "open the graph that it was made from"},
+        {0, "<!DOCTYPE html", "a web page", "if it came from a download, fetch the raw file"},
+        {0, "<!doctype html", "a web page", "if it came from a download, fetch the raw file"},
+    }};
+    for (const Signature& signature : kSignatures) {
+        if (bytes.size() > signature.offset && bytes.substr(signature.offset).starts_with(signature.magic)) {
+            return "this is " + std::string(signature.what) + "; " + std::string(signature.advice);
+        }
+    }
+    if (bytes.starts_with("\xef\xbf\xbd") || bytes.starts_with("\xc2\x80")) {
+        return "this looks like a pickle that was damaged by saving it as text; copy it as binary";
+    }
+    return "";
+}
+
+}  // namespace opscope

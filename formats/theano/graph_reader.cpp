@@ -1,0 +1,236 @@
+#include "formats/theano/graph_reader.h"
+
+#include <algorithm>
+
+#include "formats/pickle/numpy.h"
+#include "formats/theano/types.h"
+#include "graph/error.h"
+#include "graph/text.h"
+#include "graph/validate.h"
+
+namespace opscope::theano {
+namespace {
+
+using pickle::Object;
+
+/// A frame is a tuple, or from Python 3.5 on sometimes a FrameSummary.
+Trace to_trace(const Object& frames) {
+    Trace trace;
+    for (const Object& frame : frames.elements()) {
+        const auto part = [&](std::size_t position, const char* name) {
+            return frame.at(position).otherwise(frame[name]);
+        };
+        trace.push_back({std::string(part(0, "filename").text()),
+                         static_cast<int>(part(1, "lineno").integer().value_or(0)), std::string(part(2, "name").text()),
+                         std::string(part(3, "_line").text())});
+    }
+    return trace;
+}
+
+/// The number of core axes of each argument in "(m,m),(m)->(m)", inputs first.
+std::vector<std::size_t> core_ranks(std::string_view signature) {
+    std::vector<std::size_t> ranks;
+    for (const std::string_view part : split(signature, ')')) {
+        if (const std::size_t open = part.find('('); open != std::string_view::npos) {
+            const std::string_view axes = trim(part.substr(open + 1));
+            ranks.push_back(axes.empty() ? 0 : split(axes, ',').size());
+        }
+    }
+    return ranks;
+}
+
+std::shared_ptr<const Array> read_data(const Object& data, const Type& type) {
+    std::optional<Array> array = to_array(data);
+    if (!array && type.rank() == 0 && !numpy_code(type.dtype).empty() && dtype_bits(type.dtype) <= 64) {
+        if (const auto whole = data.integer()) {
+            array = Array::of_integers(type.dtype, {}, {&*whole, 1});
+        } else if (const auto real = data.real()) {
+            array = Array::of_reals(type.dtype, {}, {&*real, 1});
+        }
+    }
+    return array ? std::make_shared<const Array>(std::move(*array)) : nullptr;
+}
+
+}  // namespace
+
+TraceId GraphReader::read_trace(const Object& variable) {
+    // A rewrite gives a variable the traces of all that it replaces. The best is the one where
+    // the user's own code stands nearest to the op. Theano 0.8 sometimes stores one trace bare.
+    const Object recorded = variable["tag"]["trace"];
+    const bool bare = recorded.at(0).at(0).is_text();
+    TraceId best = kNone;
+    std::size_t least_depth = SIZE_MAX;
+    constexpr std::size_t kMostTried = 64;
+    for (std::size_t at = 0; at < (bare ? 1 : std::min(recorded.size(), kMostTried)) && least_depth > 0; ++at) {
+        const Object frames = bare ? recorded : recorded.at(at);
+        auto known = trace_ids_.find(frames.ref());
+        if (known == trace_ids_.end()) {
+            known = trace_ids_.emplace(frames.ref(), traces_.add(to_trace(frames))).first;
+        }
+        if (known->second != kNone) {
+            const std::size_t depth = library_depth(model_.traces[known->second]);
+            if (best == kNone || depth < least_depth) {
+                best = known->second;
+                least_depth = depth;
+            }
+        }
+    }
+    return best;
+}
+
+GraphId GraphReader::read_inner(const Boundary& boundary, std::string name, std::int64_t depth) {
+    check_nesting(depth, limits_);
+    GraphWalk walk(*this, depth);
+    for (const Object& input : boundary.inputs) {
+        walk.add_input(input);
+    }
+    for (const Object& output : boundary.outputs) {
+        walk.graph.outputs.push_back(walk.add(output));
+    }
+    walk.graph.name = std::move(name);
+    model_.graphs.push_back(std::move(walk.graph));
+    return static_cast<GraphId>(model_.graphs.size() - 1);
+}
+
+const Node& GraphReader::describe(const Object& op, std::int64_t depth) {
+    if (const auto known = ops_.find(op.ref()); known != ops_.end()) {
+        return known->second;
+    }
+    Node node = fields_.describe(op);
+    const Object holder = op["scalar_op"].otherwise(op);
+    if (const auto boundary = inner_graph_of(holder)) {
+        if (!bodies_.contains(holder.ref())) {
+            const GraphId body = read_inner(*boundary, node.name, depth + 1);
+            bodies_.emplace(holder.ref(), body);
+        }
+        const bool scalar = holder.ref() != op.ref() || holder["inputs_type"];
+        const BodyKind kind = scalar                          ? BodyKind::Scalar
+                              : node.attributes.has("n_seqs") ? BodyKind::Loop
+                                                              : BodyKind::Call;
+        node.bodies.push_back({kind, bodies_.at(holder.ref())});
+    }
+    return ops_.emplace(op.ref(), std::move(node)).first->second;
+}
+
+/// A Blockwise stores only its core op, so the one-node graph is made from the signature.
+GraphId GraphReader::read_core(const Object& op, const Graph& outer, const Node& node, std::int64_t depth) {
+    check_nesting(depth, limits_);
+    const std::vector<std::size_t> ranks = core_ranks(op["signature"].text());
+    if (ranks.size() != node.inputs.size() + node.outputs.size()) {
+        throw InputError("the signature " + quoted(op["signature"].text()) + " does not fit its " + printable(node.op));
+    }
+    std::size_t argument = 0;
+    const auto core_type = [&](ValueId id) {
+        Type type = outer.values[id].type;
+        const auto rank = static_cast<std::ptrdiff_t>(ranks[argument++]);
+        if (type.rank() >= rank) {
+            type.shape->erase(type.shape->begin(), type.shape->end() - rank);
+        }
+        return type;
+    };
+    Graph core;
+    Node core_node = describe(op["core_op"], depth);
+    for (const ValueId input : node.inputs) {
+        core_node.inputs.push_back(core.add_input("", core_type(input)));
+    }
+    core.nodes.push_back(std::move(core_node));
+    for (const ValueId output : node.outputs) {
+        core.outputs.push_back(core.add_result(core_type(output)));
+    }
+    model_.graphs.push_back(std::move(core));
+    return static_cast<GraphId>(model_.graphs.size() - 1);
+}
+
+ValueId GraphWalk::add_leaf(const Object& variable, bool is_input) {
+    if (!is_variable(variable)) {
+        throw InputError("the graph is damaged: where a variable belongs, it holds " +
+                         (variable.class_name().empty() ? "plain data" : quoted(variable.class_name())));
+    }
+    Value value{ValueKind::Input, std::string(variable["name"].text()), read_type(type_of(variable))};
+    value.trace = reader_.read_trace(variable);
+    if (!is_input && (variable["data"] || variable.class_name().ends_with("Constant"))) {
+        value.kind = ValueKind::Constant;
+        value.data = read_data(variable["data"], value.type);
+        if (!value.data) {
+            value.literal = reader_.fields_.to_attribute(variable["data"]).value_or(Attribute());
+        }
+    } else if (depth_ == 0) {
+        const Object container = variable["container"];
+        value.kind = container ? ValueKind::Shared : ValueKind::Input;
+        value.data = read_data(container ? container["storage"].at(0) : variable["tag"]["test_value"], value.type);
+    }
+    return leaves_[variable.ref()] = graph.add_leaf(std::move(value));
+}
+
+ValueId GraphWalk::add_input(const Object& variable) {
+    return add_leaf(variable, true);
+}
+
+ValueId GraphWalk::value_of(const Object& variable) {
+    if (const auto leaf = leaves_.find(variable.ref()); leaf != leaves_.end()) {
+        return leaf->second;
+    }
+    const Object owner = owner_of(variable);
+    if (!owner) {
+        return add_leaf(variable, false);
+    }
+    const Node& node = graph.nodes[nodes.at(owner.ref())];
+    const std::int64_t index = index_of(variable);
+    if (index < 0 || index >= std::ssize(node.outputs)) {
+        throw InputError("the graph is damaged: a variable is no output of its " + printable(node.op));
+    }
+    return node.outputs[static_cast<std::size_t>(index)];
+}
+
+void GraphWalk::add_node(const Object& apply) {
+    const Object op = op_of(apply);
+    Node node = reader_.describe(op, depth_);
+    for (const Object& input : inputs_of(apply).elements()) {
+        node.inputs.push_back(value_of(input));
+    }
+    nodes[apply.ref()] = static_cast<NodeIndex>(graph.nodes.size());
+    Node& added = graph.nodes.emplace_back(std::move(node));
+    for (const Object& output : apply["outputs"].elements()) {
+        graph.add_result(read_type(type_of(output)), std::string(output["name"].text()));
+        added.trace = added.trace != kNone ? added.trace : reader_.read_trace(output);
+    }
+    for (const Object& type : apply.arguments().at(2).elements()) {  // a FrozenApply has only the types
+        graph.add_result(read_type(type));
+    }
+    if (op["core_op"] && op["signature"] && added.bodies.empty()) {
+        added.bodies.push_back({BodyKind::Core, reader_.read_core(op, graph, added, depth_ + 1)});
+    }
+}
+
+ValueId GraphWalk::add(const Object& variable) {
+    struct Visit {
+        Object apply;
+        std::size_t next_input = 0;
+    };
+    std::vector<Visit> stack;
+    const auto visit = [&](const Object& read) {
+        const Object owner = owner_of(read);
+        if (!owner || leaves_.contains(read.ref())) {
+            return;
+        }
+        const auto [known, is_new] = nodes.emplace(owner.ref(), kNone);
+        if (is_new) {
+            stack.push_back({owner});
+        } else if (known->second == kNone) {
+            throw InputError("the graph has a cycle through " + quoted(op_of(owner).class_name()));
+        }
+    };
+    visit(variable);
+    while (!stack.empty()) {
+        Visit& top = stack.back();
+        if (const Object inputs = inputs_of(top.apply); top.next_input < inputs.size()) {
+            visit(inputs.at(top.next_input++));
+        } else {
+            add_node(top.apply);
+            stack.pop_back();
+        }
+    }
+    return value_of(variable);
+}
+
+}  // namespace opscope::theano

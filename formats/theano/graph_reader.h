@@ -1,0 +1,60 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "formats/theano/objects.h"
+#include "formats/theano/op_fields.h"
+#include "formats/trace_table.h"
+#include "graph/file_limits.h"
+#include "graph/model.h"
+
+namespace opscope::theano {
+
+class GraphWalk;
+
+/// What the graphs of one pickle share: ops, inner graphs and traces, each read once.
+class GraphReader {
+public:
+    GraphReader(Model& model, const Limits& limits) : model_(model), limits_(limits), traces_(model) {}
+
+private:
+    friend class GraphWalk;
+
+    const Node& describe(const pickle::Object& op, std::int64_t depth);
+    GraphId read_inner(const Boundary& boundary, std::string name, std::int64_t depth);
+    GraphId read_core(const pickle::Object& op, const Graph& outer, const Node& node, std::int64_t depth);
+    TraceId read_trace(const pickle::Object& variable);
+
+    Model& model_;
+    const Limits& limits_;
+    FieldReader fields_;
+    TraceTable traces_;
+    std::unordered_map<pickle::Ref, Node> ops_;
+    std::unordered_map<pickle::Ref, GraphId> bodies_;
+    std::unordered_map<pickle::Ref, TraceId> trace_ids_;
+};
+
+/// Builds one graph by walking back from its outputs, since a pickle also holds the nodes that rewriting discarded.
+class GraphWalk {
+public:
+    GraphWalk(GraphReader& reader, std::int64_t depth) : reader_(reader), depth_(depth) {}
+
+    /// Makes the variable an input, where the walk stops.
+    ValueId add_input(const pickle::Object& variable);
+    /// Adds the variable and all that feeds it.
+    ValueId add(const pickle::Object& variable);
+
+    Graph graph;
+    std::unordered_map<pickle::Ref, NodeIndex> nodes;
+
+private:
+    ValueId add_leaf(const pickle::Object& variable, bool is_input);
+    void add_node(const pickle::Object& apply);
+    ValueId value_of(const pickle::Object& variable);
+
+    GraphReader& reader_;
+    std::int64_t depth_;
+    std::unordered_map<pickle::Ref, ValueId> leaves_;
+};
+
+}  // namespace opscope::theano

@@ -1,0 +1,46 @@
+#include "formats/theano/types.h"
+
+#include "formats/pickle/numpy.h"
+#include "graph/text.h"
+
+namespace opscope::theano {
+namespace {
+
+std::vector<Dim> read_dims(const pickle::Object& type) {
+    std::vector<Dim> dims;
+    if (const pickle::Object shape = type["shape"]) {
+        for (const pickle::Object& size : shape.elements()) {
+            dims.push_back({std::max<std::int64_t>(size.integer().value_or(-1), -1)});
+        }
+    } else {
+        for (const pickle::Object& broadcastable : type["broadcastable"].elements()) {
+            dims.push_back({broadcastable.integer().value_or(0) != 0 ? 1 : -1});
+        }
+    }
+    return dims;
+}
+
+}  // namespace
+
+Type read_type(const pickle::Object& type) {
+    const std::string_view name = type.class_name();
+    const DType dtype = name == "CudaNdarrayType" ? DType::Float32 : to_dtype(type["dtype"]).value_or(DType::Unknown);
+    if (name == "Scalar" || name == "ScalarType") {
+        return scalar_type(dtype);
+    }
+    if (name.starts_with("Sparse")) {
+        return {dtype, type["shape"] ? read_dims(type) : std::vector<Dim>(2), TypeKind::Sparse};
+    }
+    if (type["shape"] || type["broadcastable"]) {
+        return {dtype, read_dims(type), TypeKind::Tensor, name == "GpuArrayType" || name == "CudaNdarrayType"};
+    }
+    if (name.starts_with("Random")) {
+        return {.kind = TypeKind::Random};
+    }
+    if (name == "SliceType" || name == "NoneTypeT") {
+        return {.kind = name == "SliceType" ? TypeKind::Slice : TypeKind::None};
+    }
+    return {.kind = TypeKind::Opaque, .name = std::string(trim(printable(name)))};
+}
+
+}  // namespace opscope::theano
