@@ -6,6 +6,7 @@ std::vector<Command> all_commands() {
     return {
         info_command(),
         print_command(),
+        render_command(),
         convert_command(),
     };
 }

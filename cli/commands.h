@@ -8,6 +8,7 @@ namespace opscope {
 Command info_command();
 Command print_command();
 Command convert_command();
+Command render_command();
 
 /// In the order of the help.
 std::vector<Command> all_commands();

@@ -25,3 +25,5 @@ foreach(source IN LISTS tests)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "QT_QPA_PLATFORM=offscreen")
 endforeach()
+
+add_subdirectory(bench)

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "diagram/font.h"
+#include "diagram/layout/layout.h"
+#include "diagram/view.h"
+
+// The one description of a picture, from which DOT, SVG, PNG, PDF and the window are all drawn.
+namespace opscope {
+
+enum class Shape : std::uint8_t {
+    Ellipse,  ///< an op
+    Value,
+    Folded,
+    Cluster,
+    Stub,      ///< one end of an edge that is not drawn; its element is at the other end
+    Ellipsis,  ///< stands for what a focus leaves out; its element is one of those
+};
+
+struct TextLine {
+    std::string text;
+    Font font;
+};
+
+struct Box {
+    Shape shape = Shape::Ellipse;
+    ElementId element = kNone;
+    std::uint32_t parent = kNone;  ///< an earlier box
+    std::vector<TextLine> lines;
+    Paint paint;
+    bool is_dashed = false;
+    bool is_float64 = false;
+    std::string badge;  ///< the number of a finding, or how many are inside
+    Color badge_color;
+
+    bool is_element() const { return shape != Shape::Stub && shape != Shape::Ellipsis; }
+};
+
+struct Edge {
+    std::uint32_t from = 0;  ///< boxes
+    std::uint32_t to = 0;
+    std::uint32_t connection = 0;
+    std::vector<std::string> label;
+    Color color;
+    bool is_float64 = false;
+    bool is_transfer = false;
+};
+
+struct LegendEntry {
+    enum class Sample : std::uint8_t { Ellipse, Box, Line, Transfer, Halo, Scale };
+
+    Sample sample = Sample::Box;
+    Paint paint;
+    std::string text;
+    std::string low;  ///< the start of a Scale
+};
+
+struct Diagram {
+    std::shared_ptr<const Subject> subject;
+    View view;
+    std::vector<Box> boxes;
+    std::vector<Edge> edges;
+    /// By element: its own box, that of the folded group around it, or kNone outside the focus.
+    std::vector<std::uint32_t> box_of;
+    std::size_t hidden_nodes = 0;  ///< left out by the focus
+    std::vector<LegendEntry> legend;
+    Layout layout;
+
+    const Theme& theme() const { return *view.theme; }
+    const Hierarchy& hierarchy() const { return subject->hierarchy(); }
+};
+
+/// Chooses, labels and colours the boxes and edges, and leaves the layout empty.
+Diagram describe(std::shared_ptr<const Subject> subject, View view);
+
+/// What a layout engine needs to know.
+LayoutGraph layout_graph(const Diagram& diagram);
+
+/// `describe`, then the layout. Throws Cancelled.
+Diagram make_diagram(std::shared_ptr<const Subject> subject, View view, const Progress& progress = {},
+                     const LayoutEngine& engine = lay_out);
+
+/// A short printable name for lists and stubs: the formula or op of a node, or the title of anything else.
+std::string element_label(const Hierarchy& hierarchy, ElementId id, std::size_t most = 60);
+
+}  // namespace opscope

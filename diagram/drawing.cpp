@@ -1,0 +1,151 @@
+#include "diagram/drawing.h"
+
+#include <cmath>
+
+namespace opscope {
+namespace {
+
+double radius_of(const Box& box, const Rect& rect) {
+    return box.shape == Shape::Value ? 2.5 : box.is_element() ? 7 : rect.height / 2;
+}
+
+void draw_shape(Canvas& canvas, const Box& box, const Rect& rect, double margin, std::optional<Color> fill,
+                const Pen& pen) {
+    if (box.shape == Shape::Ellipse) {
+        canvas.ellipse(rect.grown(margin), fill, pen);
+    } else {
+        canvas.rectangle(rect.grown(margin), radius_of(box, rect) + margin, fill, pen);
+    }
+}
+
+void draw_fold_sign(Canvas& canvas, const Rect& rect, bool is_folded, Color color) {
+    canvas.rectangle(rect, 2, std::nullopt, {color, 0.8});
+    canvas.rectangle(Rect::around(rect.centre(), {6, 1.2}), 0, color, {{}, 0});
+    if (is_folded) {
+        canvas.rectangle(Rect::around(rect.centre(), {1.2, 6}), 0, color, {{}, 0});
+    }
+}
+
+}  // namespace
+
+Pen halo_pen(const Theme& theme) {
+    return {mix(theme.float64, theme.paper, theme.is_dark ? 0.52 : 0.62), 6};
+}
+
+Pen pen_of(const Edge& edge) {
+    return {edge.color, edge.is_transfer ? 2.4 : 1.1, edge.is_transfer};
+}
+
+void draw_ring(Canvas& canvas, const Diagram& diagram, std::uint32_t box, double margin, const Pen& pen) {
+    draw_shape(canvas, diagram.boxes[box], diagram.layout.boxes[box], margin, std::nullopt, pen);
+}
+
+void draw_outline(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
+    const Box& box = diagram.boxes[index];
+    const Rect& rect = diagram.layout.boxes[index];
+    const Pen pen =
+        box.badge.empty() ? Pen{box.paint.stroke, 1, box.is_dashed} : Pen{box.badge_color, 2.2, box.is_dashed};
+    if (box.shape == Shape::Folded) {
+        draw_shape(canvas, box, rect.moved({3, 3}), 0, box.paint.fill, {box.paint.stroke, 0.8});
+    }
+    draw_shape(canvas, box, rect, 0, box.paint.fill, pen);
+}
+
+Rect fold_sign_of(const Diagram& diagram, std::uint32_t box) {
+    const Rect& rect = diagram.layout.boxes[box];
+    const Point corner =
+        diagram.boxes[box].shape == Shape::Cluster ? diagram.layout.titles[box] : rect.corner() + Point{7, 8};
+    return {corner.x, corner.y + 2, 10, 10};
+}
+
+void draw_badge(Canvas& canvas, Point centre, std::string_view text, Color color, const Theme& theme) {
+    constexpr Font kFont{10, true};
+    canvas.rectangle(Rect::around(centre, {std::max(17.0, text_width(text, kFont) + 8), 17}), 8.5, color,
+                     {theme.paper, 1.2});
+    canvas.text(centre + Point{0, 3.6}, Anchor::Middle, text, kFont, Theme::ink_on(color));
+}
+
+void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
+    const Box& box = diagram.boxes[index];
+    const Rect& rect = diagram.layout.boxes[index];
+    const bool is_cluster = box.shape == Shape::Cluster;
+    Point at = rect.centre();
+    for (const TextLine& line : box.lines) {
+        at.y -= line.font.line_height() / 2;
+    }
+    at = is_cluster ? diagram.layout.titles[index] + Point{16, 0} : at;
+    const Color soft = box.is_element() ? mix(box.paint.ink, box.paint.fill, 0.24) : box.paint.ink;
+    for (const TextLine& line : box.lines) {
+        const bool is_detail = line.font.pixels < kLabelFont.pixels && !line.font.is_bold;
+        canvas.text({at.x, at.y + line.font.baseline()}, is_cluster ? Anchor::Start : Anchor::Middle, line.text,
+                    line.font, is_detail ? soft : box.paint.ink);
+        at.y += line.font.line_height();
+    }
+    if (is_cluster || box.shape == Shape::Folded) {
+        draw_fold_sign(canvas, fold_sign_of(diagram, index), !is_cluster, soft);
+    }
+    draw_badge(canvas, diagram, index);
+}
+
+void draw_badge(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
+    if (const Box& box = diagram.boxes[index]; !box.badge.empty()) {
+        const Rect& rect = diagram.layout.boxes[index];
+        const Point corner{rect.right() - 3, box.shape == Shape::Ellipse ? rect.y + 0.28 * rect.height : rect.y + 8};
+        draw_badge(canvas, corner, box.badge, box.badge_color, diagram.theme());
+    }
+}
+
+void draw_arrow(Canvas& canvas, const Route& route, const Pen& pen) {
+    canvas.curve(route.points, pen);
+    const Point base = route.points.back();
+    const Point along = route.tip - base;
+    const double length = std::max(std::hypot(along.x, along.y), 1e-6);
+    const Point across = Point{-along.y, along.x} * ((2.2 + 0.8 * pen.width) / length);
+    canvas.triangle(route.tip, base + across, base - across, pen.color);
+}
+
+void draw_label(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
+    const Edge& edge = diagram.edges[index];
+    const Route& route = diagram.layout.routes[index];
+    const Theme& theme = diagram.theme();
+    const Color color = edge.is_transfer ? theme.danger : edge.is_float64 ? theme.float64 : theme.faint_ink;
+    const bool is_on_left = route.label.right() < route.tip.x;
+    Point at{is_on_left ? route.label.right() : route.label.x, route.label.y + kEdgeFont.baseline()};
+    for (const std::string& line : edge.label) {
+        canvas.text(at, is_on_left ? Anchor::End : Anchor::Start, line, kEdgeFont, color);
+        at.y += kEdgeFont.line_height();
+    }
+}
+
+void draw_parts(Canvas& canvas, const Diagram& diagram, std::span<const std::uint32_t> boxes,
+                std::span<const std::uint32_t> edges, bool with_text) {
+    const Pen halo = halo_pen(diagram.theme());
+    for (const std::uint32_t box : boxes) {
+        if (diagram.boxes[box].shape == Shape::Cluster) {
+            draw_outline(canvas, diagram, box);
+        } else if (diagram.boxes[box].is_float64) {
+            draw_ring(canvas, diagram, box, 1, halo);
+        }
+    }
+    for (const std::uint32_t edge : edges) {
+        if (diagram.edges[edge].is_float64) {
+            canvas.curve(diagram.layout.routes[edge].points, halo);
+        }
+    }
+    for (const std::uint32_t edge : edges) {
+        draw_arrow(canvas, diagram.layout.routes[edge], pen_of(diagram.edges[edge]));
+        if (with_text) {
+            draw_label(canvas, diagram, edge);
+        }
+    }
+    for (const std::uint32_t box : boxes) {
+        if (diagram.boxes[box].shape != Shape::Cluster) {
+            draw_outline(canvas, diagram, box);
+        }
+        if (with_text) {
+            draw_contents(canvas, diagram, box);
+        }
+    }
+}
+
+}  // namespace opscope

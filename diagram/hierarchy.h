@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "diagram/buckets.h"
+#include "graph/scope.h"
+
+namespace opscope {
+
+using ElementId = std::uint32_t;
+
+enum class ElementKind : std::uint8_t {
+    Op,
+    Input,
+    Shared,
+    Constant,
+    Output,
+    Unused,  ///< a result that nothing reads
+    Scope,   ///< a name scope, or one of a node's several bodies
+};
+
+/// Anything that can be drawn, folded or selected.
+struct Element {
+    ElementKind kind = ElementKind::Op;
+    bool is_group = false;     ///< it holds other elements
+    ElementId parent = kNone;  ///< an earlier element
+    std::uint32_t scope = 0;   ///< index into Hierarchy::scopes
+    NodeIndex node = kNone;    ///< of an Op
+    ValueId value = kNone;     ///< of the kinds that stand for a value
+    std::uint32_t nodes_inside = 0;
+    std::string title;  ///< printable; empty for an Op
+};
+
+enum class Access : std::uint8_t { Read, View, Destroy };
+
+/// The way of one value between two elements that are no groups.
+struct Connection {
+    ElementId from = 0;
+    ElementId to = 0;
+    std::uint32_t scope = 0;
+    ValueId value = 0;
+    ElementId reader = kNone;  ///< the Op whose input this is: `to`, or the group that `to` is an input of
+    std::uint32_t position = kNone;
+    Access access = Access::Read;
+};
+
+/// A model with every inner graph unfolded and joined to the graph around it. Borrows the model.
+class Hierarchy {
+public:
+    explicit Hierarchy(const Model& model);
+
+    std::vector<Scope> scopes;
+    std::vector<Element> elements;
+    std::vector<Connection> connections;
+    Buckets incoming;  ///< connections by element
+    Buckets outgoing;
+
+    const Model& model() const { return scopes.front().model(); }
+    /// Takes kNone for the top level.
+    std::span<const ElementId> children(ElementId id) const { return children_[id + 1]; }
+    const Graph& graph_of(ElementId id) const { return scopes[elements[id].scope].graph(); }
+    /// Null unless it is an Op.
+    const Node* node_of(ElementId id) const;
+    /// Of a value's element, or the first result of an Op; may be null.
+    const Value* value_of(ElementId id) const;
+    const Value& value_of(const Connection& connection) const {
+        return scopes[connection.scope].value(connection.value);
+    }
+    /// Of an Op; for other elements, that of the Op around them.
+    NodePath path_of(ElementId id) const;
+    /// The element of the node, or of the Op whose formula it is part of; kNone when there is none.
+    ElementId find(const NodePath& path) const;
+    /// The user's own line for it, or null.
+    const Frame* source_of(ElementId id) const;
+
+    /// The element and all that is inside it.
+    std::vector<ElementId> subtree(ElementId id) const;
+    /// By element: whether it feeds `id` (or, with `downstream`, is fed by it), or is part of it.
+    std::vector<bool> reach(ElementId id, bool downstream) const;
+
+private:
+    friend class HierarchyBuilder;
+
+    Buckets children_;
+    /// By the Op that holds them (kNone at the top level), then by the last number of their path.
+    std::unordered_map<ElementId, std::vector<ElementId>> ops_;
+};
+
+/// Whether the value is written inside the node that reads it, and gets no box.
+bool is_small_constant(const Value& value);
+
+}  // namespace opscope

@@ -1,0 +1,207 @@
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "diagram/steps.h"
+#include "graph/label.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+constexpr double kLineWidth = 210;
+constexpr std::size_t kLongestFormula = 84;
+constexpr std::size_t kLongestName = 400;
+constexpr std::size_t kMostConstants = 8;
+
+/// Takes the small constants that the formula names out of `constants`, and writes them in.
+std::string substitute(std::string_view formula, std::map<std::size_t, std::string>& constants) {
+    std::string text;
+    std::vector<std::size_t> used;
+    while (!formula.empty()) {
+        const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+        const auto length = std::max<std::size_t>(std::ranges::find_if_not(formula, is_word) - formula.begin(), 1);
+        const auto position = formula[0] == 'i' ? parse_integer(formula.substr(1, length - 1)) : std::nullopt;
+        if (const auto found = position ? constants.find(*position) : constants.end(); found != constants.end()) {
+            text += found->second.starts_with('-') ? "(" + found->second + ")" : found->second;
+            used.push_back(found->first);
+        } else {
+            text += formula.substr(0, length);
+        }
+        formula.remove_prefix(length);
+    }
+    for (const std::size_t position : used) {
+        constants.erase(position);
+    }
+    return text;
+}
+
+std::map<std::size_t, std::string> small_constants(const Graph& graph, const Node& node) {
+    std::map<std::size_t, std::string> found;
+    for (std::size_t position = 0; position < node.inputs.size(); ++position) {
+        if (const ValueId id = node.inputs[position]; id != kNone && is_small_constant(graph.values[id])) {
+            const Array* data = graph.values[id].data.get();
+            if (data != nullptr && data->size() == 1) {
+                const std::string exact = data->element_text(0);
+                const bool is_long = is_float(data->dtype()) && exact.size() > 8;
+                found[position] = is_long ? fmt::format("{:#.4g}", data->real_at(0)) : exact;
+            } else {
+                found[position] = data != nullptr ? data->preview(4) : value_label(graph, id);
+            }
+        }
+    }
+    return found;
+}
+
+class Labeller {
+public:
+    explicit Labeller(Diagram& diagram)
+        : diagram_(diagram), subject_(*diagram.subject), hierarchy_(diagram.hierarchy()) {}
+
+    void label(Box& box) const {
+        const Element& element = hierarchy_.elements[box.element];
+        if (element.kind == ElementKind::Op) {
+            label_op(box);
+        } else {
+            add(box, element.title.empty() ? "body" : element.title, element.is_group ? kTitleFont : kLabelFont);
+            if (box.shape == Shape::Folded) {
+                add(box, plural(element.nodes_inside, "node"));
+            } else if (box.shape == Shape::Value && hierarchy_.outgoing[box.element].empty() &&
+                       hierarchy_.incoming[box.element].empty()) {
+                add(box, printable(to_string(hierarchy_.value_of(box.element)->type)));
+            }
+        }
+        add_marks(box);
+    }
+
+    void label(Edge& edge) const {
+        const Connection& connection = hierarchy_.connections[edge.connection];
+        const Box& from = diagram_.boxes[edge.from];
+        const Box& to = diagram_.boxes[edge.to];
+        if (!to.is_element() || from.shape == Shape::Ellipsis) {
+            return;
+        }
+        const Value& value = hierarchy_.value_of(connection);
+        const Node* producer = hierarchy_.node_of(from.element);
+        std::string text;
+        if (connection.reader != kNone && (to.element == connection.reader || to.element == connection.to) &&
+            hierarchy_.node_of(connection.reader)->inputs.size() > 1) {
+            text = std::to_string(connection.position) + ": ";
+        }
+        if (value.type.dtype != DType::Unknown || value.type.shape || value.type.kind != TypeKind::Tensor) {
+            text += shorten(printable(to_string(value.type)), 36);
+        } else {
+            text += "?";
+        }
+        if (producer != nullptr && from.is_element() && producer->outputs.size() > 1) {
+            edge.label.push_back("result " + std::to_string(value.output_index));
+        }
+        edge.label.push_back(std::move(text));
+        if (const TransferProfile* transfer = subject_.transfer_on(connection)) {
+            const auto calls = static_cast<double>(std::max<std::int64_t>(subject_.overlay().profile->calls, 1));
+            edge.label.push_back(fmt::format("{} to {}, {}", format_bytes(transfer->bytes),
+                                             transfer->to_device ? "device" : "host",
+                                             format_seconds(transfer->seconds / calls)));
+            edge.is_transfer = true;
+        }
+    }
+
+private:
+    static void add(Box& box, std::string_view text, Font font = kDetailFont) {
+        for (std::string& line : wrap_text(shorten(text, kLongestName), font, kLineWidth)) {
+            box.lines.push_back({std::move(line), font});
+        }
+    }
+
+    /// The user's name for it. A scope that the clusters around it show is not repeated.
+    std::string name_of(ElementId id) const {
+        const Node& node = *hierarchy_.node_of(id);
+        if (hierarchy_.model().family == Family::Onnx) {
+            const std::string name = node.scope.empty() ? node.name : node.name.substr(node.name.rfind('/') + 1);
+            return name == node.op ? "" : printable(name);
+        }
+        const Value* result = hierarchy_.value_of(id);
+        return printable(result != nullptr && !result->name.empty() && node.outputs.size() == 1 ? result->name
+                                                                                                : node.name);
+    }
+
+    void label_op(Box& box) const {
+        const Node& node = *hierarchy_.node_of(box.element);
+        const Graph& graph = hierarchy_.graph_of(box.element);
+        const Element& element = hierarchy_.elements[box.element];
+        auto constants = small_constants(graph, node);
+        const std::string computed = formula(hierarchy_.model(), graph, node, kLongestFormula);
+        add(box, computed.empty() ? op_label(hierarchy_.model(), graph, node) : substitute(computed, constants),
+            element.is_group ? kTitleFont : kLabelFont);
+
+        std::vector<std::string> written;
+        for (const auto& [position, text] : constants) {
+            if (box.shape != Shape::Cluster && written.size() <= kMostConstants) {
+                written.push_back(written.size() == kMostConstants ? "…" : fmt::format("i{}={}", position, text));
+            }
+        }
+        const Attribute* held = node.op == "Constant" ? node.attributes.find("value") : nullptr;
+        add(box, held != nullptr && held->is_array() ? shorten(printable(held->as_array().preview(4)), 40)
+                                                     : join(written, ", "));
+
+        const std::string name = name_of(box.element);
+        add(box, "#" + path_text(hierarchy_.path_of(box.element)) + (name.empty() ? "" : " " + name) +
+                     (box.shape == Shape::Folded ? " · " + plural(element.nodes_inside, "node") : ""));
+    }
+
+    void add_marks(Box& box) const {
+        const Marks& marks = subject_.marks(box.element);
+        constexpr Font kStrong{kDetailFont.pixels, true};
+        const ColorBy color = diagram_.view.color;
+        if (marks.is_timed && color == ColorBy::Memory) {
+            add(box, format_bytes(marks.bytes), kStrong);
+        } else if (marks.is_timed) {
+            const double share = subject_.total().seconds > 0 ? 100 * marks.seconds / subject_.total().seconds : 0;
+            add(box, fmt::format("{} · {:.{}f}%", format_seconds(marks.seconds), share, share < 9.95 ? 1 : 0),
+                share >= 5 ? kStrong : kDetailFont);
+        }
+        if (marks.profile != nullptr && subject_.overlay().profile->origin != ProfileOrigin::Recorded &&
+            (subject_.total().on_device || marks.falls_back)) {
+            add(box, marks.profile->fallback ? "falls back to the host" : "on " + printable(marks.profile->device));
+        }
+        if (marks.change != nullptr) {
+            const ChangeKind kind = marks.change->kind;
+            const bool is_whole = kind == ChangeKind::Added || kind == ChangeKind::Removed;
+            add(box,
+                is_whole ? (kind == ChangeKind::Added ? "+ added" : "− removed") : shorten(marks.change->summary, 90),
+                kind == ChangeKind::Followed ? kDetailFont : kStrong);
+        } else if (marks.changes > 0 && box.shape == Shape::Folded) {
+            add(box, plural(marks.changes, "change"), kStrong);
+        }
+        if (marks.findings > 0 && box.shape == Shape::Folded) {
+            add(box, plural(marks.findings, "finding"), kStrong);
+        }
+    }
+
+    Diagram& diagram_;
+    const Subject& subject_;
+    const Hierarchy& hierarchy_;
+};
+
+}  // namespace
+
+std::string element_label(const Hierarchy& hierarchy, ElementId id, std::size_t most) {
+    const Node* node = hierarchy.node_of(id);
+    return node != nullptr ? op_label(hierarchy.model(), hierarchy.graph_of(id), *node, most)
+                           : shorten(hierarchy.elements[id].title, most);
+}
+
+void diagram_steps::write_labels(Diagram& diagram) {
+    const Labeller labeller(diagram);
+    for (Box& box : diagram.boxes) {
+        if (box.is_element()) {
+            labeller.label(box);
+        }
+    }
+    for (Edge& edge : diagram.edges) {
+        labeller.label(edge);
+    }
+}
+
+}  // namespace opscope

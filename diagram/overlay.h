@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "diagram/hierarchy.h"
+#include "graph/change.h"
+#include "graph/finding.h"
+#include "graph/profile.h"
+
+namespace opscope {
+
+/// What is marked on a graph.
+struct Overlay {
+    std::vector<Finding> findings;
+    std::shared_ptr<const Profile> profile;  ///< may be null
+    /// Present when the graph is the merged one of a Comparison.
+    std::optional<std::vector<ChangeMark>> changes;
+};
+
+/// The overlay at one element. A group sums up what is inside it.
+struct Marks {
+    const NodeProfile* profile = nullptr;
+    bool is_timed = false;
+    double seconds = 0;  ///< in one call of the graph
+    std::int64_t bytes = 0;
+    bool on_host = false;
+    bool on_device = false;
+    bool falls_back = false;
+    std::uint32_t findings = 0;
+    std::uint32_t first_finding = kNone;
+    Severity severity = Severity::Note;
+    const ChangeMark* change = nullptr;
+    std::uint32_t changes = 0;
+};
+
+/// A graph with its overlay: all that a picture or the window shows. It never changes, so threads may share it.
+class Subject {
+public:
+    Subject(std::shared_ptr<const Model> model, Overlay overlay);
+    /// The same graph under another overlay; elements keep their ids.
+    Subject(const Subject& other, Overlay overlay);
+    Subject(const Subject&) = delete;
+    Subject& operator=(const Subject&) = delete;
+
+    const Model& model() const { return *model_; }
+    const Hierarchy& hierarchy() const { return *hierarchy_; }
+    const Overlay& overlay() const { return overlay_; }
+    const Marks& marks(ElementId id) const { return marks_[id]; }
+    /// The sum over the whole graph.
+    const Marks& total() const { return marks_.back(); }
+    /// The copy that a run made on this connection, or null.
+    const TransferProfile* transfer_on(const Connection& connection) const;
+    /// Whether some floats are narrower than 64 bits; if none is, float64 is not worth pointing out.
+    bool has_narrow_floats() const { return has_narrow_floats_; }
+
+private:
+    void mark_nodes();
+    void mark_transfers();
+    void sum_up();
+
+    std::shared_ptr<const Model> model_;
+    std::shared_ptr<const Hierarchy> hierarchy_;
+    Overlay overlay_;
+    std::vector<Marks> marks_;
+    std::map<std::pair<ElementId, std::uint32_t>, const TransferProfile*> transfers_;
+    bool has_narrow_floats_ = false;
+};
+
+/// Where the times come from, such as "recorded by the framework: 1.2 ms a call, 200 calls".
+std::string profile_caption(const Profile& profile);
+
+}  // namespace opscope

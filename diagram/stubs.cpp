@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "diagram/steps.h"
+#include "graph/text.h"
+
+namespace opscope::diagram_steps {
+namespace {
+
+constexpr std::uint32_t kLongestSpan = 12;
+constexpr std::size_t kMostReaders = 8;
+/// Smaller pictures are easier to read with every edge drawn.
+constexpr std::size_t kFewestBoxes = 50;
+
+/// By edge.
+std::vector<bool> edges_to_cut(const Diagram& diagram) {
+    const std::vector<std::uint32_t> rank = flat_ranks(layout_graph(diagram));
+    const auto span = [&](std::uint32_t edge) { return rank[diagram.edges[edge].to] - rank[diagram.edges[edge].from]; };
+    const Buckets readers(diagram.boxes.size(), diagram.edges, &Edge::from);
+    std::vector<bool> is_cut(diagram.edges.size());
+    for (std::uint32_t box = 0; box < diagram.boxes.size(); ++box) {
+        const bool is_hub = readers[box].size() > kMostReaders && diagram.boxes[box].shape != Shape::Folded;
+        std::size_t kept = 0;
+        for (const std::uint32_t edge : readers[box]) {
+            is_cut[edge] = is_hub ? span(edge) > 2 || ++kept > kMostReaders : span(edge) > kLongestSpan;
+        }
+    }
+    return is_cut;
+}
+
+}  // namespace
+
+std::string source_name(const Diagram& diagram, const Edge& edge) {
+    const Hierarchy& hierarchy = diagram.hierarchy();
+    const Connection& connection = hierarchy.connections[edge.connection];
+    const Value& value = hierarchy.value_of(connection);
+    if (value.kind != ValueKind::Result) {
+        return shorten(hierarchy.elements[connection.from].title, 28);
+    }
+    const Scope& scope = hierarchy.scopes[connection.scope];
+    const bool is_one_of_several = scope.node(value.producer).outputs.size() > 1;
+    const std::string name = printable(value.name);
+    return (name.size() <= 20 && !name.empty() ? name + " #" : "#") + path_text(scope.path(value.producer)) +
+           (is_one_of_several ? "." + std::to_string(value.output_index) : "");
+}
+
+void cut_into_stubs(Diagram& diagram) {
+    if (diagram.boxes.size() < kFewestBoxes) {
+        return;
+    }
+    const std::vector<bool> is_cut = edges_to_cut(diagram);
+    std::unordered_map<std::uint64_t, std::uint32_t> stub_of_value;
+    for (std::size_t index = 0; index < is_cut.size(); ++index) {
+        if (!is_cut[index]) {
+            continue;
+        }
+        const Edge whole = diagram.edges[index];
+        const Connection& connection = diagram.hierarchy().connections[whole.connection];
+        const std::string name = source_name(diagram, whole);
+        const auto [at, is_new] = stub_of_value.try_emplace(std::uint64_t{connection.from} << 32U | connection.value);
+        if (is_new) {
+            at->second = add_marker(diagram, Shape::Stub, whole.from, diagram.boxes[whole.to].element, name);
+            diagram.edges.push_back({whole.from, at->second, whole.connection});
+        }
+        diagram.edges[index].from = add_marker(diagram, Shape::Stub, whole.to, diagram.boxes[whole.from].element, name);
+    }
+}
+
+}  // namespace opscope::diagram_steps

@@ -1,0 +1,99 @@
+#include "diagram/view.h"
+
+#include <algorithm>
+#include <array>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kMostConsequences = 12;
+constexpr std::size_t kMostHotNodes = 5;
+
+std::vector<std::uint32_t> depths(const Hierarchy& hierarchy) {
+    std::vector<std::uint32_t> depth;
+    for (const Element& element : hierarchy.elements) {
+        depth.push_back(element.parent == kNone ? 0 : depth[element.parent] + 1);
+    }
+    return depth;
+}
+
+}  // namespace
+
+std::string_view color_by_name(ColorBy by) {
+    constexpr std::array<std::string_view, 6> kNames{"op", "time", "memory", "dtype", "device", "change"};
+    return kNames[static_cast<std::size_t>(by)];
+}
+
+ColorBy natural_color(const Overlay& overlay) {
+    return overlay.changes ? ColorBy::Change : overlay.profile ? ColorBy::Time : ColorBy::Op;
+}
+
+std::vector<bool> open_to_depth(const Hierarchy& hierarchy, std::int64_t depth) {
+    std::vector<bool> is_open;
+    for (const std::uint32_t own : depths(hierarchy)) {
+        is_open.push_back(own < depth);
+    }
+    return is_open;
+}
+
+std::vector<bool> open_to_fit(const Hierarchy& hierarchy, std::size_t boxes) {
+    std::vector<std::size_t> at_depth(1);
+    for (const std::uint32_t depth : depths(hierarchy)) {
+        at_depth.resize(std::max<std::size_t>(at_depth.size(), depth + 1));
+        ++at_depth[depth];
+    }
+    std::partial_sum(at_depth.begin(), at_depth.end(), at_depth.begin());
+    return open_to_depth(hierarchy, std::ranges::upper_bound(at_depth, boxes) - at_depth.begin() - 1);
+}
+
+bool reveal(const Hierarchy& hierarchy, ElementId id, std::vector<bool>& is_open) {
+    bool was_folded = false;
+    for (ElementId group = hierarchy.elements[id].parent; group != kNone; group = hierarchy.elements[group].parent) {
+        was_folded |= !is_open[group];
+        is_open[group] = true;
+    }
+    return was_folded;
+}
+
+std::vector<ElementId> finding_elements(const Subject& subject) {
+    std::vector<ElementId> found;
+    for (const Finding& finding : subject.overlay().findings) {
+        found.push_back(subject.hierarchy().find(finding.node));
+        for (std::size_t at = 0; at < std::min(finding.affected.size(), kMostConsequences); ++at) {
+            found.push_back(subject.hierarchy().find(finding.affected[at]));
+        }
+    }
+    std::erase(found, kNone);
+    return found;
+}
+
+std::vector<ElementId> hottest_elements(const Subject& subject) {
+    const Hierarchy& hierarchy = subject.hierarchy();
+    std::vector<ElementId> found;
+    for (ElementId id = 0; id < hierarchy.elements.size(); ++id) {
+        const auto is_timed = [&](ElementId child) { return subject.marks(child).is_timed; };
+        if (subject.marks(id).seconds > 0 && std::ranges::none_of(hierarchy.children(id), is_timed)) {
+            found.push_back(id);
+        }
+    }
+    std::ranges::stable_sort(found, std::greater(), [&](ElementId id) { return subject.marks(id).seconds; });
+    found.resize(std::min(found.size(), kMostHotNodes));
+    return found;
+}
+
+std::vector<ElementId> changed_elements(const Subject& subject) {
+    std::vector<ElementId> found;
+    std::size_t followers = 0;
+    for (ElementId id = 0; id < subject.hierarchy().elements.size(); ++id) {
+        const Marks& marks = subject.marks(id);
+        const bool is_told_inside = marks.change != nullptr && marks.change->kind != ChangeKind::Added &&
+                                    marks.change->kind != ChangeKind::Removed && marks.changes > 1;
+        if (marks.change != nullptr && !is_told_inside &&
+            (marks.change->kind != ChangeKind::Followed || followers++ < kMostConsequences)) {
+            found.push_back(id);
+        }
+    }
+    return found;
+}
+
+}  // namespace opscope
