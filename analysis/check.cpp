@@ -1,9 +1,70 @@
 #include "analysis/check.h"
 
-namespace opscope {
+#include <algorithm>
+#include <array>
+#include <unordered_map>
 
-std::vector<Finding> check(const Model& /*model*/, const CheckOptions& /*options*/) {
-    return {};
+#include "analysis/rules/rule.h"
+#include "graph/hash.h"
+
+namespace opscope {
+namespace {
+
+/// Findings with the same words are told apart by their order.
+void seal_fingerprints(std::vector<Finding>& findings) {
+    std::unordered_map<std::uint64_t, std::uint64_t> seen;
+    for (Finding& finding : findings) {
+        Hash hash;
+        hash.add(finding.rule).add(finding.fingerprint).add(finding.source ? finding.source->function : "");
+        finding.fingerprint = hash.add(seen[hash.value()]++).hex();
+    }
+}
+
+}  // namespace
+
+std::span<const Rule* const> all_rules() {
+    static constexpr std::array kRules{&kFloat64Source,  &kFloat64Accumulator, &kHostFallback,     &kTransferRoundTrip,
+                                       &kTransferInLoop, &kPredictedFallback,  &kObservedFallback, &kTypeMismatch};
+    return kRules;
+}
+
+std::vector<std::string_view> rule_names() {
+    std::vector<std::string_view> names;
+    for (const Rule* rule : all_rules()) {
+        names.push_back(rule->name);
+    }
+    return names;
+}
+
+const Rule* find_rule(std::string_view name) {
+    const auto found = std::ranges::find(all_rules(), name, &Rule::name);
+    return found == all_rules().end() ? nullptr : *found;
+}
+
+void rank(std::vector<Finding>& findings) {
+    std::ranges::stable_sort(findings, std::greater(),
+                             [](const Finding& finding) { return std::pair(finding.severity, finding.weight); });
+}
+
+bool has_types(const Model& model) {
+    const auto typed = [](const Value& value) { return value.type.dtype != DType::Unknown; };
+    const auto result_typed = [&](const Value& value) { return value.kind == ValueKind::Result && typed(value); };
+    return model.top().nodes.empty() || model.family == Family::Onnx ||
+           std::ranges::any_of(model.top().values, result_typed);
+}
+
+std::vector<Finding> check(const Model& model, const CheckOptions& options) {
+    const Flow flow(model);
+    std::vector<Finding> findings;
+    for (const Rule* rule : all_rules()) {
+        for (Finding& finding : rule->find({model, options, flow})) {
+            finding.rule = rule->name;
+            findings.push_back(std::move(finding));
+        }
+    }
+    seal_fingerprints(findings);
+    rank(findings);
+    return findings;
 }
 
 }  // namespace opscope

@@ -4,10 +4,7 @@ namespace opscope {
 
 std::vector<Command> all_commands() {
     return {
-        info_command(),
-        print_command(),
-        render_command(),
-        convert_command(),
+        info_command(), print_command(), check_command(), render_command(), convert_command(), rules_command(),
     };
 }
 

@@ -7,8 +7,10 @@ namespace opscope {
 
 Command info_command();
 Command print_command();
-Command convert_command();
+Command check_command();
 Command render_command();
+Command convert_command();
+Command rules_command();
 
 /// In the order of the help.
 std::vector<Command> all_commands();

@@ -63,6 +63,10 @@ void print_note(std::string_view text) {
     std::fputs(fmt::format("opscope: note: {}\n", text).c_str(), stderr);
 }
 
+void print_error(const char* text) {
+    std::fprintf(stderr, "opscope: error: %s\n", text);
+}
+
 bool use_colour() {
     const char* terminal = std::getenv("TERM");
     return ::isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr && terminal != nullptr &&

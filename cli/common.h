@@ -26,6 +26,8 @@ Model load_graph(const Arguments& arguments, const std::string& path);
 void print_result(std::string_view text);
 /// "opscope: note: ...", to standard error.
 void print_note(std::string_view text);
+/// "opscope: error: ...", to standard error.
+void print_error(const char* text);
 
 /// Whether standard output is a terminal that wants colour.
 bool use_colour();

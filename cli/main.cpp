@@ -1,13 +1,13 @@
-#include <cstdio>
 #include <new>
 
 #include "cli/commands.h"
+#include "cli/common.h"
 #include "graph/error.h"
 
 namespace {
 
 int fail(const char* message, int exit_code) {
-    std::fprintf(stderr, "opscope: error: %s\n", message);
+    opscope::print_error(message);
     return exit_code;
 }
 

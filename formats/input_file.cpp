@@ -19,9 +19,6 @@
 namespace opscope {
 namespace {
 
-/// Smaller files are copied, so that an editor which truncates one in place cannot pull it from under an open window.
-constexpr off_t kMapFrom = 16 << 20;
-
 [[noreturn]] void fail(const std::string& path) {
     const int error = errno;
     throw InputError(printable(path) + ": cannot read: " + std::generic_category().message(error));
@@ -69,7 +66,7 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
 
 }  // namespace
 
-Bytes map_file(const std::string& path) {
+Bytes map_file(const std::string& path, std::int64_t map_from) {
     if (path == "-") {
         return read_to_end(STDIN_FILENO, "standard input", 0);
     }
@@ -86,7 +83,7 @@ Bytes map_file(const std::string& path) {
         throw InputError(printable(path) + ": cannot read: it is a device");  // /dev/zero never ends
     }
     const auto size = static_cast<std::size_t>(status.st_size);
-    if (!S_ISREG(status.st_mode) || status.st_size < kMapFrom) {
+    if (!S_ISREG(status.st_mode) || status.st_size < map_from) {
         return read_to_end(descriptor, path, size);
     }
     void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);

@@ -9,8 +9,9 @@
 namespace opscope {
 
 /// The bytes of a file as they are, mapped where that is possible. "-" is standard input.
-/// Throws an InputError that names the file.
-Bytes map_file(const std::string& path);
+/// Files below `map_from` bytes are copied, so that an editor which truncates one in place cannot pull it
+/// from under an open window. Throws an InputError that names the file.
+Bytes map_file(const std::string& path, std::int64_t map_from = 16 << 20);
 
 /// Unpacks gzip; other bytes come back unchanged. Throws InputError.
 Bytes gunzip(Bytes bytes, const Limits& limits);

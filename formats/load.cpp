@@ -2,6 +2,7 @@
 
 #include "formats/input_file.h"
 #include "formats/near_miss.h"
+#include "formats/onnx/read_onnx.h"
 #include "formats/pickle/pickle.h"
 #include "formats/theano/read_pickle.h"
 #include "formats/yaml/yaml_graph.h"
@@ -32,6 +33,9 @@ Model read_any(const Bytes& bytes, const std::string& name, const LoadOptions& o
     }
     if (pickle::looks_like_pickle(bytes.view)) {
         return read_pickle(bytes, options);
+    }
+    if (looks_like_onnx(bytes.view)) {
+        return read_onnx(bytes, name, options);
     }
     const Bytes text = decode_text(bytes);
     if (looks_like_yaml(text.view)) {

@@ -67,10 +67,7 @@ Extent measure(const Model& model, GraphId id, std::int64_t depth, const Limits&
             extent.height = std::max(extent.height, inner.height + 1);
         }
     }
-    if (extent.nodes > limits.nodes) {
-        throw InputError("with each use of an inner graph counted, the graph has more than " +
-                         plural(limits.nodes, "node") + "; --max-nodes raises the limit");
-    }
+    check_node_count(extent.nodes, limits);
     return extents[id] = extent;
 }
 
@@ -80,6 +77,13 @@ void check_nesting(std::int64_t depth, const Limits& limits) {
     if (depth > limits.nesting) {
         throw InputError("inner graphs nest more than " + std::to_string(limits.nesting) +
                          " deep; --max-nesting raises the limit");
+    }
+}
+
+void check_node_count(std::int64_t count, const Limits& limits) {
+    if (count > limits.nodes) {
+        throw InputError("with each use of an inner graph counted, the graph has more than " +
+                         plural(limits.nodes, "node") + "; --max-nodes raises the limit");
     }
 }
 

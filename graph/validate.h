@@ -11,5 +11,7 @@ void validate(const Model& model, const Limits& limits = {});
 
 /// Throws the InputError for a file that nests inner graphs deeper than the limit.
 void check_nesting(std::int64_t depth, const Limits& limits);
+/// The same for the number of nodes.
+void check_node_count(std::int64_t count, const Limits& limits);
 
 }  // namespace opscope

@@ -1,4 +1,4 @@
-#include "formats/json.h"
+#include "formats/reports/findings_json.h"
 #include "formats/reports/tree.h"
 #include "graph/label.h"
 
@@ -57,15 +57,14 @@ void add_nodes(const Scope& scope, const std::vector<bool>* wanted, Json& nodes)
             attributes[name] = attribute_json(attribute);
         }
         const Frame* source = scope.model().source(node.trace);
-        nodes.push_back(
-            {{"id", path_text(scope.path(index))},
-             {"op", node.op},
-             {"name", node.name.empty() ? Json() : Json(node.name)},
-             {"label", op_label(scope.model(), scope.graph(), node, 200)},
-             {"attributes", std::move(attributes)},
-             {"inputs", values_json(scope, node.inputs)},
-             {"outputs", values_json(scope, node.outputs)},
-             {"source", source != nullptr ? Json{{"file", source->file}, {"line", source->line}} : Json()}});
+        nodes.push_back({{"id", path_text(scope.path(index))},
+                         {"op", node.op},
+                         {"name", node.name.empty() ? Json() : Json(node.name)},
+                         {"label", op_label(scope.model(), scope.graph(), node, 200)},
+                         {"attributes", std::move(attributes)},
+                         {"inputs", values_json(scope, node.inputs)},
+                         {"outputs", values_json(scope, node.outputs)},
+                         {"source", source_json(source)}});
         for (std::size_t body = 0; body < node.bodies.size(); ++body) {
             add_nodes(scope.enter(index, body), nullptr, nodes);
         }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/onnx/infer.h"
 #include "formats/input_file.h"
 #include "formats/node_order.h"
 #include "formats/npz.h"
@@ -53,7 +54,7 @@ int read_small(const Item& item) {
     return static_cast<int>(std::clamp<std::int64_t>(item.integer(), 0, INT32_MAX));
 }
 
-yaml::ArrayStore read_store(const Item& root, const std::string& path, Model& model) {
+yaml::ArrayStore read_store(const Item& root, const std::string& path, const Limits& limits, Model& model) {
     yaml::ArrayStore store;
     const Item* name = root.find("arrays");
     if (name == nullptr) {
@@ -67,7 +68,7 @@ yaml::ArrayStore read_store(const Item& root, const std::string& path, Model& mo
         model.notes.push_back("its arrays are in " + quoted(*file) + ", which is missing");
         return store;
     }
-    for (NamedArray& array : read_arrays(*file)) {
+    for (NamedArray& array : read_arrays(*file, limits)) {
         store.emplace(std::move(array.name), std::move(array.array));
     }
     return store;
@@ -76,7 +77,7 @@ yaml::ArrayStore read_store(const Item& root, const std::string& path, Model& mo
 class Reader {
 public:
     Reader(const Item& root, const std::string& path, const Limits& limits)
-        : limits_(limits), values_(read_store(root, path, model_), limits) {
+        : limits_(limits), values_(read_store(root, path, limits, model_), limits) {
         const std::string family = root.text_of("family");
         if (!family.empty() && family != "theano" && family != "onnx") {
             root.at("family").fail("the family is theano (also for Aesara and PyTensor) or onnx");
@@ -98,6 +99,10 @@ public:
         Graph top = read_graph(root, 0);
         top.name = root.text_of("name");
         model_.graphs[0] = std::move(top);
+        if (needs_inference_) {
+            validate(model_, limits);
+            onnx::infer_types(model_);
+        }
     }
 
     Model take() { return std::move(model_); }
@@ -217,7 +222,7 @@ private:
         }
     }
 
-    std::vector<Type> read_types(const Item& item, const Graph& graph, const Node& node, std::size_t count) const {
+    std::vector<Type> read_types(const Item& item, const Graph& graph, const Node& node, std::size_t count) {
         std::vector<Type> types;
         if (const Item* given = item.find("type")) {
             for (const Item* type : given->items()) {
@@ -225,6 +230,7 @@ private:
             }
         } else if (model_.family == Family::Onnx) {
             types.resize(count);
+            needs_inference_ = true;
         } else if (auto implied = yaml::implied_types(model_, graph, node)) {
             types = std::move(*implied);
         } else {
@@ -324,6 +330,7 @@ private:
     Model model_{.format = "yaml"};
     yaml::ValueReader values_;
     TraceTable traces_{model_};
+    bool needs_inference_ = false;
     std::unordered_map<std::string, int> opsets_;
     std::unordered_map<std::string_view, Inner> graphs_;
     std::unordered_map<std::string_view, TraceId> trace_ids_;

@@ -25,6 +25,7 @@ public:
         for (const unsigned char c : name.empty() ? to_lower(hint) : "") {
             stem += std::isalnum(c) != 0 ? std::string(1, static_cast<char>(c)) : "";
         }
+        stem += std::isdigit(static_cast<unsigned char>(stem.back())) != 0 ? "_" : "";
         int& count = counts_[stem];
         while (!taken_.insert(stem + std::to_string(count)).second) {
             ++count;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/flow.h"
+#include "graph/finding.h"
+
+// How findings speak of values and nodes.
+namespace opscope {
+
+/// The slot that this one is a view, a copy or a relay of, as far back as that keeps it the same thing to a user.
+Flow::SlotId origin_of(const Flow& flow, Flow::SlotId slot);
+
+/// The name that the user would know the value by, or nothing. `blamed` is the line of the finding.
+std::string user_name(const Flow& flow, Flow::SlotId slot, const Frame* blamed = nullptr);
+
+/// "'counts'", "constant 0.5", "a shape", "the result of Dot22".
+std::string describe_value(const Flow& flow, Flow::SlotId slot, const Frame* blamed = nullptr);
+
+/// "Sum{axis=1}", or "Elemwise tanh(i0)".
+std::string describe_node(const Flow& flow, Flow::SiteId site);
+
+/// The user's line for a node. Rewrites drop the trace of a fused node; then it is that of a node
+/// around it, of a view that was made for it, or of another neighbour. May be null.
+const Frame* blame(const Flow& flow, Flow::SiteId site);
+
+/// The number of elements, with a guess for each axis of unknown size.
+double estimated_elements(const Value& value);
+
+/// A finding at this node, with its source line.
+Finding finding_at(const Flow& flow, Flow::SiteId site);
+
+}  // namespace opscope

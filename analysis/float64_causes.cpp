@@ -1,0 +1,244 @@
+#include "analysis/float64_causes.h"
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/describe.h"
+#include "graph/op_names.h"
+
+namespace opscope {
+namespace {
+
+using SlotId = Flow::SlotId;
+
+/// A float64 scalar, an empty buffer or a converted shape is weak: frameworks make these to match
+/// what is float64 already. It becomes a cause only by meeting narrower data, or by meeting nothing.
+enum class Strength : std::uint8_t { NotFloat64, Weak, Strong };
+
+class CauseFinder {
+public:
+    CauseFinder(const Model& model, const Flow& flow)
+        : model_(model), flow_(flow), count_(static_cast<SlotId>(flow.slots().size())) {}
+
+    std::vector<Float64Cause> find() {
+        if (auto whole = by_design()) {
+            causes_.push_back(std::move(*whole));
+        } else {
+            for (SlotId slot = 0; slot < count_; ++slot) {
+                classify(slot);
+            }
+            spread(0);
+            adopt_weak();
+            const std::size_t first_lone = causes_.size();
+            for (SlotId slot = 0; slot < count_; ++slot) {
+                if (strength_[slot] == Strength::Weak && owner_[slot] == kNone && flow_.slots()[slot].site != kNone) {
+                    add_cause(root_[slot], first_lone);
+                }
+            }
+            spread(first_lone);
+            adopt_weak();
+        }
+        for (Float64Cause& cause : causes_) {
+            std::ranges::sort(cause.reached);
+            cause.reached.erase(std::unique(cause.reached.begin(), cause.reached.end()), cause.reached.end());
+        }
+        std::erase_if(causes_, [](const Float64Cause& cause) { return cause.reached.empty(); });
+        return std::move(causes_);
+    }
+
+private:
+    bool is_float64(SlotId slot) const { return flow_.value(slot).type.dtype == DType::Float64; }
+
+    std::optional<Float64Cause> by_design() const {
+        Float64Cause cause{CauseKind::AllInputs};
+        for (SlotId slot = 0; slot < count_ && flow_.slots()[slot].scope == 0; ++slot) {
+            const Value& value = flow_.value(slot);
+            if ((value.kind == ValueKind::Input || value.kind == ValueKind::Shared) && is_float(value.type.dtype)) {
+                if (!is_float64(slot)) {
+                    return std::nullopt;
+                }
+                cause.slots.push_back(slot);
+            }
+        }
+        for (SlotId slot = 0; slot < count_; ++slot) {
+            if (is_float64(slot) && flow_.slots()[slot].site != kNone) {
+                cause.reached.push_back(flow_.slots()[slot].site);
+            }
+        }
+        return cause.slots.empty() ? std::nullopt : std::optional(std::move(cause));
+    }
+
+    const Node* maker(SlotId slot) const {
+        return flow_.is_computed(slot) ? &flow_.node(flow_.slots()[slot].site) : nullptr;
+    }
+
+    bool is_constant(SlotId slot) const {
+        return flow_.value(slot).kind == ValueKind::Constant ||
+               (maker(slot) != nullptr && maker(slot)->op == "Constant");
+    }
+
+    /// Data is what a user's arrays flow into. Scalar constants and shapes are not data.
+    bool carries_data(SlotId slot) const {
+        const Value& value = flow_.value(slot);
+        if (is_constant(slot)) {
+            const bool is_list_of_sizes = !is_float(value.type.dtype) && estimated_elements(value) <= 8;
+            return estimated_elements(value) > 1 && !is_list_of_sizes && value.type.dtype != DType::Unknown;
+        }
+        if (value.kind == ValueKind::Input || value.kind == ValueKind::Shared) {
+            if (flow_.sources(slot).empty()) {
+                return flow_.slots()[slot].scope == 0;  // an inner one with no source is a counter or an accumulator
+            }
+        }
+        const Node* node = maker(slot);
+        if (node != nullptr &&
+            (node->op.starts_with("Shape") || node->op == "Size" || host_twin(node->op) == "AllocEmpty")) {
+            return false;
+        }
+        return (node != nullptr && op_kind(flow_.graph_of(slot), *node) == OpKind::Random) ||
+               std::ranges::any_of(flow_.sources(slot), [&](SlotId source) { return is_data_[source]; });
+    }
+
+    /// Whether the node turns data of another type into float64; an index or a size is not turned.
+    bool widens_data(SlotId slot) const {
+        const Node* node = maker(slot);
+        const OpKind kind = node != nullptr ? op_kind(flow_.graph_of(slot), *node) : OpKind::Other;
+        const bool takes_integers = kind == OpKind::Indexing || kind == OpKind::Shape || kind == OpKind::Allocation;
+        return kind == OpKind::Random || std::ranges::any_of(flow_.sources(slot), [&](SlotId source) {
+                   const DType dtype = flow_.value(source).type.dtype;
+                   return is_data_[source] && !is_float64(source) && (is_float(dtype) || !takes_integers);
+               });
+    }
+
+    void classify(SlotId slot) {
+        is_data_[slot] = carries_data(slot);
+        if (!is_float64(slot)) {
+            return;
+        }
+        root_[slot] = slot;
+        strength_[slot] = Strength::Weak;
+        for (const SlotId source : flow_.sources(slot)) {
+            if (strength_[source] == Strength::Strong) {
+                strength_[slot] = Strength::Strong;
+                return;
+            }
+            // A constant tells the user more than the buffer that it was written into.
+            if (strength_[source] == Strength::Weak &&
+                (root_[slot] == slot || (is_constant(root_[source]) && !is_constant(root_[slot])))) {
+                root_[slot] = root_[source];
+            }
+        }
+        const bool is_leaf = flow_.sources(slot).empty();
+        if (is_leaf ? is_data_[slot] : widens_data(slot)) {
+            strength_[slot] = Strength::Strong;
+            add_cause(root_[slot], 0);
+        }
+    }
+
+    CauseKind kind_of(SlotId slot) const {
+        const ValueKind kind = flow_.value(slot).kind;
+        if (is_constant(slot)) {
+            return CauseKind::Constant;
+        }
+        if (kind != ValueKind::Result) {
+            return kind == ValueKind::Shared ? CauseKind::Shared : CauseKind::Input;
+        }
+        const Node& node = flow_.node(flow_.slots()[slot].site);
+        if (node.op.starts_with("Cast") || node.attributes.peek_text("scalar_op") == "Cast") {
+            return CauseKind::Cast;
+        }
+        const OpKind op = op_kind(flow_.graph_of(slot), node);
+        return op == OpKind::Allocation || op == OpKind::Random || flow_.sources(slot).empty() ? CauseKind::Creation
+                                                                                               : CauseKind::Promotion;
+    }
+
+    /// One line of source in a Python loop, or one body that is called twice, is one cause.
+    std::string identity(SlotId slot, CauseKind kind) const {
+        const Flow::Slot& at = flow_.slots()[slot];
+        const Value& value = flow_.value(slot);
+        const Frame* line =
+            model_.source(at.site != kNone ? flow_.node(flow_.sites()[at.site].shown).trace : value.trace);
+        if (line == nullptr || kind == CauseKind::Input || kind == CauseKind::Shared) {
+            return std::to_string(&flow_.graph_of(slot) - model_.graphs.data()) + "/" + std::to_string(at.value);
+        }
+        return to_string(*line) + " " + (at.site != kNone ? flow_.node(at.site).op : value.name) +
+               std::to_string(static_cast<int>(kind));
+    }
+
+    void add_cause(SlotId slot, std::size_t first_open) {
+        if (std::exchange(is_cause_[slot], 1) != 0) {
+            return;
+        }
+        const CauseKind kind = kind_of(slot);
+        auto& index = by_identity_.emplace(identity(slot, kind), causes_.size()).first->second;
+        if (index < first_open || index == causes_.size()) {
+            index = causes_.size();
+            causes_.push_back({kind});
+        }
+        causes_[index].slots.push_back(slot);
+    }
+
+    void claim(SlotId slot, std::uint32_t cause) {
+        owner_[slot] = cause;
+        if (const Flow::SiteId site = flow_.slots()[slot].site; site != kNone) {
+            causes_[cause].reached.push_back(site);
+        }
+    }
+
+    void spread(std::size_t first) {
+        for (auto cause = static_cast<std::uint32_t>(first); cause < causes_.size(); ++cause) {
+            const bool whole = budget_ > 0;
+            std::vector<SlotId> stack = causes_[cause].slots;
+            for (const SlotId slot : stack) {
+                claim(slot, cause);
+            }
+            while (!stack.empty()) {
+                const SlotId slot = stack.back();
+                stack.pop_back();
+                for (const SlotId reader : flow_.readers(slot)) {
+                    --budget_;
+                    if (!is_float64(reader) || owner_[reader] == cause) {
+                        continue;
+                    }
+                    const bool is_listed = owner_[reader] != kNone;
+                    if (whole || !is_listed) {
+                        stack.push_back(reader);
+                    } else {
+                        causes_[cause].complete = false;
+                    }
+                    claim(reader, cause);
+                }
+            }
+        }
+    }
+
+    /// A weak value that only serves a cause's results is listed with that cause.
+    void adopt_weak() {
+        for (SlotId slot = count_; slot-- > 0;) {
+            for (const SlotId reader : flow_.readers(slot)) {
+                if (strength_[slot] == Strength::Weak && owner_[slot] == kNone && owner_[reader] != kNone) {
+                    claim(slot, owner_[reader]);
+                }
+            }
+        }
+    }
+
+    const Model& model_;
+    const Flow& flow_;
+    SlotId count_;
+    std::vector<bool> is_data_ = std::vector<bool>(count_);
+    std::vector<std::uint8_t> is_cause_ = std::vector<std::uint8_t>(count_);
+    std::vector<Strength> strength_ = std::vector<Strength>(count_);
+    std::vector<SlotId> root_ = std::vector<SlotId>(count_, kNone);
+    std::vector<std::uint32_t> owner_ = std::vector<std::uint32_t>(count_, kNone);
+    std::int64_t budget_ = 200'000 + std::int64_t{4} * count_;
+    std::map<std::string, std::size_t> by_identity_;
+    std::vector<Float64Cause> causes_;
+};
+
+}  // namespace
+
+std::vector<Float64Cause> float64_causes(const Model& model, const Flow& flow) {
+    return CauseFinder(model, flow).find();
+}
+
+}  // namespace opscope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/flow.h"
+
+namespace opscope {
+
+enum class CauseKind : std::uint8_t {
+    AllInputs,  ///< every float input is float64, so the graph is float64 by design
+    Input,
+    Shared,
+    Constant,
+    Promotion,  ///< an op whose inputs are not float64 gives float64
+    Cast,
+    Creation,  ///< an op makes float64 from no data, as zeros() or a random draw does
+};
+
+struct Float64Cause {
+    CauseKind kind = CauseKind::Input;
+    /// Where float64 enters. There are several for AllInputs, and when one line or one body is used many times.
+    std::vector<Flow::SlotId> slots;
+    /// The nodes with a float64 result that it reaches, in path order; never empty.
+    std::vector<Flow::SiteId> reached;
+    /// False when `reached` leaves out nodes that earlier causes list, as it does to keep the work linear.
+    bool complete = true;
+};
+
+/// Together the causes reach every node that has a float64 result.
+std::vector<Float64Cause> float64_causes(const Model& model, const Flow& flow);
+
+}  // namespace opscope

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/flow.h"
+
+// What the transfers in a file say about where its nodes run.
+namespace opscope {
+
+/// Whether the node wants that input in host memory even when it runs on the device, as Reshape wants its shape.
+bool is_host_pinned(const Node& node, std::size_t position);
+
+/// The inputs that the node works on as they come back from the device. With any, it runs on the host.
+std::vector<Flow::SlotId> inputs_from_device(const Flow& flow, Flow::SiteId site);
+
+/// "64.0 KiB", or the type where the size is not known.
+std::string describe_size(const Value& value);
+
+}  // namespace opscope

@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include "analysis/describe.h"
+#include "analysis/rules/rule.h"
+
+namespace opscope {
+namespace {
+
+bool accumulates_in_float64(const Node& node) {
+    const Attribute* stash = node.attributes.find("stash_type");
+    return node.attributes.peek_text("acc_dtype") == "float64" ||
+           (stash != nullptr && *stash == Attribute(static_cast<int>(DType::Float64)));
+}
+
+std::vector<Finding> find(const RuleContext& context) {
+    const Flow& flow = context.flow;
+    std::vector<Finding> findings;
+    for (Flow::SiteId site = 0; site < flow.sites().size(); ++site) {
+        const Node& node = flow.node(site);
+        if (!accumulates_in_float64(node) || node.inputs.empty() || node.inputs[0] == kNone) {
+            continue;
+        }
+        const Scope& scope = flow.scope(site);
+        const auto is_float64 = [&](ValueId id) { return id != kNone && scope.value(id).type.dtype == DType::Float64; };
+        if (std::ranges::any_of(node.outputs, is_float64)) {
+            continue;
+        }
+        const Value& input = scope.value(node.inputs[0]);
+        const bool on_gpu = input.type.on_gpu || !context.options.target.empty();
+        Finding& finding = findings.emplace_back(finding_at(flow, site));
+        finding.severity = on_gpu ? Severity::Warning : Severity::Note;
+        finding.message = describe_node(flow, site) + " accumulates " + std::string(dtype_name(input.type.dtype)) +
+                          " in float64" + (on_gpu ? ", which is slow on most GPUs" : "");
+        finding.hint = node.opset > 0 ? "set stash_type to 1 (float32)"
+                                      : "pass acc_dtype='float32', if the sum can do with less precision";
+        finding.weight = estimated_elements(input);
+        finding.fingerprint = describe_node(flow, site);
+    }
+    return findings;
+}
+
+}  // namespace
+
+const Rule kFloat64Accumulator{
+    "float64-accumulator",
+    Severity::Note,
+    "A reduction with a narrower result accumulates in float64.",
+    "Theano and its successors sum float32 in float64 by default. No type in the graph shows it. On a CPU this costs "
+    "little and gains precision, so it is a note; on a GPU, or with --target, it is a warning.",
+    "cost = errors.sum()  # float32 in, float32 out, float64 between",
+    "Pass acc_dtype='float32' to sum, mean or prod.",
+    find};
+
+}  // namespace opscope

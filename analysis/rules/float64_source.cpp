@@ -1,0 +1,207 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "analysis/describe.h"
+#include "analysis/float64_causes.h"
+#include "analysis/rules/rule.h"
+#include "graph/op_names.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+struct Wording {
+    std::string cause;  ///< ends so that ", which reaches" can follow
+    std::string hint;
+    std::string subject;
+};
+
+class Explainer {
+public:
+    Explainer(const RuleContext& context, const Float64Cause& cause)
+        : model_(context.model), flow_(context.flow), cause_(cause), slot_(cause.slots[0]), site_(first_site()) {}
+
+    Finding finding() const {
+        Finding finding = finding_at(flow_, site_);
+        const Frame* line = source();
+        finding.source = line != nullptr ? std::optional(*line) : std::nullopt;
+        const std::size_t count = list_affected(finding);
+        const Wording words = wording(line);
+        finding.message = count == 0 ? words.cause + ", inside one fused node whose result is narrowed again"
+                                     : fmt::format("{}, which reaches {}{}", words.cause,
+                                                   cause_.complete ? "" : "at least ", plural(count, "node"));
+        finding.hint = words.hint;
+        finding.subject = words.subject;
+        finding.fingerprint = cause_.kind == CauseKind::AllInputs ? "all inputs" : words.cause;
+        return finding;
+    }
+
+private:
+    bool is_leaf() const { return flow_.slots()[slot_].site == kNone; }
+
+    /// For a leaf, the first node that does more than reshape it.
+    Flow::SiteId first_site() const {
+        if (!is_leaf()) {
+            return flow_.slots()[slot_].site;
+        }
+        Flow::SlotId at = slot_;
+        for (int step = 0; step < 32 && cause_.kind != CauseKind::AllInputs; ++step) {
+            const auto readers = flow_.readers(at);
+            const auto next = std::ranges::find_if(readers, [&](Flow::SlotId reader) { return is_float64(reader); });
+            if (next == readers.end()) {
+                break;
+            }
+            at = *next;
+            if (flow_.is_computed(at) && origin_of(flow_, at) == at) {
+                break;
+            }
+        }
+        return flow_.slots()[at].site != kNone ? flow_.slots()[at].site : cause_.reached[0];
+    }
+
+    bool is_float64(Flow::SlotId slot) const { return flow_.value(slot).type.dtype == DType::Float64; }
+
+    const Frame* source() const {
+        const Value& value = flow_.value(slot_);
+        const Frame* own = is_leaf() ? model_.source(value.trace) : nullptr;
+        if (own == nullptr || value.kind != ValueKind::Constant) {
+            return own != nullptr ? own : blame(flow_, site_);
+        }
+        // A constant that a library folded has the trace of whoever asked for the rewrite, and Theano
+        // caches small constants with the trace of their first use. The reader's line is then the better one.
+        const TraceId reader = flow_.node(flow_.sites()[site_].shown).trace;
+        constexpr std::size_t kFramesOfAsTensor = 3;
+        const std::size_t depth = library_depth(model_.traces[value.trace]);
+        const bool doubtful = depth > kFramesOfAsTensor || (value.name.empty() && estimated_elements(value) <= 1);
+        return doubtful && reader != kNone && library_depth(model_.traces[reader]) <= depth ? model_.source(reader)
+                                                                                            : own;
+    }
+
+    /// Returns how many nodes a user would count: the steps of a formula stand behind their node.
+    std::size_t list_affected(Finding& finding) const {
+        finding.affected.clear();
+        std::size_t count = 0;
+        for (const Flow::SiteId site : cause_.reached) {
+            const Flow::SiteId shown = flow_.sites()[site].shown;
+            if (shown != site && std::ranges::binary_search(cause_.reached, shown)) {
+                continue;
+            }
+            finding.affected.push_back(flow_.path(site));
+            count += shown == site ? 1 : 0;
+            for (const ValueId output : flow_.node(shown).outputs) {
+                finding.weight += output != kNone ? estimated_elements(flow_.scope(shown).value(output)) : 0;
+            }
+        }
+        return count;
+    }
+
+    std::string typed(Flow::SlotId slot, const Frame* line) const {
+        return fmt::format("{} {}", dtype_name(flow_.value(slot).type.dtype), describe_value(flow_, slot, line));
+    }
+
+    /// The value in a sentence of its own: "'counts'", "the int64 shape".
+    std::string mention(Flow::SlotId slot, const Frame* line) const {
+        const std::string name = user_name(flow_, slot, line);
+        return name.empty() ? "the " + typed(slot, line) : quoted(name);
+    }
+
+    Wording all_inputs() const {
+        const std::span shown = std::span(cause_.slots).first(std::min<std::size_t>(cause_.slots.size(), 3));
+        std::string names = join(shown, ", ", [&](Flow::SlotId slot) { return describe_value(flow_, slot); });
+        names += cause_.slots.size() > 3 ? fmt::format(" and {} more", cause_.slots.size() - 3) : "";
+        return {fmt::format("every float input ({}) is float64", names),
+                std::string(model_.family == Family::Onnx ? "export the model in float32"
+                                                          : "build the model with floatX=float32") +
+                    ", or if float64 is meant, put `float64: intended` in .opscope.yaml",
+                flow_.value(slot_).name};
+    }
+
+    Wording promotion(const Frame* line) const {
+        static const std::unordered_map<std::string_view, std::string_view> kVerbs{
+            {"Mul", " times "},          {"Add", " plus "},          {"Sub", " minus "},
+            {"TrueDiv", " divided by "}, {"IntDiv", " divided by "}, {"Pow", " to the power of "}};
+        const Node& node = flow_.node(site_);
+        const std::string_view op =
+            canonical_scalar_op(contains(node.op, "Elemwise") ? node.attributes.peek_text("scalar_op") : node.op);
+        const auto operands = flow_.sources(slot_).first(std::min<std::size_t>(flow_.sources(slot_).size(), 4));
+        const auto verb = kVerbs.find(op);
+        const std::string list = join(operands, verb != kVerbs.end() ? verb->second : " and ",
+                                      [&](Flow::SlotId operand) { return typed(operand, line); });
+        Wording words{verb != kVerbs.end()
+                          ? list + " gives float64"
+                          : fmt::format("{} of {} gives float64", printable(op.empty() ? node.op : op), list),
+                      "ask this op for float32, or cast its result at once"};
+        const auto wide = std::ranges::find_if(operands, [&](Flow::SlotId operand) {
+            const DType dtype = flow_.value(operand).type.dtype;
+            return is_integer(dtype) && dtype_bits(dtype) >= 32;
+        });
+        if (wide != operands.end() && model_.family == Family::Theano) {
+            words.hint = fmt::format("cast {} to float32", mention(*wide, line));
+            words.subject = user_name(flow_, *wide, line);
+        }
+        return words;
+    }
+
+    Wording wording(const Frame* line) const {
+        const std::string name = flow_.value(slot_).name;
+        const std::string what = describe_value(flow_, slot_, line);
+        const bool onnx = model_.family == Family::Onnx;
+        switch (cause_.kind) {
+            case CauseKind::AllInputs: return all_inputs();
+            case CauseKind::Promotion: return promotion(line);
+            case CauseKind::Input:
+                return {(name.empty() ? what : "input " + what) + " is float64", "declare " + what + " as float32",
+                        name};
+            case CauseKind::Shared:
+                return {"shared variable " + (name.empty() ? "of type " + to_string(flow_.value(slot_).type) : what) +
+                            " is float64",
+                        "make it from a float32 array: value.astype('float32')", name};
+            case CauseKind::Constant:
+                return {fmt::format("the {} is float64", name.empty() && is_leaf() ? what : "constant " + what),
+                        onnx ? "convert it to float32 before exporting; NumPy arrays are float64 by default"
+                             : "convert it first, with .astype('float32'); NumPy makes float64 by default, and "
+                               "float32 times int64 data is folded into float64",
+                        name};
+            case CauseKind::Cast: {
+                const auto sources = flow_.sources(slot_);
+                return {(sources.empty() ? "a value" : typed(sources[0], line)) + " is cast to float64",
+                        "cast to float32 instead, or leave the cast out",
+                        sources.empty() ? "" : user_name(flow_, sources[0], line)};
+            }
+            case CauseKind::Creation: break;
+        }
+        return {printable(flow_.node(site_).op) + " creates float64", "ask it for float32: dtype='float32'", name};
+    }
+
+    const Model& model_;
+    const Flow& flow_;
+    const Float64Cause& cause_;
+    Flow::SlotId slot_;
+    Flow::SiteId site_;
+};
+
+std::vector<Finding> find(const RuleContext& context) {
+    std::vector<Finding> findings;
+    for (const Float64Cause& cause : float64_causes(context.model, context.flow)) {
+        findings.push_back(Explainer(context, cause).finding());
+    }
+    return findings;
+}
+
+}  // namespace
+
+const Rule kFloat64Source{
+    "float64-source",
+    Severity::Warning,
+    "Float64 enters the graph through an input, a shared variable, a constant, a promotion or a cast.",
+    "Every result after it is float64 too. That takes twice the memory, and on most GPUs 32 to 64 times the time. "
+    "There is one finding for each cause, and it lists every node that the cause reaches. A scalar that only meets "
+    "values that are float64 already is no cause, and a graph whose float inputs are all float64 gets one finding.",
+    "scaled = hidden * counts  # float32 * int64 is float64",
+    "Cast the integer or the NumPy array to float32 before it meets float32 data. If the project means to use "
+    "float64, put `float64: intended` in .opscope.yaml.",
+    find};
+
+}  // namespace opscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "analysis/check.h"
+#include "analysis/flow.h"
+
+namespace opscope {
+
+struct RuleContext {
+    const Model& model;
+    const CheckOptions& options;
+    const Flow& flow;
+};
+
+struct Rule {
+    std::string_view name;
+    Severity severity;
+    std::string_view summary;
+    std::string_view why;
+    std::string_view example;
+    std::string_view fix;
+    /// `check` fills in each finding's rule. A finding's `fingerprint` starts as words for its cause
+    /// that leave out ids, counts and line numbers; `check` hashes them.
+    std::vector<Finding> (*find)(const RuleContext&);
+};
+
+// Each is defined in the file of its name.
+extern const Rule kFloat64Source;
+extern const Rule kFloat64Accumulator;
+extern const Rule kHostFallback;
+extern const Rule kTransferRoundTrip;
+extern const Rule kTransferInLoop;
+extern const Rule kPredictedFallback;
+extern const Rule kObservedFallback;
+extern const Rule kTypeMismatch;
+
+std::span<const Rule* const> all_rules();
+std::vector<std::string_view> rule_names();
+/// Null when there is none of that name.
+const Rule* find_rule(std::string_view name);
+
+}  // namespace opscope

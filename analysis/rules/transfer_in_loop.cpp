@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include "analysis/describe.h"
+#include "analysis/recorded_placement.h"
+#include "analysis/rules/rule.h"
+#include "graph/op_names.h"
+
+namespace opscope {
+namespace {
+
+Flow::SiteId loop_around(const Flow& flow, Flow::SiteId site) {
+    while (flow.scope(site).body()->kind != BodyKind::Loop) {
+        site = flow.sites()[site].parent;
+    }
+    return flow.sites()[site].parent;
+}
+
+std::vector<Finding> find(const RuleContext& context) {
+    const Flow& flow = context.flow;
+    std::vector<Finding> findings;
+    for (Flow::SiteId site = 0; site < flow.sites().size(); ++site) {
+        const Node& node = flow.node(site);
+        const Transfer transfer = transfer_of(node);
+        if (!flow.scope(site).in_loop() || transfer == Transfer::None || node.outputs.empty() ||
+            node.outputs[0] == kNone) {
+            continue;
+        }
+        const Value& copy = flow.scope(site).value(node.outputs[0]);
+        const std::string loop = describe_node(flow, loop_around(flow, site));
+        const char* direction = transfer == Transfer::ToHost ? "from the GPU to the host" : "from the host to the GPU";
+        Finding& finding = findings.emplace_back(finding_at(flow, site));
+        finding.message = fmt::format("{} is copied {} at every step of {}", describe_size(copy), direction, loop);
+        finding.hint = "keep the whole body on the GPU, or move the host's work out of the loop";
+        constexpr double kLikelySteps = 64;
+        finding.weight = estimated_elements(copy) * kLikelySteps;
+        finding.fingerprint = loop + direction;
+    }
+    return findings;
+}
+
+}  // namespace
+
+const Rule kTransferInLoop{
+    "transfer-in-loop",
+    Severity::Warning,
+    "A copy between host and GPU lies inside the body of a loop.",
+    "The copy and its wait are paid at every step. A step is usually small, so they can be most of the loop's time.",
+    "theano.scan(lambda h: T.sort(T.dot(h, W)), outputs_info=h0, n_steps=100)",
+    "Use only ops with a GPU form in the body, or apply the host's op to the whole sequence before or after the loop.",
+    find};
+
+}  // namespace opscope

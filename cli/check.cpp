@@ -1,0 +1,79 @@
+#include "cli/check_settings.h"
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "formats/baseline.h"
+#include "formats/load_profile.h"
+#include "formats/reports/findings.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+std::string report(const Arguments& arguments, const std::vector<CheckedFile>& files) {
+    const std::string format = arguments.text("--format");
+    if (format == "text") {
+        const TextStyle style{use_colour(), arguments.has("--verbose")};
+        return join(files, "", [&](const CheckedFile& file) { return findings_text(file, style); });
+    }
+    return format == "json"       ? findings_json(files)
+           : format == "markdown" ? findings_markdown(files)
+           : format == "sarif"    ? findings_sarif(files, version())
+                                  : findings_github(files);
+}
+
+void write_baseline(const std::string& path, const std::vector<CheckedFile>& files) {
+    Baseline baseline(path);
+    for (const CheckedFile& file : files) {
+        baseline.record(file.model->file, file.verdict.findings);
+    }
+    baseline.save();
+    print_note(printable(path) + " now accepts " + plural(std::ssize(all_findings(files)), "finding") +
+               " of these graphs");
+}
+
+int check_files(const Arguments& arguments) {
+    const bool records = arguments.has("--write-baseline");
+    std::vector<CheckedFile> files;
+    int exit_code = 0;
+    for (const std::string& path : arguments.list("FILE")) {
+        // One unreadable file must not hide the findings of the others.
+        try {
+            const CheckSettings settings(arguments, path);
+            const auto model = std::make_shared<const Model>(load_graph(arguments, path));
+            std::optional<Profile> profile;
+            if (arguments.has("--profile")) {
+                profile = load_profile(arguments.text("--profile"), *model);
+            }
+            files.push_back({model, settings.check(*model, profile ? &*profile : nullptr, !records)});
+            exit_code = std::max(exit_code, settings.fails(files.back().verdict.findings) && !records ? 1 : 0);
+        } catch (const InputError& error) {
+            print_error(error.what());
+            exit_code = 2;
+        }
+    }
+    if (records && exit_code == 0) {
+        write_baseline(arguments.text("--write-baseline"), files);
+    } else if (!records && !files.empty()) {
+        print_result(report(arguments, files));
+    }
+    return exit_code;
+}
+
+}  // namespace
+
+Command check_command() {
+    Option files = file_argument();
+    files.kind = OptionKind::List;
+    return Command{"check",
+                   "Find where float64 enters and where work falls back to the host",
+                   {files,
+                    {"-v,--verbose", OptionKind::Flag, "Show every finding with what feeds it, and the op counts"},
+                    format_option({"text", "json", "markdown", "sarif", "github"}),
+                    {"--profile", OptionKind::Text, "Also report the fallbacks that this profile shows", "PATH"},
+                    {"--write-baseline", OptionKind::Text, "Accept the present findings, in this file", "PATH"}},
+                   check_files}
+        .add(check_options())
+        .add(limit_options());
+}
+
+}  // namespace opscope

@@ -1,0 +1,69 @@
+#include "formats/baseline.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "formats/input_file.h"
+#include "formats/json.h"
+#include "graph/error.h"
+#include "graph/output_file.h"
+#include "graph/text.h"
+
+namespace opscope {
+
+namespace fs = std::filesystem;
+
+Baseline::Baseline(std::string path) : path_(std::move(path)) {
+    if (std::error_code ignored; !fs::exists(path_, ignored)) {
+        return;
+    }
+    try {
+        const Json document = Json::parse(decode_text(map_file(path_)).view);
+        if (document.at("schema") != 1) {
+            throw InputError(printable(path_) + ": this baseline is of a newer version than this opscope reads");
+        }
+        for (const Json& entry : document.at("accepted")) {
+            entries_[entry.at("file")].push_back(
+                {entry.at("fingerprint"), entry.value("rule", ""), entry.value("message", "")});
+        }
+    } catch (const Json::exception& error) {
+        throw InputError(printable(path_) + ": not a baseline that --write-baseline wrote: " + printable(error.what()));
+    }
+}
+
+std::string Baseline::key(const std::string& graph_path) const {
+    return fs::absolute(graph_path)
+        .lexically_normal()
+        .lexically_proximate(fs::absolute(path_).lexically_normal().parent_path());
+}
+
+std::set<std::string> Baseline::fingerprints(const std::string& graph_path) const {
+    std::set<std::string> found;
+    if (const auto entries = entries_.find(key(graph_path)); entries != entries_.end()) {
+        for (const Entry& entry : entries->second) {
+            found.insert(entry.fingerprint);
+        }
+    }
+    return found;
+}
+
+void Baseline::record(const std::string& graph_path, const std::vector<Finding>& findings) {
+    std::vector<Entry>& entries = entries_[key(graph_path)] = {};
+    for (const Finding& finding : findings) {
+        entries.push_back({finding.fingerprint, finding.rule, finding.message});
+    }
+    std::ranges::sort(entries, {}, &Entry::fingerprint);
+}
+
+void Baseline::save() const {
+    Json accepted = Json::array();
+    for (const auto& [file, entries] : entries_) {
+        for (const Entry& entry : entries) {
+            accepted.push_back(
+                {{"file", file}, {"fingerprint", entry.fingerprint}, {"rule", entry.rule}, {"message", entry.message}});
+        }
+    }
+    write_file(path_, json_text({{"schema", 1}, {"accepted", std::move(accepted)}}));
+}
+
+}  // namespace opscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "graph/finding.h"
+
+namespace opscope {
+
+/// The findings that a team accepts for now. Graphs are named relative to the baseline's own folder.
+class Baseline {
+public:
+    /// Reads the file if it exists. Throws InputError.
+    explicit Baseline(std::string path);
+
+    std::set<std::string> fingerprints(const std::string& graph_path) const;
+    /// Replaces what is recorded for one graph.
+    void record(const std::string& graph_path, const std::vector<Finding>& findings);
+    void save() const;
+
+private:
+    struct Entry {
+        std::string fingerprint;
+        std::string rule;
+        std::string message;
+    };
+
+    std::string key(const std::string& graph_path) const;
+
+    std::string path_;
+    std::map<std::string, std::vector<Entry>> entries_;
+};
+
+}  // namespace opscope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analysis/policy.h"
+
+namespace opscope {
+
+/// A project's .opscope.yaml. Its paths are already resolved against its folder.
+struct Config {
+    std::string file;  ///< empty when there is none
+    std::string target;
+    std::string kernel_table;
+    std::string fail_on;
+    std::string baseline;
+    Policy policy;
+};
+
+const std::vector<std::string>& target_names();
+const std::vector<std::string>& fail_on_names();
+
+/// Throws an InputError that names the file, the line and the column.
+Config read_config(const std::string& path);
+
+/// The nearest .opscope.yaml in the graph's folder or above it; the defaults when there is none.
+Config find_config(const std::string& graph_path);
+
+/// The nearest folder at or above the file's own that holds `marker`.
+std::optional<std::string> folder_above(const std::string& path, const std::string& marker);
+
+}  // namespace opscope

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <protozero/pbf_reader.hpp>
+
+namespace opscope::onnx {
+
+/// Damage in a protocol buffer, and the address in the file where it shows.
+struct Damage {
+    const char* where;
+    const char* what;
+};
+
+/// The fields of one protocol buffer message, read in place. Throws Damage.
+class Message {
+public:
+    explicit Message(std::string_view bytes) : reader_(bytes.data(), bytes.size()) {}
+
+    /// Steps to the next field, past the last one's value if that was not read.
+    bool next();
+    std::uint32_t field() const { return field_; }
+
+    std::string_view bytes();
+    std::int64_t integer();
+    float real();
+    /// A repeated field's values, whether they are packed or come one at a time.
+    void append_integers(std::vector<std::int64_t>& values);
+    /// The little-endian bytes of a repeated float or double field.
+    std::string_view fixed_bytes();
+
+private:
+    template <class Read>
+    auto guarded(Read read);
+    void take(protozero::pbf_wire_type type);
+
+    protozero::pbf_reader reader_;
+    std::uint32_t field_ = 0;
+    bool unread_ = false;
+};
+
+/// A StringStringEntryProto.
+std::pair<std::string_view, std::string_view> read_string_pair(std::string_view message);
+
+}  // namespace opscope::onnx

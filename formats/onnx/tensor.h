@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "graph/array.h"
+#include "graph/file_limits.h"
+
+namespace opscope::onnx {
+
+/// Reads the TensorProtos of one file. Raw and external data are mapped, never copied or touched.
+class TensorReader {
+public:
+    TensorReader(Bytes file, std::string path, const Limits& limits)
+        : file_(std::move(file)), path_(std::move(path)), dense_bytes_left_(limits.unpacked_bytes) {}
+
+    NamedArray read(std::string_view message);
+    /// A SparseTensorProto, written out in full.
+    NamedArray read_sparse(std::string_view message);
+
+    /// The files of external data that do not exist. Their arrays have no data.
+    const std::set<std::string>& missing_files() const { return missing_; }
+
+private:
+    struct Fields;
+    Array assemble(Fields& fields);
+    std::optional<Bytes> external(const Fields& fields, std::int64_t size);
+
+    Bytes file_;
+    std::string path_;
+    std::int64_t dense_bytes_left_;
+    std::map<std::string, Bytes> mapped_;
+    std::set<std::string> missing_;
+};
+
+/// A TypeProto.
+Type read_type(std::string_view message, int depth = 0);
+
+}  // namespace opscope::onnx

@@ -1,0 +1,61 @@
+"""Write schemas.tsv, the type signature of each version of each ONNX op.
+
+usage: python make_schemas.py > schemas.tsv
+
+Needs onnx, and onnxruntime for the ops of its own domains.
+"""
+
+import re
+from typing import Any
+
+import onnx
+import onnxruntime
+from onnxruntime.capi._pybind_state import get_all_operator_schema
+
+RENAMED = {"float": "float32", "double": "float64"}
+
+
+def element_types(allowed: list[str]) -> str:
+    """The element types among "tensor(float)", "seq(tensor(int64))" and the like; * where there is a map."""
+    if any("map(" in text for text in allowed):
+        return "*"
+    names = {re.sub(r".*\(|\)", "", text) for text in allowed}
+    return ",".join(sorted(RENAMED.get(name, name) for name in names))
+
+
+def parameter(formal: Any) -> str:
+    """A type variable, then ? if it is optional, + if it repeats, and ~ if it repeats with mixed types."""
+    text = formal.type_str if hasattr(formal, "type_str") else formal.typeStr
+    homogeneous = formal.is_homogeneous if hasattr(formal, "is_homogeneous") else formal.isHomogeneous
+    mark = {"Single": "", "Optional": "?", "Variadic": "+" if homogeneous else "~"}[formal.option.name]
+    return (element_types([text]) if "(" in text else text) + mark
+
+
+def row(schema: Any, origin: str) -> tuple[str, str, int, str]:
+    constraints = " ".join(f"{c.type_param_str}={element_types(c.allowed_type_strs)}" for c in schema.type_constraints)
+    signature = [" ".join(map(parameter, formals)) for formals in (schema.inputs, schema.outputs)]
+    return schema.domain, schema.name, schema.since_version, "\t".join([origin, *signature, constraints])
+
+
+def main() -> None:
+    rows = [
+        row(schema, "function" if schema.has_function or schema.has_context_dependent_function else "primitive")
+        for schema in onnx.defs.get_all_schemas_with_history()
+    ]
+    first_standard: dict[tuple[str, str], int] = {}
+    for domain, name, since, _ in rows:
+        first_standard[domain, name] = min(since, first_standard.get((domain, name), since))
+    rows += [
+        row(schema, "runtime")
+        for schema in get_all_operator_schema()
+        if schema.since_version < first_standard.get((schema.domain, schema.name), 10**6)
+        and schema.domain in ("", "com.microsoft")
+    ]
+    print(f"# Made by make_schemas.py from onnx {onnx.__version__} and onnxruntime {onnxruntime.__version__}.")
+    print("# domain, op, since version, origin, inputs, outputs, element types of each type variable")
+    for fields in sorted(set(rows)):
+        print(*fields, sep="\t")
+
+
+if __name__ == "__main__":
+    main()
