@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Core)  # for linking the resources of the window
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
 add_executable(opscope ${sources})

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -37,18 +38,30 @@ std::string substitute(std::string_view formula, std::map<std::size_t, std::stri
     return text;
 }
 
+/// Rounds each decimal number that has more digits than anyone reads in a picture.
+std::string round_numbers(std::string_view text) {
+    std::string rounded;
+    while (!text.empty()) {
+        const std::string_view digits = text.substr(0, std::max<std::size_t>(text.find_first_not_of("0123456789."), 1));
+        const std::size_t point = digits.find('.');
+        const auto number =
+            point != std::string_view::npos && digits.size() - point > 7 ? parse_real(digits) : std::nullopt;
+        rounded += !number       ? std::string(digits)
+                   : *number < 1 ? fmt::format("{:#.4g}", *number)
+                                 : fmt::format("{:.3f}", *number);
+        text.remove_prefix(digits.size());
+    }
+    return rounded;
+}
+
 std::map<std::size_t, std::string> small_constants(const Graph& graph, const Node& node) {
     std::map<std::size_t, std::string> found;
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
         if (const ValueId id = node.inputs[position]; id != kNone && is_small_constant(graph.values[id])) {
             const Array* data = graph.values[id].data.get();
-            if (data != nullptr && data->size() == 1) {
-                const std::string exact = data->element_text(0);
-                const bool is_long = is_float(data->dtype()) && exact.size() > 8;
-                found[position] = is_long ? fmt::format("{:#.4g}", data->real_at(0)) : exact;
-            } else {
-                found[position] = data != nullptr ? data->preview(4) : value_label(graph, id);
-            }
+            found[position] = data == nullptr
+                                  ? value_label(graph, id)
+                                  : round_numbers(data->size() == 1 ? data->element_text(0) : data->preview(4));
         }
     }
     return found;
@@ -64,7 +77,13 @@ public:
         if (element.kind == ElementKind::Op) {
             label_op(box);
         } else {
-            add(box, element.title.empty() ? "body" : element.title, element.is_group ? kTitleFont : kLabelFont);
+            const bool is_numbers =
+                element.kind == ElementKind::Constant && hierarchy_.value_of(box.element)->name.empty();
+            add(box,
+                element.title.empty() ? "body"
+                : is_numbers          ? round_numbers(element.title)
+                                      : element.title,
+                element.is_group ? kTitleFont : kLabelFont);
             if (box.shape == Shape::Folded) {
                 add(box, plural(element.nodes_inside, "node"));
             } else if (box.shape == Shape::Value && hierarchy_.outgoing[box.element].empty() &&
@@ -109,7 +128,12 @@ public:
 
 private:
     static void add(Box& box, std::string_view text, Font font = kDetailFont) {
-        for (std::string& line : wrap_text(shorten(text, kLongestName), font, kLineWidth)) {
+        // Lines of even length fit an ellipse best, and one word is broken only when it is very long.
+        const std::string shown = shorten(text, kLongestName);
+        const double whole = text_width(shown, font);
+        const double even = whole / std::ceil(whole / kLineWidth + 1e-6) + 30;
+        for (std::string& line :
+             wrap_text(shown, font, contains(shown, " ") ? std::max(even, 150.0) : 1.4 * kLineWidth)) {
             box.lines.push_back({std::move(line), font});
         }
     }
@@ -131,7 +155,8 @@ private:
         const Graph& graph = hierarchy_.graph_of(box.element);
         const Element& element = hierarchy_.elements[box.element];
         auto constants = small_constants(graph, node);
-        const std::string computed = formula(hierarchy_.model(), graph, node, kLongestFormula);
+        const std::string computed =
+            shorten(round_numbers(formula(hierarchy_.model(), graph, node, 3 * kLongestFormula)), kLongestFormula);
         add(box, computed.empty() ? op_label(hierarchy_.model(), graph, node) : substitute(computed, constants),
             element.is_group ? kTitleFont : kLabelFont);
 

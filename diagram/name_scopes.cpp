@@ -93,14 +93,16 @@ private:
         }
     }
 
+    /// A node with no scope takes what its last source and its readers have in common.
     void assign_scopes() {
         const auto count = static_cast<NodeIndex>(graph_.nodes.size());
         std::vector<std::uint32_t> before(count, kNone);
         for (NodeIndex node = 0; node < count; ++node) {
             const std::string& name = graph_.nodes[node].scope;
             scope_.push_back(name.empty() ? before[node] : tree_.add(name));
-            for_each_reader(node,
-                            [&](NodeIndex reader) { before[reader] = tree_.common(before[reader], scope_[node]); });
+            if (scope_[node] != kNone) {
+                for_each_reader(node, [&](NodeIndex reader) { before[reader] = scope_[node]; });
+            }
         }
         for (NodeIndex node = count; node-- > 0;) {
             if (graph_.nodes[node].scope.empty()) {

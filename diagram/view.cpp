@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "graph/text.h"
+
 namespace opscope {
 namespace {
 
@@ -65,6 +67,43 @@ std::vector<ElementId> finding_elements(const Subject& subject) {
     }
     std::erase(found, kNone);
     return found;
+}
+
+std::vector<bool> finding_path(const Hierarchy& hierarchy, const Finding& finding) {
+    std::vector<bool> is_on_path(hierarchy.elements.size());
+    const ElementId first = hierarchy.find(finding.node);
+    if (first == kNone) {
+        return is_on_path;
+    }
+    const std::vector<bool> upstream = hierarchy.reach(first, false);
+    for (ElementId id = 0; id < upstream.size() && !finding.subject.empty(); ++id) {
+        const Value* value = upstream[id] ? hierarchy.value_of(id) : nullptr;
+        if (value != nullptr && printable(value->name) == finding.subject) {
+            const std::vector<bool> fed = hierarchy.reach(id, true);
+            std::transform(fed.begin(), fed.end(), upstream.begin(), is_on_path.begin(), std::logical_and());
+            break;
+        }
+    }
+    for (const std::uint32_t connection : hierarchy.incoming[first]) {
+        is_on_path[hierarchy.connections[connection].from] = true;
+    }
+    std::vector<ElementId> reached{first};
+    for (const NodePath& path : finding.affected) {
+        reached.push_back(hierarchy.find(path));
+    }
+    std::erase(reached, kNone);
+    // Each reader is on the path too, and it runs on through the boxes of inner inputs and outputs.
+    for (std::size_t at = 0; at < reached.size(); ++at) {
+        is_on_path[reached[at]] = true;
+        for (const std::uint32_t connection : hierarchy.outgoing[reached[at]]) {
+            const ElementId next = hierarchy.connections[connection].to;
+            if (!is_on_path[next] && hierarchy.node_of(next) == nullptr) {
+                reached.push_back(next);
+            }
+            is_on_path[next] = true;
+        }
+    }
+    return is_on_path;
 }
 
 std::vector<ElementId> hottest_elements(const Subject& subject) {

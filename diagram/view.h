@@ -36,6 +36,8 @@ bool reveal(const Hierarchy& hierarchy, ElementId id, std::vector<bool>& is_open
 
 /// Where each finding shows, and the first few nodes that it reaches.
 std::vector<ElementId> finding_elements(const Subject& subject);
+/// By element: the way from the value at fault to where the finding shows, and on through all that it reaches.
+std::vector<bool> finding_path(const Hierarchy& hierarchy, const Finding& finding);
 /// The few nodes with no inner graph that take most of the time, slowest first.
 std::vector<ElementId> hottest_elements(const Subject& subject);
 /// Every edit, and the first few nodes that followed from them.

@@ -4,3 +4,7 @@ find_package(Qt6 REQUIRED COMPONENTS Widgets)
 opscope_library(gui)
 set_target_properties(opscope_gui PROPERTIES AUTOMOC ON AUTORCC ON)
 target_link_libraries(opscope_gui PUBLIC opscope_formats opscope_exec Qt6::Widgets)
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB examples CONFIGURE_DEPENDS ${resources}/examples/*.yaml)
+qt6_add_resources(opscope_gui bundled PREFIX / BASE ${resources} FILES ${resources}/opscope.png ${examples})

@@ -104,7 +104,9 @@ Census take_census(const Layers& layers, const Order& order) {
     GapCounter gaps(layers, order);
     for (Index layer = 0; layer < layers.count; ++layer) {
         note(layers.starting[layer], census.passing_above);
+        const std::int64_t before = census.crossings;
         gaps.count(layer, census);
+        census.crossings_above.push_back(census.crossings - before);
         add(layers.starting[layer], 1);
         note(layers.starting[layer], census.index_at_top);
         note(layers.ending[layer], census.index_at_bottom);

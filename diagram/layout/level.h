@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "diagram/buckets.h"
@@ -82,12 +84,34 @@ struct Layers {
 /// Each item's place in one left-to-right order of all items, which every layer follows.
 using Order = std::vector<Index>;
 
+/// Builds an order from the top down or the bottom up, by putting each item beside one that is there already.
+class Chain {
+public:
+    explicit Chain(Index items) : next_(items + 1, kNone) {}
+
+    /// kNone for `left` puts it first.
+    void insert_after(Index left, Index item) { next_[item + 1] = std::exchange(next_[left + 1], item); }
+
+    Order order() const {
+        Order order(next_.size() - 1);
+        Index place = 0;
+        for (Index item = next_[0]; item != kNone; item = next_[item + 1]) {
+            order[item] = place++;
+        }
+        return order;
+    }
+
+private:
+    std::vector<Index> next_;
+};
+
 /// What an order looks like from each item.
 struct Census {
     std::vector<Index> index_at_top;  ///< its place in its top layer
     std::vector<Index> index_at_bottom;
     std::vector<Index> passing_above;  ///< segments on its left that run through the gap above it
     std::vector<Index> passing_below;
+    std::vector<std::int64_t> crossings_above;  ///< by layer
     std::int64_t crossings = 0;
     std::int64_t swapped_inputs = 0;
 };
@@ -109,7 +133,12 @@ Layers make_layers(const Level& level, const Ranking& ranking);
 Census take_census(const Layers& layers, const Order& order);
 /// Reorders each layer by the one before it.
 Order sweep(const Layers& layers, const Order& order, bool downward, bool use_median);
-Order order_items(const Layers& layers, const Progress& progress);
+/// Cuts both orders at the layers where they agree, and takes from `other` each stretch that crosses less there.
+/// Absent when there is none. Its cost grows with the length of edges.
+std::optional<Order> splice(const Layers& layers, const Order& best, const Census& of_best, const Order& other,
+                            const Census& of_other);
+/// `share` is this level's part of the whole graph, and so of the effort that a small graph is allowed.
+Order order_items(const Layers& layers, double share, const Progress& progress);
 Placement place_items(const Level& level, const Ranking& ranking, const Layers& layers, const Order& order);
 /// Fills in the level's results.
 void route_edges(Level& level, const Layers& layers, const Placement& placement);

@@ -40,16 +40,17 @@ Order walk_order(const Layers& layers, bool from_outputs) {
 /// Tries orders until none crosses or the budget is spent. The budget counts steps, not time, so results repeat.
 class Search {
 public:
-    Search(const Layers& layers, const Progress& progress)
+    Search(const Layers& layers, double share, const Progress& progress)
         : layers_(layers),
           progress_(progress),
           sifter_(layers),
           sweep_cost_(12 * std::ssize(layers.items)),
-          budget_(std::min(kSmallGraphBudget, 6000 * std::ssize(layers.items)) + 8 * sweep_cost_),
+          budget_(std::min(static_cast<std::int64_t>(share * kSmallGraphBudget), 6000 * std::ssize(layers.items)) +
+                  8 * sweep_cost_),
           can_sift_(sifter_.round_cost() < budget_ / 2) {}
 
     Order run() {
-        const std::int64_t kept_for_wandering = can_sift_ ? budget_ / 3 : 0;
+        const std::int64_t kept_for_wandering = can_sift_ ? budget_ / 10 : 0;
         for (int start = 0; budget_ > kept_for_wandering && !is_perfect(); ++start) {
             Order order = start < 2 ? walk_order(layers_, start == 0) : shuffled();
             consider(order);
@@ -69,9 +70,12 @@ public:
     }
 
 private:
-    static constexpr std::int64_t kSmallGraphBudget = 3'000'000;
+    static constexpr double kSmallGraphBudget = 3e6;
 
-    bool is_perfect() const { return !best_.empty() && least_.first == 0; }
+    bool is_perfect() const { return !best_.empty() && least_.crossings == 0; }
+
+    /// Whether a round of sifting is not much dearer than a sweep.
+    bool is_narrow() const { return can_sift_ && sifter_.round_cost() < 8 * sweep_cost_; }
 
     Order shuffled() {
         Order order(layers_.items.size());
@@ -88,10 +92,9 @@ private:
         return sifter_.sift(order, wander);
     }
 
-    /// Sifts while it helps, if a round is not much dearer than a sweep.
+    /// Sifts until `patience` rounds in a row have not helped.
     void settle(Order& order, int patience) {
-        const bool is_cheap = can_sift_ && sifter_.round_cost() < 8 * sweep_cost_;
-        for (int idle = 0; is_cheap && idle < patience && budget_ > 0;) {
+        for (int idle = 0; is_narrow() && idle < patience && budget_ > 0;) {
             idle = sift(order, true) > 0 ? 0 : idle + 1;
         }
     }
@@ -105,18 +108,32 @@ private:
             }
         }
         order = best_;
-        for (int round = 0; round < 2 && !(is_perfect() && least_.second == 0); ++round) {
+        for (int round = 0; round < 2 && !(is_perfect() && least_.swapped_inputs == 0); ++round) {
             sift(order, false);
             consider(order);
         }
     }
 
+    static std::pair<std::int64_t, std::int64_t> score(const Census& census) {
+        return {census.crossings, census.swapped_inputs};
+    }
+
     void consider(const Order& order) {
         progress_.throw_if_stopped();
-        const Census census = take_census(layers_, order);
+        Census census = take_census(layers_, order);
         budget_ -= sweep_cost_ / 4;
-        if (const std::pair score(census.crossings, census.swapped_inputs); best_.empty() || score < least_) {
-            least_ = score;
+        if (!best_.empty() && is_narrow() && census.crossings > 0) {
+            budget_ -= sweep_cost_ / 4;
+            if (std::optional<Order> spliced = splice(layers_, best_, least_, order, census)) {
+                keep_if_better(*spliced, take_census(layers_, *spliced));
+            }
+        }
+        keep_if_better(order, std::move(census));
+    }
+
+    void keep_if_better(const Order& order, Census census) {
+        if (best_.empty() || score(census) < score(least_)) {
+            least_ = std::move(census);
             best_ = order;
         }
     }
@@ -128,14 +145,14 @@ private:
     std::int64_t budget_;
     bool can_sift_;
     Order best_;
-    std::pair<std::int64_t, std::int64_t> least_;
+    Census least_;
     std::minstd_rand random_;
 };
 
 }  // namespace
 
-Order order_items(const Layers& layers, const Progress& progress) {
-    return Search(layers, progress).run();
+Order order_items(const Layers& layers, double share, const Progress& progress) {
+    return Search(layers, share, progress).run();
 }
 
 }  // namespace opscope::layout

@@ -15,11 +15,11 @@ public:
           old_order_(order),
           downward_(downward),
           use_median_(use_median),
-          head_(static_cast<Index>(order.size())),
-          row_(head_),
-          index_(head_),
-          is_adrift_(head_),
-          next_(head_ + 1, head_) {
+          count_(static_cast<Index>(order.size())),
+          row_(count_),
+          index_(count_),
+          is_adrift_(count_),
+          chain_(count_) {
         Census census = take_census(layers, order);
         old_index_ = std::move(downward ? census.index_at_top : census.index_at_bottom);
     }
@@ -30,12 +30,7 @@ public:
             enter(downward_ ? layers_.starting[layer] : layers_.ending[layer], step == 0);
             leave(downward_ ? layers_.ending[layer] : layers_.starting[layer]);
         }
-        Order order(head_);
-        Index place = 0;
-        for (Index item = next_[head_]; item != head_; item = next_[item]) {
-            order[item] = place++;
-        }
-        return order;
+        return chain_.order();
     }
 
 private:
@@ -88,9 +83,7 @@ private:
     }
 
     void insert(Index index, Index item) {
-        const Index left = index == 0 ? head_ : row_.at(index - 1);
-        next_[item] = next_[left];
-        next_[left] = item;
+        chain_.insert_after(index == 0 ? kNone : row_.at(index - 1), item);
         row_.insert(index, item);
     }
 
@@ -109,12 +102,12 @@ private:
     const Order& old_order_;
     bool downward_;
     bool use_median_;
-    Index head_;
+    Index count_;
     Row row_;
     std::vector<Index> old_index_;
     std::vector<Index> index_;  ///< in the last layer that the item was in
     std::vector<bool> is_adrift_;
-    std::vector<Index> next_;  ///< the new order as a ring through head_
+    Chain chain_;
     std::vector<Index> vacated_;
     std::vector<Arrival> arrivals_;
     std::vector<double> places_;

@@ -1,0 +1,52 @@
+#include "diagram/search.h"
+
+#include <algorithm>
+
+#include "diagram/diagram.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+/// Lower-case lines, each between two line breaks.
+std::string facts_of(const Hierarchy& hierarchy, ElementId id) {
+    std::string facts = "\n" + element_label(hierarchy, id, 400) + "\n";
+    const auto add_value = [&](ValueId value) {
+        if (value != kNone) {
+            const Value& of = hierarchy.graph_of(id).values[value];
+            facts += of.name + "\n" + to_string(of.type) + "\n";
+        }
+    };
+    add_value(hierarchy.elements[id].value);
+    if (const Node* node = hierarchy.node_of(id)) {
+        facts += node->op + "\n" + node->name + "\n";
+        std::ranges::for_each(node->outputs, add_value);
+    }
+    if (const Frame* frame = hierarchy.source_of(id)) {
+        facts += to_string(*frame) + "\n" + frame->text + "\n";
+    }
+    return to_lower(facts);
+}
+
+}  // namespace
+
+std::vector<ElementId> search(const Hierarchy& hierarchy, std::string_view query, const Progress& progress) {
+    const std::string wanted = to_lower(trim(query));
+    const std::string whole_line = "\n" + wanted + "\n";
+    const std::vector<std::string_view> words = split(wanted, ' ');
+    const std::optional<NodePath> path = parse_node_path(wanted.substr(wanted.starts_with('#') ? 1 : 0));
+    const ElementId named = path ? hierarchy.find(*path) : kNone;
+    std::vector<ElementId> found(named != kNone ? 1 : 0, named);
+    std::vector<ElementId> partial;
+    for (ElementId id = 0; id < hierarchy.elements.size() && !wanted.empty(); ++id) {
+        progress.throw_if_stopped();
+        const std::string facts = facts_of(hierarchy, id);
+        if (id != named && std::ranges::all_of(words, [&](std::string_view word) { return contains(facts, word); })) {
+            (contains(facts, whole_line) ? found : partial).push_back(id);
+        }
+    }
+    found.insert(found.end(), partial.begin(), partial.end());
+    return found;
+}
+
+}  // namespace opscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "diagram/hierarchy.h"
+#include "graph/progress.h"
+
+namespace opscope {
+
+/// The elements whose names, op, formula, types or source line hold every word of the query, in any case.
+/// "#7/2" and "7/2" name a node by its id. That node comes first, then those whose name or op is the whole query.
+std::vector<ElementId> search(const Hierarchy& hierarchy, std::string_view query, const Progress& progress = {});
+
+}  // namespace opscope

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <QWidget>
+#include <optional>
+#include <vector>
+
+#include "gui/minimap.h"
+#include "gui/scene.h"
+#include "gui/session.h"
+
+namespace opscope {
+
+/// The session's diagram, with pan, zoom and travel along edges.
+class GraphView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit GraphView(Session& session, QWidget* parent = nullptr);
+
+    double zoom() const { return scale_; }
+    /// About the middle of the view.
+    void set_zoom(double scale);
+    void fit();
+    void set_minimap_enabled(bool is_enabled);
+    /// Where the element, or the folded group around it, is in the widget; empty when it has no box.
+    QRectF rect_of(ElementId id) const;
+
+signals:
+    void zoom_changed(double scale);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    const Diagram& diagram() const { return scene_->diagram(); }
+    Rect visible_area() const { return Rect::around(centre_, {width() / scale_, height() / scale_}); }
+    Point to_diagram(QPointF position) const;
+    std::uint32_t box_of(ElementId id) const {
+        return scene_ && id < diagram().box_of.size() ? diagram().box_of[id] : kNone;
+    }
+    double fitting_scale() const;
+    void look_at(Point centre, double scale);
+    void zoom_about(QPointF position, double factor);
+    void take_diagram(const Transition& transition);
+    void look_at_start();
+    void bring_into_view(ElementId id);
+    void click(QPointF position);
+    bool is_on_fold_sign(std::uint32_t box, QPointF position) const;
+    void travel(bool downstream);
+    void step_aside(int step);
+
+    Session& session_;
+    std::optional<Scene> scene_;
+    Minimap* minimap_;
+    bool is_minimap_enabled_ = true;
+    Point centre_;
+    double scale_ = 1;
+    bool is_untouched_ = false;  ///< the first view follows the window's size until the reader moves it
+    std::optional<QPointF> press_;
+    bool is_dragging_ = false;
+    std::vector<ElementId> choices_;  ///< where the last step along an edge could have gone, from left to right
+};
+
+}  // namespace opscope

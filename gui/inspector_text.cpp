@@ -1,0 +1,275 @@
+#include "gui/inspector_text.h"
+
+#include <QFile>
+#include <QFileInfo>
+#include <algorithm>
+#include <array>
+
+#include "graph/label.h"
+#include "graph/text.h"
+#include "gui/qt_canvas.h"
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kMostRows = 40;
+constexpr std::int64_t kMostElements = 64;
+
+QString escaped(std::string_view text) {
+    return to_qt(printable(shorten(text, 2000))).toHtmlEscaped();
+}
+
+std::string kind_name(const Hierarchy& hierarchy, ElementId id) {
+    constexpr std::array kNames{"", "input", "shared variable", "constant", "output", "unused result", "scope"};
+    const Node* node = hierarchy.node_of(id);
+    return node != nullptr ? "#" + path_text(hierarchy.path_of(id)) + " · " + node->op +
+                                 (node->domain.empty() ? "" : " · " + node->domain)
+                           : kNames[static_cast<std::size_t>(hierarchy.elements[id].kind)];
+}
+
+/// The line as the graph's file records it, or else as it stands in the user's script.
+std::string line_of(const Frame& frame) {
+    QFile script(to_qt(frame.file));
+    const QFileInfo info(script);
+    if (!frame.text.empty() || info.suffix() != "py" || !info.isFile() || info.size() > (1 << 22) ||
+        !script.open(QIODevice::ReadOnly)) {
+        return frame.text;
+    }
+    return script.readAll().split('\n').value(frame.line - qsizetype{1}).trimmed().toStdString();
+}
+
+class Page {
+public:
+    Page(const Subject& subject, const Theme& theme)
+        : subject_(subject), hierarchy_(subject.hierarchy()), theme_(theme) {}
+
+    QString summary() {
+        const Model& model = subject_.model();
+        title(model.file.substr(model.file.rfind('/') + 1),
+              model.format + (model.producer.empty() ? "" : " · " + model.producer));
+        row(faint("nodes"),
+            escaped(format_count(std::ranges::count(hierarchy_.elements, ElementKind::Op, &Element::kind))));
+        row(faint("findings"), escaped(format_count(std::ssize(subject_.overlay().findings))));
+        section({});
+        for (const auto& [kind, name] :
+             {std::pair(ElementKind::Input, "Inputs"), std::pair(ElementKind::Shared, "Shared variables"),
+              std::pair(ElementKind::Output, "Outputs")}) {
+            for (const ElementId id : hierarchy_.children(kNone)) {
+                if (hierarchy_.elements[id].kind == kind && has_room()) {
+                    row(link(id), type_of(*hierarchy_.value_of(id)));
+                }
+            }
+            section(name);
+        }
+        if (const Profile* profile = subject_.overlay().profile.get()) {
+            row(escaped("Times " + profile_caption(*profile)));
+            std::ranges::for_each(profile->notes, [&](const std::string& note) { row(faint(note)); });
+            section("Profile");
+        }
+        std::ranges::for_each(model.notes, [&](const std::string& note) { row(escaped(note)); });
+        section("Notes");
+        return html_;
+    }
+
+    QString element(ElementId id) {
+        title(element_label(hierarchy_, id, 400), kind_name(hierarchy_, id));
+        const Node* node = hierarchy_.node_of(id);
+        if (node != nullptr && !node->name.empty()) {
+            row(faint("name"), escaped(node->name));
+        }
+        if (hierarchy_.elements[id].is_group) {
+            row(faint("inside"), escaped(plural(hierarchy_.elements[id].nodes_inside, "node")));
+        }
+        if (hierarchy_.elements[id].value != kNone) {
+            const Value& value = *hierarchy_.value_of(id);
+            row(faint("type"), type_of(value));
+            if (const std::string contents = contents_of(value); !contents.empty()) {
+                row(faint("value"), escaped(contents));
+            }
+        }
+        section({});
+        marks(id);
+        source(id);
+        node != nullptr ? operands(id, *node) : neighbours(id, false);
+        neighbours(id, true);
+        trace(node != nullptr                          ? node->trace
+              : hierarchy_.elements[id].value != kNone ? hierarchy_.value_of(id)->trace
+                                                       : kNone);
+        return html_;
+    }
+
+private:
+    static QString colored(Color color, std::string_view text) {
+        return "<span style='color:" + to_qt(color.hex()) + "'>" + escaped(text) + "</span>";
+    }
+    QString faint(std::string_view text) const { return colored(theme_.faint_ink, text); }
+    QString type_of(const Value& value) const {
+        const bool stands_out = value.type.dtype == DType::Float64 && subject_.has_narrow_floats();
+        return colored(stands_out ? theme_.float64 : theme_.ink, to_string(value.type));
+    }
+    QString link(ElementId id) const {
+        return QString("<a style='text-decoration:none' href='%1'>").arg(id) +
+               colored(theme_.accent, element_label(hierarchy_, id, 32)) + "</a>";
+    }
+    static std::string contents_of(const Value& value) {
+        return value.data                ? value.data->preview(kMostElements)
+               : value.literal.is_none() ? ""
+                                         : to_string(value.literal);
+    }
+
+    void title(std::string_view text, std::string_view below) {
+        html_ +=
+            "<div style='font-size:large;font-weight:bold'>" + escaped(text) + "</div><div>" + faint(below) + "</div>";
+    }
+
+    /// Past the limit it counts the row as left out.
+    bool has_room() { return rows_.size() < static_cast<qsizetype>(kMostRows) || ++left_out_ == 0; }
+    void row(const QString& whole) { rows_ << "<tr><td colspan='2'>" + whole + "</td></tr>"; }
+    void row(const QString& left, const QString& right) {
+        rows_ << "<tr><td style='padding-right:10px'>" + left + "</td><td>" + right + "</td></tr>";
+    }
+
+    /// Sets the rows gathered so far under a heading.
+    void section(const QString& heading) {
+        if (left_out_ > 0) {
+            row(faint("and " + format_count(std::exchange(left_out_, 0)) + " more"));
+        }
+        if (!rows_.empty()) {
+            html_ += heading.isEmpty() ? "" : "<div style='margin-top:10px;font-weight:bold'>" + heading + "</div>";
+            html_ += "<table cellspacing='0' cellpadding='1' style='margin-top:2px'>" +
+                     std::exchange(rows_, {}).join("") + "</table>";
+        }
+    }
+
+    void marks(ElementId id) {
+        const Marks& marks = subject_.marks(id);
+        if (marks.change != nullptr) {
+            row(escaped(marks.change->kind == ChangeKind::Added     ? "added"
+                        : marks.change->kind == ChangeKind::Removed ? "removed"
+                                                                    : marks.change->summary));
+            section("Change");
+        }
+        for (const Finding& finding :
+             marks.findings > 0 ? std::span(subject_.overlay().findings) : std::span<Finding>()) {
+            if (hierarchy_.find(finding.node) == id && has_room()) {
+                row(escaped(finding.message) + (finding.hint.empty() ? "" : "<br>" + faint("Fix: " + finding.hint)));
+            }
+        }
+        section("Findings");
+        if (marks.is_timed) {
+            const double share = 100 * marks.seconds / std::max(subject_.total().seconds, 1e-30);
+            row(faint("time"), escaped(format_seconds(marks.seconds)) + QString(" a call, %1%").arg(share, 0, 'f', 1));
+        }
+        if (marks.bytes > 0) {
+            row(faint("results"), escaped(format_bytes(marks.bytes)));
+        }
+        if (const NodeProfile* profile = marks.profile) {
+            row(faint("calls"), escaped(format_count(profile->calls)));
+            row(faint("device"),
+                escaped(profile->device + (profile->fallback ? ", as a fallback: " + profile->fallback_reason : "")));
+            for (const OutputRecord& output : profile->outputs) {
+                row(faint("seen"), escaped(to_string(tensor_type(output.dtype, output.shape))));
+            }
+        }
+        section(marks.is_timed && subject_.overlay().profile->origin != ProfileOrigin::Measured ? "Recorded profile"
+                                                                                                : "Profile");
+    }
+
+    void source(ElementId id) {
+        if (const Frame* frame = hierarchy_.source_of(id)) {
+            row(faint(to_string(*frame) + (frame->function.empty() ? "" : " in " + frame->function)));
+            if (const std::string line = line_of(*frame); !line.empty()) {
+                row("<code>" + escaped(line) + "</code>");
+            }
+            section("Source");
+        }
+    }
+
+    void operands(ElementId id, const Node& node) {
+        const Graph& graph = hierarchy_.graph_of(id);
+        std::map<std::uint32_t, ElementId> sources;
+        for (const Connection& connection : hierarchy_.connections) {
+            if (connection.reader == id) {
+                sources[connection.position] = connection.from;
+            }
+        }
+        for (std::uint32_t position = 0; position < node.inputs.size(); ++position) {
+            if (node.inputs[position] != kNone && has_room()) {
+                const Value& value = graph.values[node.inputs[position]];
+                const QString name = sources.contains(position) ? link(sources[position]) : escaped(contents_of(value));
+                row(faint("i" + std::to_string(position) + " ") + name, type_of(value));
+            }
+        }
+        section("Inputs");
+        for (std::size_t position = 0; position < node.outputs.size(); ++position) {
+            if (node.outputs[position] != kNone && has_room()) {
+                const Value& value = graph.values[node.outputs[position]];
+                row(faint("o" + std::to_string(position) + " ") + escaped(value.name), type_of(value));
+            }
+        }
+        section("Results");
+        for (const auto& [name, attribute] : node.attributes) {
+            if (has_room()) {
+                row(faint(name),
+                    escaped(attribute.is_array() ? attribute.as_array().preview(kMostElements) : to_string(attribute)));
+            }
+        }
+        for (const auto& [aliases, verb] : {std::pair(&node.views, "view"), std::pair(&node.destroys, "destroys")}) {
+            for (const Alias& alias : *aliases) {
+                row(faint(verb), QString("o%1 takes the memory of i%2").arg(alias.output).arg(alias.input));
+            }
+        }
+        section("Attributes");
+    }
+
+    void neighbours(ElementId id, bool downstream) {
+        for (const std::uint32_t index : downstream ? hierarchy_.outgoing[id] : hierarchy_.incoming[id]) {
+            const ElementId other = downstream ? hierarchy_.connections[index].to : hierarchy_.connections[index].from;
+            if (has_room()) {
+                row(link(other),
+                    faint(hierarchy_.node_of(other) != nullptr ? "#" + path_text(hierarchy_.path_of(other)) : ""));
+            }
+        }
+        section(downstream ? "Read by" : "Comes from");
+    }
+
+    void trace(TraceId id) {
+        for (const Frame& frame : id == kNone ? std::span<Frame>() : std::span(subject_.model().traces[id])) {
+            if (has_room()) {
+                row(colored(is_library_frame(frame) ? theme_.faint_ink : theme_.ink,
+                            to_string(frame) + (frame.function.empty() ? "" : " in " + frame.function)));
+            }
+        }
+        section("Created by");
+    }
+
+    const Subject& subject_;
+    const Hierarchy& hierarchy_;
+    const Theme& theme_;
+    QString html_;
+    QStringList rows_;
+    std::int64_t left_out_ = 0;
+};
+
+}  // namespace
+
+QString inspector_text(const Subject& subject, ElementId id, const Theme& theme) {
+    Page page(subject, theme);
+    return id == kNone ? page.summary() : page.element(id);
+}
+
+QString tooltip_text(const Diagram& diagram, const Box& box) {
+    const Hierarchy& hierarchy = diagram.hierarchy();
+    QString text = QString("<p style='white-space:pre'>") + (box.is_element() ? "<b>" : "Go to <b>") +
+                   escaped(element_label(hierarchy, box.element, 100)) + "</b><br>" +
+                   escaped(kind_name(hierarchy, box.element));
+    if (const Value* value = hierarchy.value_of(box.element)) {
+        text += "<br>" + escaped(to_string(value->type));
+    }
+    if (const Frame* frame = hierarchy.source_of(box.element)) {
+        text += "<br>" + escaped(to_string(*frame));
+    }
+    return text + "</p>";
+}
+
+}  // namespace opscope

@@ -1,0 +1,210 @@
+#include "gui/main_window.h"
+
+#include <QComboBox>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QFileInfo>
+#include <QLabel>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QToolBar>
+#include <QVBoxLayout>
+
+#include "diagram/sheet.h"
+#include "graph/text.h"
+#include "gui/chrome.h"
+#include "gui/graph_view.h"
+#include "gui/panels/panels.h"
+#include "gui/qt_canvas.h"
+#include "gui/run_dialog.h"
+#include "gui/start_page.h"
+
+namespace opscope {
+namespace {
+
+constexpr int kMostRecentFiles = 8;
+
+QString dropped_file(const QDropEvent& event) {
+    return event.mimeData()->urls().value(0).toLocalFile();
+}
+
+QWidget* column_of(const QList<QWidget*>& widgets, const QWidget* stretching) {
+    auto* whole = new QWidget;
+    auto* column = new QVBoxLayout(whole);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(0);
+    for (QWidget* widget : widgets) {
+        column->addWidget(widget, widget == stretching ? 1 : 0);
+    }
+    return whole;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(LoadOptions options) : session_(std::move(options)) {
+    setWindowTitle("opscope");
+    setWindowIcon(QIcon(":/opscope.png"));
+    setAcceptDrops(true);
+    apply_theme(session_.theme());
+    connect(&session_, &Session::theme_changed, this, [this] { apply_theme(session_.theme()); });
+    make_pages();
+    make_docks();
+    make_status_bar();
+    make_menus();
+    connect(&session_, &Session::subject_changed, this, &MainWindow::on_subject_changed);
+    connect(&session_, &Session::opened, this, &MainWindow::remember);
+    connect(&session_, &Session::diagram_changed, this, &MainWindow::refresh);
+    connect(&session_, &Session::selection_changed, this, &MainWindow::refresh);
+    connect(&session_, &Session::became_idle, this, &MainWindow::refresh);
+    if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
+        resize(QSize(1360, 860).boundedTo(screen()->availableSize()));
+    }
+    refresh();
+}
+
+MainWindow::~MainWindow() {
+    // The panels hold references to the session, which would otherwise go first.
+    qDeleteAll(docks_);
+    delete takeCentralWidget();
+}
+
+void MainWindow::make_pages() {
+    view_ = new GraphView(session_);
+    banner_ = new Banner;
+    start_page_ = new StartPage;
+    start_page_->set_recent_files(QSettings().value("recent").toStringList());
+    pages_ = new QStackedWidget;
+    pages_->addWidget(start_page_);
+    pages_->addWidget(column_of({view_, make_legend_strip(session_)}, view_));
+    setCentralWidget(column_of({banner_, pages_}, pages_));
+    connect(start_page_, &StartPage::file_chosen, &session_, &Session::open);
+    connect(start_page_, &StartPage::browse_requested, this, &MainWindow::choose_graph);
+    connect(&session_, &Session::failed, banner_, &Banner::show_message);
+    connect(&export_, &Task::failed, banner_, &Banner::show_message);
+}
+
+void MainWindow::make_docks() {
+    const auto add_dock = [this](const QString& title, QWidget* panel, Qt::DockWidgetArea area) {
+        auto* dock = new QDockWidget(title, this);
+        dock->setObjectName(title);
+        dock->setWidget(panel);
+        dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
+        addDockWidget(area, dock);
+        dock->hide();
+        docks_ << dock;
+        return dock;
+    };
+    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    findings_dock_ = add_dock("Findings", make_findings_panel(session_), Qt::LeftDockWidgetArea);
+    outline_dock_ = add_dock("Outline", make_outline_panel(session_), Qt::LeftDockWidgetArea);
+    add_dock("Inspector", make_inspector_panel(session_), Qt::RightDockWidgetArea);
+    profile_dock_ = add_dock("Profile", make_profile_panel(session_), Qt::BottomDockWidgetArea);
+    memory_dock_ = add_dock("Memory", make_memory_panel(session_), Qt::BottomDockWidgetArea);
+    changes_dock_ = add_dock("Changes", make_changes_panel(session_), Qt::BottomDockWidgetArea);
+}
+
+void MainWindow::make_status_bar() {
+    facts_ = new QLabel;
+    facts_->setTextFormat(Qt::PlainText);
+    facts_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    facts_->setIndent(6);
+    auto* busy = new BusyIndicator;
+    auto* zoom = new QLabel;
+    statusBar()->setMinimumHeight(busy->sizeHint().height() + 6);
+    statusBar()->addWidget(facts_, 1);
+    statusBar()->addPermanentWidget(busy);
+    statusBar()->addPermanentWidget(zoom);
+    connect(view_, &GraphView::zoom_changed, zoom,
+            [zoom](double scale) { zoom->setText(QString::number(100 * scale, 'f', scale < 0.01 ? 3 : 0) + '%'); });
+    connect(&session_, &Session::progressed, busy, &BusyIndicator::show_progress);
+    connect(&session_, &Session::became_idle, busy, &BusyIndicator::finish);
+    connect(&export_, &Task::progressed, busy, &BusyIndicator::show_progress);
+    connect(&export_, &Task::ended, busy, &BusyIndicator::finish);
+    connect(busy, &BusyIndicator::cancel_requested, &session_, &Session::cancel);
+    connect(busy, &BusyIndicator::cancel_requested, &export_, &Task::cancel);
+}
+
+void MainWindow::show_graph_page() {
+    pages_->setCurrentIndex(1);
+    if (!restoreState(QSettings().value("panels").toByteArray())) {
+        for (QDockWidget* dock : docks_) {
+            dock->setVisible(dockWidgetArea(dock) != Qt::BottomDockWidgetArea);
+        }
+        resizeDocks({outline_dock_, docks_[2]}, {270, 300}, Qt::Horizontal);
+        resizeDocks({findings_dock_, outline_dock_}, {2, 3}, Qt::Vertical);
+    }
+    view_->setFocus();
+}
+
+void MainWindow::on_subject_changed() {
+    if (pages_->currentWidget() == start_page_) {
+        show_graph_page();
+    }
+    banner_->hide();
+    if (std::exchange(shown_model_, &session_.subject().model()) != shown_model_) {
+        delete run_dialog_;
+    }
+    const Profile* profile = session_.subject().overlay().profile.get();
+    const bool had_panel = profile_dock_->isVisible() || changes_dock_->isVisible();
+    profile_dock_->setVisible(profile != nullptr);
+    memory_dock_->setVisible(profile != nullptr && !profile->memory.empty());
+    changes_dock_->setVisible(session_.is_comparing());
+    if (!had_panel) {
+        resizeDocks({profile != nullptr ? profile_dock_ : changes_dock_}, {170}, Qt::Vertical);
+        resizeDocks({profile_dock_, memory_dock_}, {width() / 2, width() / 4}, Qt::Horizontal);
+    }
+}
+
+void MainWindow::remember(const QString& path) {
+    if (path != "-" && !path.startsWith(":/")) {
+        QSettings settings;
+        QStringList recent = settings.value("recent").toStringList();
+        recent.removeAll(path);
+        recent.prepend(path);
+        settings.setValue("recent", recent.mid(0, kMostRecentFiles));
+    }
+}
+
+void MainWindow::refresh() {
+    for (const auto& [action, is_enabled] : conditions_) {
+        action->setEnabled(session_.diagram() && is_enabled());
+    }
+    colors_->setEnabled(session_.diagram() != nullptr);
+    if (const Diagram* diagram = session_.diagram().get()) {
+        const std::vector<std::string> heading = heading_of(*diagram);
+        setWindowTitle(to_qt(heading[0]) + (session_.is_comparing() ? tr(" (comparison)") : "") + " — opscope");
+        facts_->setText(to_qt(join(std::span(heading).subspan(1), " · ")));
+        findings_dock_->setWindowTitle(tr("Findings (%1)").arg(session_.subject().overlay().findings.size()));
+        colors_->setCurrentIndex(static_cast<int>(diagram->view.color));
+    }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    QSettings settings;
+    settings.setValue("geometry", saveGeometry());
+    if (session_.diagram()) {
+        settings.setValue("panels", saveState());
+    }
+    session_.cancel();
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!dropped_file(*event).isEmpty()) {
+        event->acceptProposedAction();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    const QString path = dropped_file(*event);
+    if (path.endsWith(".json") && session_.diagram()) {
+        session_.open_profile(path);
+    } else {
+        session_.open(path);
+    }
+}
+
+}  // namespace opscope

@@ -1,0 +1,121 @@
+#include <QListWidget>
+#include <QStyledItemDelegate>
+
+#include "diagram/drawing.h"
+#include "graph/text.h"
+#include "gui/panels/element_table.h"
+#include "gui/panels/panels.h"
+#include "gui/qt_canvas.h"
+
+namespace opscope {
+namespace {
+
+constexpr int kDetailRole = Qt::UserRole;
+constexpr int kSeverityRole = Qt::UserRole + 1;
+
+/// A numbered badge, the message, and below it the rule and the source line.
+class FindingDelegate : public QStyledItemDelegate {
+public:
+    FindingDelegate(const Session& session, QListWidget* list)
+        : QStyledItemDelegate(list), session_(session), list_(list) {}
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const QRect room(0, 0, std::max(list_->viewport()->width() - kIndent - kPadding, 40), 0);
+        const int message = option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height();
+        return {room.width(), message + option.fontMetrics.height() + 2 * kPadding + 2};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const Theme& theme = session_.theme();
+        painter->save();
+        if (option.state.testFlag(QStyle::State_Selected)) {
+            painter->fillRect(option.rect, option.palette.highlight());
+        }
+        const QRect room = option.rect.adjusted(kIndent, kPadding, -kPadding, -kPadding);
+        painter->setPen(to_qt(theme.ink));
+        painter->drawText(room, Qt::TextWordWrap, index.data().toString());
+        painter->setPen(to_qt(theme.faint_ink));
+        painter->drawText(
+            room, Qt::AlignBottom,
+            option.fontMetrics.elidedText(index.data(kDetailRole).toString(), Qt::ElideMiddle, room.width()));
+        QtCanvas canvas(*painter);
+        draw_badge(canvas, {option.rect.x() + kIndent / 2.0, room.y() + 8.0}, std::to_string(index.row() + 1),
+                   theme.of(static_cast<Severity>(index.data(kSeverityRole).toInt())), theme);
+        painter->restore();
+    }
+
+private:
+    static constexpr int kIndent = 36;
+    static constexpr int kPadding = 7;
+
+    const Session& session_;
+    QListWidget* list_;
+};
+
+class FindingList : public QListWidget {
+public:
+    explicit FindingList(Session& session) : session_(session) {
+        setObjectName("findings");
+        setFrameShape(QFrame::NoFrame);
+        setItemDelegate(new FindingDelegate(session, this));
+        setResizeMode(QListView::Adjust);
+        setLayoutMode(QListView::Batched);
+        setWordWrap(true);
+        setVerticalScrollMode(ScrollPerPixel);
+        setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        connect(&session, &Session::subject_changed, this, &FindingList::fill);
+        connect(&session, &Session::selection_changed, this, &FindingList::follow_selection);
+        for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
+            connect(this, signal, this, [this](QListWidgetItem* item) { session_.go_to_finding(row(item)); });
+        }
+    }
+
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        QListWidget::paintEvent(event);
+        if (count() == 0) {
+            paint_placeholder(*viewport(), tr("No findings."));
+        }
+    }
+
+    void keyPressEvent(QKeyEvent* event) override {
+        const int before = currentRow();
+        QListWidget::keyPressEvent(event);
+        if (currentRow() != before && currentRow() >= 0) {
+            session_.go_to_finding(currentRow());
+        }
+    }
+
+private:
+    void fill() {
+        clear();
+        for (const Finding& finding : session_.subject().overlay().findings) {
+            auto* item = new QListWidgetItem(to_qt(finding.message), this);
+            item->setData(kDetailRole,
+                          to_qt(finding.rule + (finding.source ? " · " + printable(to_string(*finding.source)) : "")));
+            item->setData(kSeverityRole, static_cast<int>(finding.severity));
+            item->setToolTip("<p>" + to_qt(finding.hint.empty() ? finding.message : finding.hint).toHtmlEscaped() +
+                             "</p>");
+        }
+    }
+
+    void follow_selection() {
+        const ElementId id = session_.selection();
+        const Subject& subject = session_.subject();
+        if (id == kNone || subject.marks(id).findings == 0) {
+            setCurrentRow(-1);
+        } else if (currentRow() < 0 || subject.hierarchy().find(subject.overlay().findings[currentRow()].node) != id) {
+            setCurrentRow(static_cast<int>(subject.marks(id).first_finding));
+        }
+    }
+
+    Session& session_;
+};
+
+}  // namespace
+
+QWidget* make_findings_panel(Session& session) {
+    return new FindingList(session);
+}
+
+}  // namespace opscope

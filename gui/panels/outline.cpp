@@ -1,0 +1,174 @@
+#include <QLineEdit>
+#include <QStackedWidget>
+#include <QVBoxLayout>
+#include <algorithm>
+
+#include "diagram/search.h"
+#include "graph/text.h"
+#include "gui/panels/element_table.h"
+#include "gui/panels/panels.h"
+#include "gui/qt_canvas.h"
+
+namespace opscope {
+namespace {
+
+/// An index's internal id is that of its element.
+class OutlineModel : public QAbstractItemModel {
+public:
+    OutlineModel(const Session& session, QObject* parent) : QAbstractItemModel(parent), session_(session) {}
+
+    void set_subject(std::shared_ptr<const Subject> subject) {
+        beginResetModel();
+        subject_ = std::move(subject);
+        endResetModel();
+    }
+
+    static ElementId element(const QModelIndex& index) {
+        return index.isValid() ? static_cast<ElementId>(index.internalId()) : kNone;
+    }
+
+    QModelIndex index_of(ElementId id) const {
+        if (id == kNone) {
+            return {};
+        }
+        const auto siblings = hierarchy().children(hierarchy().elements[id].parent);
+        return createIndex(static_cast<int>(std::ranges::lower_bound(siblings, id) - siblings.begin()), 0, id);
+    }
+
+    QModelIndex index(int row, int column, const QModelIndex& parent) const override {
+        return hasIndex(row, column, parent) ? createIndex(row, column, hierarchy().children(element(parent))[row])
+                                             : QModelIndex();
+    }
+    QModelIndex parent(const QModelIndex& child) const override {
+        return child.isValid() ? index_of(hierarchy().elements[element(child)].parent) : QModelIndex();
+    }
+    int rowCount(const QModelIndex& parent) const override {
+        return subject_ ? static_cast<int>(hierarchy().children(element(parent)).size()) : 0;
+    }
+    int columnCount(const QModelIndex& /*parent*/) const override { return 1; }
+
+    QVariant data(const QModelIndex& index, int role) const override {
+        if (index.isValid() && role == Qt::DisplayRole) {
+            return to_qt(element_label(hierarchy(), element(index)));
+        }
+        return index.isValid() && role == Qt::DecorationRole ? QVariant(icon(element(index))) : QVariant();
+    }
+
+private:
+    const Hierarchy& hierarchy() const { return subject_->hierarchy(); }
+
+    QPixmap icon(ElementId id) const {
+        const Node* node = hierarchy().node_of(id);
+        const Theme& theme = session_.theme();
+        const Paint paint = node != nullptr ? theme.of(op_kind(hierarchy().graph_of(id), *node))
+                                            : theme.of(hierarchy().elements[id].kind);
+        QPixmap pixmap(32, 32);
+        pixmap.setDevicePixelRatio(2);
+        pixmap.fill(Qt::transparent);
+        QPainter painter(&pixmap);
+        QtCanvas(painter).rectangle({2, 3.5, 12, 9}, node != nullptr && !hierarchy().elements[id].is_group ? 4.5 : 1,
+                                    paint.fill, {paint.stroke});
+        return pixmap;
+    }
+
+    const Session& session_;
+    std::shared_ptr<const Subject> subject_;
+};
+
+class OutlinePanel : public QWidget {
+public:
+    explicit OutlinePanel(Session& session)
+        : session_(session),
+          field_(new QLineEdit),
+          pages_(new QStackedWidget),
+          tree_(new QTreeView),
+          model_(new OutlineModel(session, this)),
+          results_(new ElementList(session, {ElementTable::label_column(), ElementTable::id_column()})) {
+        field_->setObjectName("search");
+        field_->setPlaceholderText(tr("Find a name, op, type or source line"));
+        field_->setClearButtonEnabled(true);
+        tree_->setObjectName("outline");
+        tree_->setModel(model_);
+        tree_->setHeaderHidden(true);
+        tree_->setUniformRowHeights(true);
+        tree_->setIndentation(14);
+        tree_->setFrameShape(QFrame::NoFrame);
+        results_->setObjectName("results");
+        results_->setHeaderHidden(true);
+        pages_->addWidget(tree_);
+        pages_->addWidget(results_);
+        auto* column = new QVBoxLayout(this);
+        column->setContentsMargins(0, 0, 0, 0);
+        column->setSpacing(0);
+        column->addWidget(field_);
+        column->addWidget(pages_);
+
+        connect(field_, &QLineEdit::textChanged, this, &OutlinePanel::start_search);
+        connect(field_, &QLineEdit::returnPressed, this, &OutlinePanel::go_to_next_result);
+        connect(&session, &Session::subject_changed, this, [this] {
+            model_->set_subject(session_.diagram()->subject);
+            results_->table().set_rows(nullptr, {});
+            start_search();
+        });
+        connect(&session, &Session::selection_changed, this, [this] {
+            is_following_ = true;
+            tree_->setCurrentIndex(model_->index_of(session_.selection()));
+            is_following_ = false;
+        });
+        connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+                [this](const QItemSelection& chosen) {
+                    if (!is_following_ && !chosen.empty()) {
+                        session_.go_to(OutlineModel::element(chosen.indexes().first()));
+                    }
+                });
+    }
+
+private:
+    void start_search() {
+        const std::string query = field_->text().trimmed().toStdString();
+        pages_->setCurrentIndex(query.empty() ? 0 : 1);
+        wants_result_ = false;
+        if (query.empty() || !session_.diagram()) {
+            search_.cancel();
+            return;
+        }
+        results_->set_placeholder({});
+        search_.start({},
+                      [this, query, subject = session_.diagram()->subject](const Progress& progress) -> Task::Finish {
+                          return [this, subject, found = search(subject->hierarchy(), query, progress)] {
+                              results_->table().set_rows(subject, found);
+                              results_->set_placeholder(tr("Nothing matches."));
+                              if (std::exchange(wants_result_, false)) {
+                                  go_to_next_result();
+                              }
+                          };
+                      });
+    }
+
+    void go_to_next_result() {
+        wants_result_ = search_.is_running();
+        if (const int count = results_->table().rowCount(); !wants_result_ && count > 0 && results_->isVisible()) {
+            const int next = (results_->currentIndex().row() + 1) % count;
+            session_.go_to(results_->table().rows()[next]);
+            results_->setCurrentIndex(results_->table().index(next, 0));
+        }
+    }
+
+    Session& session_;
+    QLineEdit* field_;
+    QStackedWidget* pages_;
+    QTreeView* tree_;
+    OutlineModel* model_;
+    ElementList* results_;
+    bool is_following_ = false;
+    bool wants_result_ = false;  ///< Enter came before the search had finished
+    Task search_;
+};
+
+}  // namespace
+
+QWidget* make_outline_panel(Session& session) {
+    return new OutlinePanel(session);
+}
+
+}  // namespace opscope

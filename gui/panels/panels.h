@@ -1,0 +1,19 @@
+#pragma once
+
+#include <QWidget>
+
+#include "gui/session.h"
+
+// The window's panels. Each follows the session by itself, and all share its selection.
+namespace opscope {
+
+QWidget* make_findings_panel(Session& session);
+QWidget* make_inspector_panel(Session& session);
+/// The tree of groups and nodes, under a search field named "search".
+QWidget* make_outline_panel(Session& session);
+QWidget* make_profile_panel(Session& session);
+QWidget* make_memory_panel(Session& session);
+QWidget* make_changes_panel(Session& session);
+QWidget* make_legend_strip(Session& session);
+
+}  // namespace opscope

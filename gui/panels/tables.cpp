@@ -1,0 +1,86 @@
+#include <QHeaderView>
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "graph/text.h"
+#include "gui/panels/element_table.h"
+#include "gui/panels/panels.h"
+
+namespace opscope {
+namespace {
+
+using Column = ElementTable::Column;
+
+std::vector<Column> profile_columns() {
+    const auto seconds = [](const Subject& subject, ElementId id) { return subject.marks(id).seconds; };
+    return {
+        ElementTable::label_column(),
+        ElementTable::id_column(),
+        {QObject::tr("Time"), [](const Subject& s, ElementId id) { return format_seconds(s.marks(id).seconds); },
+         seconds},
+        {QObject::tr("Share"),
+         [](const Subject& s, ElementId id) {
+             return fmt::format("{:.1f}%", 100 * s.marks(id).seconds / std::max(s.total().seconds, 1e-30));
+         },
+         seconds},
+        {QObject::tr("Calls"), [](const Subject& s, ElementId id) { return format_count(s.marks(id).profile->calls); },
+         [](const Subject& s, ElementId id) { return s.marks(id).profile->calls; }},
+        {QObject::tr("Results"),
+         [](const Subject& s, ElementId id) { return s.marks(id).bytes > 0 ? format_bytes(s.marks(id).bytes) : ""; },
+         [](const Subject& s, ElementId id) { return s.marks(id).bytes; }},
+        {QObject::tr("Device"),
+         [](const Subject& s, ElementId id) {
+             return printable(s.marks(id).profile->device) + (s.marks(id).profile->fallback ? " (fallback)" : "");
+         }},
+        {QObject::tr("Source"),
+         [](const Subject& s, ElementId id) {
+             const Frame* frame = s.hierarchy().source_of(id);
+             return frame != nullptr ? printable(to_string(*frame)) : "";
+         }},
+    };
+}
+
+/// Keeps the list filled with the elements whose marks pass the test.
+void fill_on_change(Session& session, ElementList* list, bool (*belongs)(const Marks&)) {
+    QObject::connect(&session, &Session::subject_changed, list, [&session, list, belongs] {
+        std::vector<ElementId> rows;
+        for (ElementId id = 0; id < session.subject().hierarchy().elements.size(); ++id) {
+            if (belongs(session.subject().marks(id))) {
+                rows.push_back(id);
+            }
+        }
+        list->table().set_rows(session.diagram()->subject, std::move(rows));
+        if (list->isSortingEnabled()) {
+            list->table().sort(list->header()->sortIndicatorSection(), list->header()->sortIndicatorOrder());
+        }
+    });
+}
+
+}  // namespace
+
+QWidget* make_profile_panel(Session& session) {
+    auto* list = new ElementList(session, profile_columns());
+    list->setObjectName("profile");
+    list->set_placeholder(QObject::tr("Run the graph, or open a profile, to see where the time goes."));
+    list->setSortingEnabled(true);
+    list->sortByColumn(2, Qt::DescendingOrder);
+    fill_on_change(session, list, [](const Marks& marks) { return marks.profile != nullptr; });
+    return list;
+}
+
+QWidget* make_changes_panel(Session& session) {
+    const Column change{QObject::tr("Change"), [](const Subject& subject, ElementId id) -> std::string {
+                            const ChangeMark& mark = *subject.marks(id).change;
+                            return mark.kind == ChangeKind::Added     ? "added"
+                                   : mark.kind == ChangeKind::Removed ? "removed"
+                                                                      : shorten(mark.summary, 80);
+                        }};
+    auto* list = new ElementList(session, {ElementTable::label_column(), ElementTable::id_column(), change});
+    list->setObjectName("changes");
+    list->set_placeholder(QObject::tr("No changes."));
+    fill_on_change(session, list, [](const Marks& marks) { return marks.change != nullptr; });
+    return list;
+}
+
+}  // namespace opscope

@@ -1,0 +1,215 @@
+#include "gui/session.h"
+
+#include <QFileInfo>
+#include <algorithm>
+
+namespace opscope {
+
+Session::Session(LoadOptions options, QObject* parent) : QObject(parent), load_options_(std::move(options)) {
+    for (const Task* task : {&work_, &layout_}) {
+        connect(task, &Task::progressed, this, &Session::progressed);
+        connect(task, &Task::failed, this, &Session::failed);
+        connect(task, &Task::ended, this, &Session::on_task_ended);
+    }
+    // A writer takes a while, so the file is read once it has been still for a moment.
+    settle_.setSingleShot(true);
+    settle_.setInterval(200);
+    connect(&watcher_, &QFileSystemWatcher::fileChanged, &settle_, qOverload<>(&QTimer::start));
+    connect(&watcher_, &QFileSystemWatcher::directoryChanged, &settle_, qOverload<>(&QTimer::start));
+    connect(&settle_, &QTimer::timeout, this, [this] {
+        watch();
+        if (work_.is_running()) {
+            settle_.start();
+        } else if (QFileInfo::exists(path_) && !is_comparing()) {
+            reload();
+        }
+    });
+}
+
+void Session::on_task_ended() {
+    if (!layout_.is_running() && diagram_) {
+        const Theme* wanted = view_.theme;
+        subject_ = diagram_->subject;
+        view_ = diagram_->view;
+        view_.theme = wanted;
+        show_after_layout_ = kNone;
+    }
+    if (!is_busy()) {
+        emit became_idle();
+    }
+}
+
+void Session::cancel() {
+    work_.cancel();
+    layout_.cancel();
+}
+
+void Session::lay_out_again(ElementId anchor, bool keeps_place) {
+    if (!diagram_) {
+        return;
+    }
+    layout_.start(
+        tr("Laying out"), [=, this, subject = subject_, view = view_](const Progress& progress) -> Task::Finish {
+            return [=, this, diagram = std::make_shared<const Diagram>(make_diagram(subject, view, progress))] {
+                adopt(diagram, {.before = keeps_place ? diagram_ : nullptr, .anchor = anchor});
+            };
+        });
+}
+
+void Session::adopt(const std::shared_ptr<const Diagram>& diagram, const Transition& transition) {
+    const std::shared_ptr<const Diagram> before = std::exchange(diagram_, diagram);
+    subject_ = diagram->subject;
+    view_ = diagram->view;
+    if (!before || before->subject != subject_) {
+        emit subject_changed();
+    }
+    emit diagram_changed(transition);
+    if (show_after_layout_ != kNone) {
+        emit show_requested(std::exchange(show_after_layout_, kNone));
+    }
+}
+
+void Session::forget_places() {
+    history_.clear();
+    history_at_ = -1;
+    show_after_layout_ = kNone;
+    select(kNone);
+}
+
+void Session::select(ElementId id) {
+    if (id != kNone && (history_.empty() || history_[history_at_] != id)) {
+        history_.resize(++history_at_);
+        history_.push_back(id);
+    }
+    if (id == kNone || (!highlight_.empty() && !highlight_[id])) {
+        set_highlight({});
+    }
+    if (std::exchange(selection_, id) != id) {
+        emit selection_changed();
+    }
+}
+
+void Session::go_to(ElementId id) {
+    if (id != kNone) {
+        select(id);
+        show(id);
+    }
+}
+
+void Session::show(ElementId id) {
+    const bool is_left_out = view_.focus && diagram_->box_of[id] == kNone;
+    if (is_left_out) {
+        view_.focus->push_back(id);
+    }
+    if (reveal(subject_->hierarchy(), id, view_.is_open) || is_left_out || layout_.is_running()) {
+        show_after_layout_ = id;
+        lay_out_again(id);
+    } else {
+        emit show_requested(id);
+    }
+}
+
+void Session::go_to_finding(std::size_t index) {
+    const Finding& finding = subject().overlay().findings.at(index);
+    if (const ElementId first = subject().hierarchy().find(finding.node); first != kNone) {
+        go_to(first);
+        set_highlight(finding_path(subject().hierarchy(), finding));
+    }
+}
+
+void Session::go_to_change(int step) {
+    const std::vector<ElementId> changes = is_comparing() ? changed_elements(subject()) : std::vector<ElementId>();
+    if (const std::int64_t count = std::ssize(changes); count > 0) {
+        const std::int64_t at = std::ranges::find(changes, selection_) - changes.begin();
+        go_to(changes[at == count && step > 0 ? 0 : (at + step + count) % count]);
+    }
+}
+
+void Session::walk_history(int step) {
+    if (can_walk_history(step)) {
+        history_at_ += step;
+        go_to(history_[history_at_]);
+    }
+}
+
+void Session::toggle_fold(ElementId id) {
+    if (id != kNone && !subject().hierarchy().elements[id].is_group) {
+        id = subject().hierarchy().elements[id].parent;
+    }
+    if (id != kNone) {
+        view_.is_open[id].flip();
+        select(id);
+        lay_out_again(id);
+    }
+}
+
+void Session::set_all_open(bool is_open) {
+    view_.is_open.assign(view_.is_open.size(), is_open);
+    lay_out_again(selection_);
+}
+
+void Session::set_highlight(std::vector<bool> highlight) {
+    if (highlight != highlight_) {
+        highlight_ = std::move(highlight);
+        emit highlight_changed();
+    }
+}
+
+void Session::trace(Reach reach) {
+    std::vector<bool> is_lit;
+    if (reach != Reach::None && selection_ != kNone) {
+        is_lit = subject().hierarchy().reach(selection_, reach == Reach::Downstream);
+        if (reach == Reach::Both) {
+            const std::vector<bool> fed = subject().hierarchy().reach(selection_, true);
+            std::transform(fed.begin(), fed.end(), is_lit.begin(), is_lit.begin(), std::logical_or());
+        }
+    }
+    set_highlight(std::move(is_lit));
+}
+
+void Session::isolate() {
+    if (highlight_.empty()) {
+        trace(Reach::Both);
+    }
+    if (highlight_.empty()) {
+        return;
+    }
+    view_.focus.emplace();
+    view_.radius = 0;
+    for (ElementId id = 0; id < highlight_.size(); ++id) {
+        if (highlight_[id]) {
+            view_.focus->push_back(id);
+        }
+    }
+    set_highlight({});
+    show_after_layout_ = selection_;
+    lay_out_again(kNone, false);
+}
+
+void Session::show_everything() {
+    set_highlight({});
+    if (std::exchange(view_.focus, std::nullopt)) {
+        lay_out_again(selection_);
+    }
+}
+
+void Session::set_color(ColorBy color) {
+    if (std::exchange(view_.color, color) != color) {
+        lay_out_again(selection_);
+    }
+}
+
+void Session::set_theme(const Theme& theme) {
+    if (std::exchange(view_.theme, &theme) != &theme) {
+        emit theme_changed();
+        lay_out_again();
+    }
+}
+
+void Session::set_stubs(bool stubs) {
+    if (std::exchange(view_.stubs, stubs) != stubs) {
+        lay_out_again(selection_);
+    }
+}
+
+}  // namespace opscope

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <QFileSystemWatcher>
+#include <QObject>
+#include <QTimer>
+#include <memory>
+#include <vector>
+
+#include "diagram/diagram.h"
+#include "exec/run.h"
+#include "formats/load.h"
+#include "gui/task.h"
+
+namespace opscope {
+
+/// How a new diagram follows from the last, so that the view can keep its place.
+struct Transition {
+    std::shared_ptr<const Diagram> before;  ///< null when the reader has no place to keep
+    std::vector<ElementId> renamed;         ///< after a reload, the new id of each old element, or kNone
+    ElementId anchor = kNone;               ///< what should not move; by default what is in the middle
+};
+
+enum class Reach : std::uint8_t { None, Upstream, Downstream, Both };
+
+/// The state of one window, which its view and panels share. All slow work runs off the UI thread.
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Session(LoadOptions options = {}, QObject* parent = nullptr);
+
+    /// Null until a graph is open.
+    const std::shared_ptr<const Diagram>& diagram() const { return diagram_; }
+    const Subject& subject() const { return *diagram_->subject; }
+    const Theme& theme() const { return *view_.theme; }
+    const QString& path() const { return path_; }
+    ElementId selection() const { return selection_; }
+    /// By element; empty when nothing is highlighted.
+    const std::vector<bool>& highlight() const { return highlight_; }
+    bool is_busy() const { return work_.is_running() || layout_.is_running(); }
+    bool is_comparing() const { return diagram_ && subject().overlay().changes; }
+
+    /// A path that starts with ":/" is a bundled example.
+    void open(const QString& path);
+    /// Reads the file again, keeping the folds, the selection and the place.
+    void reload();
+    void open_profile(const QString& path);
+    /// `inputs` names an .npz, or is empty.
+    void run(RunOptions options, const QString& inputs);
+    /// Shows what changed from the graph in `old_path` to the open one.
+    void compare_with(const QString& old_path);
+    void show_comparison(const Comparison& comparison);
+    void set_target(const std::string& target);
+    void cancel();
+
+    void select(ElementId id);
+    /// Selects the element, unfolds what hides it, and asks the view to show it.
+    void go_to(ElementId id);
+    void go_to_finding(std::size_t index);
+    /// `step` is 1 for the next and -1 for the previous.
+    void go_to_change(int step);
+    /// `step` is -1 for back and 1 for forward.
+    void walk_history(int step);
+    bool can_walk_history(int step) const {
+        return history_at_ + step >= 0 && history_at_ + step < std::ssize(history_);
+    }
+
+    void toggle_fold(ElementId id);
+    void set_all_open(bool is_open);
+    void trace(Reach reach);
+    /// Shows only what is highlighted, or else what feeds the selection and what it feeds.
+    void isolate();
+    void show_everything();
+    void set_color(ColorBy color);
+    void set_theme(const Theme& theme);
+    void set_stubs(bool stubs);
+
+signals:
+    void opened(const QString& path);
+    /// Comes before diagram_changed when the graph or its overlay is another.
+    void subject_changed();
+    void diagram_changed(const opscope::Transition& transition);
+    void selection_changed();
+    void highlight_changed();
+    void theme_changed();
+    void show_requested(opscope::ElementId id);
+    void progressed(const QString& stage, double fraction);
+    void became_idle();
+    void failed(const QString& message);
+
+private:
+    void load(const QString& path, bool keeps_view);
+    void take_loaded(const QString& path, const std::shared_ptr<const Diagram>& diagram, const Transition& transition);
+    /// `make` runs off the UI thread, and gives the profile to show.
+    void apply_profile(const QString& stage, std::function<std::shared_ptr<const Profile>(const Progress&)> make,
+                       bool recolors);
+    void lay_out_again(ElementId anchor = kNone, bool keeps_place = true);
+    void adopt(const std::shared_ptr<const Diagram>& diagram, const Transition& transition);
+    void show(ElementId id);
+    void set_highlight(std::vector<bool> highlight);
+    void forget_places();
+    void watch();
+    void on_task_ended();
+
+    LoadOptions load_options_;
+    QString path_;
+    std::string target_;
+    std::shared_ptr<const Diagram> diagram_;
+    /// What the next diagram will show; the same as the present one's while no layout is under way.
+    std::shared_ptr<const Subject> subject_;
+    View view_;
+    ElementId selection_ = kNone;
+    ElementId show_after_layout_ = kNone;
+    std::vector<bool> highlight_;
+    std::vector<ElementId> history_;
+    std::int64_t history_at_ = -1;
+    QFileSystemWatcher watcher_;
+    QTimer settle_;
+    Task work_;
+    Task layout_;
+};
+
+}  // namespace opscope

@@ -1,0 +1,102 @@
+#include "gui/start_page.h"
+
+#include <QDir>
+#include <QGridLayout>
+#include <QLabel>
+#include <QListWidget>
+#include <QPushButton>
+
+namespace opscope {
+namespace {
+
+/// An example says what it shows in the comment that it starts with.
+QString first_comment(const QString& path) {
+    QFile file(path);
+    const QString line = file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readLine()) : QString();
+    return line.startsWith('#') ? line.mid(1).trimmed() : QString();
+}
+
+void add_entry(QListWidget& list, const QString& path, const QString& detail) {
+    auto* item = new QListWidgetItem(QFileInfo(path).fileName() + '\n' + detail, &list);
+    item->setData(Qt::UserRole, path);
+}
+
+}  // namespace
+
+StartPage::StartPage(QWidget* parent) : QWidget(parent), recent_(make_list("recent")) {
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    auto* icon = new QLabel;
+    icon->setPixmap(QIcon(":/opscope.png").pixmap(72));
+    auto* title =
+        new QLabel(tr("<div style='font-size:26px;font-weight:bold'>opscope</div>"
+                      "Check, draw, profile and compare tensor computation graphs."));
+    auto* open = new QPushButton(tr("Open a graph…"));
+    open->setMinimumSize(150, 34);
+    connect(open, &QPushButton::clicked, this, &StartPage::browse_requested);
+    auto* hint = new QLabel(tr("or drop one here: a pickle, an ONNX model, a YAML graph or a text dump"));
+    hint->setForegroundRole(QPalette::PlaceholderText);
+    QListWidget* example_list = make_list("examples");
+    for (const QString& path : examples()) {
+        add_entry(*example_list, path, first_comment(path));
+    }
+
+    auto* card = new QWidget;
+    card->setMaximumSize(920, 600);
+    auto* grid = new QGridLayout(card);
+    grid->setHorizontalSpacing(24);
+    int row = 0;
+    for (const auto& [first, second] :
+         {std::pair<QWidget*, QWidget*>(icon, title), std::pair<QWidget*, QWidget*>(open, hint)}) {
+        auto* line = new QHBoxLayout;
+        line->setContentsMargins(0, 0, 0, 18);
+        line->setSpacing(14);
+        line->addWidget(first);
+        line->addWidget(second, 1);
+        grid->addLayout(line, row++, 0, 1, 2);
+    }
+    grid->addWidget(new QLabel(tr("<b>Examples</b>")), row, 0);
+    grid->addWidget(new QLabel(tr("<b>Recent files</b>")), row, 1);
+    grid->addWidget(example_list, row + 1, 0);
+    grid->addWidget(recent_, row + 1, 1);
+    grid->setColumnStretch(0, 3);
+    grid->setColumnStretch(1, 2);
+    (new QHBoxLayout(this))->addWidget(card);
+}
+
+QListWidget* StartPage::make_list(const QString& name) {
+    auto* list = new QListWidget;
+    list->setObjectName(name);
+    list->setFrameShape(QFrame::NoFrame);
+    list->setWordWrap(true);
+    list->setCursor(Qt::PointingHandCursor);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->setStyleSheet(
+        "::item { padding: 7px 0; border-top: 1px solid palette(midlight); }"
+        "::item:hover, ::item:selected { background: palette(highlight); color: palette(text); }");
+    for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
+        connect(list, signal, this,
+                [this](QListWidgetItem* item) { emit file_chosen(item->data(Qt::UserRole).toString()); });
+    }
+    return list;
+}
+
+QStringList StartPage::examples() {
+    QStringList paths;
+    for (const QFileInfo& file : QDir(":/examples").entryInfoList({"*.yaml"}, QDir::Files, QDir::Name)) {
+        paths << file.filePath();
+    }
+    return paths;
+}
+
+void StartPage::set_recent_files(const QStringList& paths) {
+    recent_->clear();
+    for (const QString& path : paths) {
+        add_entry(*recent_, path, QFileInfo(path).path());
+    }
+    if (paths.empty()) {
+        (new QListWidgetItem(tr("None yet"), recent_))->setFlags(Qt::NoItemFlags);
+    }
+}
+
+}  // namespace opscope
