@@ -53,7 +53,15 @@ public:
         add_scopes();
         add_inputs();
         for (NodeIndex node = 0; node < graph_.nodes.size(); ++node) {
-            add_op(node);
+            if (!is_written_inside(node)) {
+                add_op(node);
+            }
+        }
+        for (NodeIndex node = 0; node < graph_.nodes.size(); ++node) {
+            if (is_written_inside(node)) {
+                const ElementId reader = op_of(users_.of(graph_.nodes[node].outputs[0])[0].node);
+                ++whole_.elements[op_of(node) = reader].nodes;
+            }
         }
         add_outputs();
     }
@@ -111,21 +119,33 @@ private:
 
     void feed(ElementId op, const Node& node, std::uint32_t position, ElementId to) {
         const ValueId value = node.inputs[position];
-        if (value != kNone && !is_small_constant(graph_.values[value])) {
+        if (value != kNone && !is_small_constant(graph_, value)) {
             whole_.connections.push_back({source(value), to, index_, value, op, position, access_of(node, position)});
         } else if (value != kNone && to != op) {
-            whole_.elements[to].title += " = " + value_label(graph_, value);
+            whole_.elements[to].title += " = " + small_constant_text(graph_, value);
         }
+    }
+
+    /// Whether it is a Constant node whose readers show its value.
+    bool is_written_inside(NodeIndex index) const {
+        const std::vector<ValueId>& results = graph_.nodes[index].outputs;
+        return results.size() == 1 && results[0] != kNone && is_small_constant(graph_, results[0]) &&
+               !users_.of(results[0]).empty() && !users_.is_output(results[0]);
+    }
+
+    ElementId& op_of(NodeIndex index) {
+        std::vector<ElementId>& siblings = whole_.ops_[owner_];
+        const std::size_t number = owner_ == kNone ? index : scope_.path(index).back();
+        siblings.resize(std::max(siblings.size(), number + 1), kNone);
+        return siblings[number];
     }
 
     void add_op(NodeIndex index) {
         const Node& node = graph_.nodes[index];
         const bool is_group =
             std::ranges::any_of(node.bodies, [&](const Body& body) { return is_drawn(scope_.model(), body); });
-        const ElementId op = add({.is_group = is_group, .parent = home_[index], .node = index});
-        std::vector<ElementId>& siblings = whole_.ops_[owner_];
-        siblings.resize(owner_ == kNone ? index : scope_.path(index).back(), kNone);
-        siblings.push_back(op);
+        const ElementId op = add({.is_group = is_group, .parent = home_[index], .node = index, .nodes = 1});
+        op_of(index) = op;
 
         std::vector<ElementId> results(node.outputs.size(), op);
         if (is_group) {
@@ -156,7 +176,8 @@ private:
             if (!is_drawn(scope_.model(), node.bodies[body])) {
                 continue;
             }
-            const Element frame{ElementKind::Scope, true, op, 0, kNone, kNone, 0, printable(node.bodies[body].name)};
+            const Element frame{
+                .kind = ElementKind::Scope, .is_group = true, .parent = op, .title = printable(node.bodies[body].name)};
             const HierarchyBuilder inner(whole_, scope_.enter(index, body), node.bodies.size() > 1 ? add(frame) : op,
                                          op);
             const Binding binding = bind(scope_.model(), node, body);
@@ -225,19 +246,36 @@ private:
     std::vector<ElementId> outputs_;
 };
 
-bool is_small_constant(const Value& value) {
-    if (value.kind != ValueKind::Constant) {
-        return false;
+const Array* constant_data(const Graph& graph, ValueId id) {
+    if (const Node* node = graph.producer(id)) {
+        const Attribute* held =
+            node->op == "Constant" && node->inputs.empty() && node->outputs.size() == 1 && node->bodies.empty()
+                ? node->attributes.find("value")
+                : nullptr;
+        return held != nullptr && held->is_array() ? &held->as_array() : nullptr;
     }
-    return value.data ? value.data->is_numeric() && value.data->size() <= 4 : value.type.elements().value_or(1) <= 1;
+    return graph.values[id].kind == ValueKind::Constant ? graph.values[id].data.get() : nullptr;
+}
+
+bool is_small_constant(const Graph& graph, ValueId id) {
+    if (const Array* data = constant_data(graph, id)) {
+        return data->is_numeric() && data->size() <= 4;
+    }
+    return graph.values[id].kind == ValueKind::Constant && graph.values[id].type.elements().value_or(1) <= 1;
+}
+
+std::string small_constant_text(const Graph& graph, ValueId id) {
+    const Array* data = constant_data(graph, id);
+    return data == nullptr ? value_label(graph, id) : data->size() == 1 ? data->element_text(0) : data->preview(4);
 }
 
 Hierarchy::Hierarchy(const Model& model) {
     const HierarchyBuilder top(*this, Scope(model), kNone, kNone);
     for (std::size_t id = elements.size(); id-- > 0;) {
         if (const Element& element = elements[id]; element.parent != kNone) {
-            elements[element.parent].nodes_inside += element.nodes_inside + (element.kind == ElementKind::Op ? 1 : 0);
+            elements[element.parent].nodes_inside += element.nodes_inside + element.nodes;
         }
+        node_count += elements[id].nodes;
     }
     incoming = Buckets(elements.size(), connections, &Connection::to);
     outgoing = Buckets(elements.size(), connections, &Connection::from);

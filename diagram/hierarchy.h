@@ -30,6 +30,7 @@ struct Element {
     std::uint32_t scope = 0;   ///< index into Hierarchy::scopes
     NodeIndex node = kNone;    ///< of an Op
     ValueId value = kNone;     ///< of the kinds that stand for a value
+    std::uint32_t nodes = 0;   ///< an Op, and the Constant nodes that are written inside it
     std::uint32_t nodes_inside = 0;
     std::string title;  ///< printable; empty for an Op
 };
@@ -57,6 +58,7 @@ public:
     std::vector<Connection> connections;
     Buckets incoming;  ///< connections by element
     Buckets outgoing;
+    std::int64_t node_count = 0;
 
     const Model& model() const { return scopes.front().model(); }
     /// Takes kNone for the top level.
@@ -71,7 +73,7 @@ public:
     }
     /// Of an Op; for other elements, that of the Op around them.
     NodePath path_of(ElementId id) const;
-    /// The element of the node, or of the Op whose formula it is part of; kNone when there is none.
+    /// The element of the node, or of the Op that it is written inside; kNone when there is none.
     ElementId find(const NodePath& path) const;
     /// The user's own line for it, or null.
     const Frame* source_of(ElementId id) const;
@@ -89,7 +91,13 @@ private:
     std::unordered_map<ElementId, std::vector<ElementId>> ops_;
 };
 
+/// The data of a constant, or of the result of an ONNX Constant node; null for other values.
+const Array* constant_data(const Graph& graph, ValueId id);
+
 /// Whether the value is written inside the node that reads it, and gets no box.
-bool is_small_constant(const Value& value);
+bool is_small_constant(const Graph& graph, ValueId id);
+
+/// The contents of a small constant.
+std::string small_constant_text(const Graph& graph, ValueId id);
 
 }  // namespace opscope

@@ -57,11 +57,8 @@ std::string round_numbers(std::string_view text) {
 std::map<std::size_t, std::string> small_constants(const Graph& graph, const Node& node) {
     std::map<std::size_t, std::string> found;
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
-        if (const ValueId id = node.inputs[position]; id != kNone && is_small_constant(graph.values[id])) {
-            const Array* data = graph.values[id].data.get();
-            found[position] = data == nullptr
-                                  ? value_label(graph, id)
-                                  : round_numbers(data->size() == 1 ? data->element_text(0) : data->preview(4));
+        if (const ValueId id = node.inputs[position]; id != kNone && is_small_constant(graph, id)) {
+            found[position] = round_numbers(small_constant_text(graph, id));
         }
     }
     return found;
@@ -166,9 +163,12 @@ private:
                 written.push_back(written.size() == kMostConstants ? "…" : fmt::format("i{}={}", position, text));
             }
         }
-        const Attribute* held = node.op == "Constant" ? node.attributes.find("value") : nullptr;
-        add(box, held != nullptr && held->is_array() ? shorten(printable(held->as_array().preview(4)), 40)
-                                                     : join(written, ", "));
+        if (node.op == "Constant" && !node.attributes.empty() && !node.attributes.has("value")) {
+            written.push_back(shorten(printable(to_string(node.attributes.begin()->second)), 40));
+        }
+        const ValueId result = node.outputs.empty() ? kNone : node.outputs[0];
+        const Array* held = result != kNone ? constant_data(graph, result) : nullptr;
+        add(box, held != nullptr ? shorten(round_numbers(printable(held->preview(4))), 40) : join(written, ", "));
 
         const std::string name = name_of(box.element);
         add(box, "#" + path_text(hierarchy_.path_of(box.element)) + (name.empty() ? "" : " " + name) +

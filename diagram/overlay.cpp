@@ -48,8 +48,9 @@ void Subject::mark_nodes() {
     }
     if (const Profile* profile = overlay_.profile.get()) {
         for (const NodeProfile& node : profile->nodes) {
-            // In path order, a node comes before the parts of its formula, whose time it includes.
-            if (Marks& marks = marks_at(node.node); marks.profile == nullptr) {
+            // What is written inside a node, as a formula or a constant, does not give it its time.
+            if (const ElementId id = hierarchy_->find(node.node); id != kNone && hierarchy_->path_of(id) == node.node) {
+                Marks& marks = marks_[id];
                 marks.profile = &node;
                 marks.is_timed = true;
                 marks.seconds = node.seconds / static_cast<double>(std::max<std::int64_t>(profile->calls, 1));

@@ -101,7 +101,7 @@ private:
         for (ElementId id = 0; id < is_kept_.size(); ++id) {
             const Element& element = hierarchy_.elements[id];
             if (!is_kept_[shown_as_[id]]) {
-                diagram_.hidden_nodes += element.kind == ElementKind::Op ? 1 : 0;
+                diagram_.hidden_nodes += element.nodes;
             } else if (shown_as_[id] != id) {
                 diagram_.box_of[id] = diagram_.box_of[shown_as_[id]];
             } else {

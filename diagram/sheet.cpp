@@ -122,7 +122,7 @@ std::vector<std::uint32_t> all_below(std::size_t count) {
 std::vector<std::string> heading_of(const Diagram& diagram) {
     const Overlay& overlay = diagram.subject->overlay();
     const std::string& file = diagram.subject->model().file;
-    const std::int64_t nodes = std::ranges::count(diagram.hierarchy().elements, ElementKind::Op, &Element::kind);
+    const std::int64_t nodes = diagram.hierarchy().node_count;
     const auto hidden = static_cast<std::int64_t>(diagram.hidden_nodes);
     std::vector<std::string> facts{(hidden > 0 ? format_count(nodes - hidden) + " of " : "") + plural(nodes, "node")};
     if (overlay.changes) {

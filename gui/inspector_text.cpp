@@ -47,8 +47,7 @@ public:
         const Model& model = subject_.model();
         title(model.file.substr(model.file.rfind('/') + 1),
               model.format + (model.producer.empty() ? "" : " · " + model.producer));
-        row(faint("nodes"),
-            escaped(format_count(std::ranges::count(hierarchy_.elements, ElementKind::Op, &Element::kind))));
+        row(faint("nodes"), escaped(format_count(hierarchy_.node_count)));
         row(faint("findings"), escaped(format_count(std::ssize(subject_.overlay().findings))));
         section({});
         for (const auto& [kind, name] :
@@ -196,7 +195,9 @@ private:
         for (std::uint32_t position = 0; position < node.inputs.size(); ++position) {
             if (node.inputs[position] != kNone && has_room()) {
                 const Value& value = graph.values[node.inputs[position]];
-                const QString name = sources.contains(position) ? link(sources[position]) : escaped(contents_of(value));
+                const QString name = sources.contains(position)
+                                         ? link(sources[position])
+                                         : escaped(small_constant_text(graph, node.inputs[position]));
                 row(faint("i" + std::to_string(position) + " ") + name, type_of(value));
             }
         }

@@ -310,7 +310,7 @@ void MainWindow::choose_export() {
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix("png");
-    dialog->selectFile(QFileInfo(session_.path()).baseName());
+    dialog->selectFile(QFileInfo(session_.path()).baseName() + ".png");
     connect(dialog, &QFileDialog::filterSelected, dialog,
             [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.left(3).toLower()); });
     connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::export_to);

@@ -69,7 +69,9 @@ private:
                     const Link& link = layers_.links[index];
                     const LevelEdge& edge = level_.edges[link.edge];
                     if (census.passing_below[link.upper] == census.passing_above[item]) {
-                        const std::int64_t path = ranking_.depth[edge.from] + ranking_.height[edge.to];
+                        // What comes in from outside has come further than a weight that starts here.
+                        const bool enters = level_.nodes[edge.from].role == Role::Entry;
+                        const std::int64_t path = (enters ? 2 : ranking_.depth[edge.from]) + ranking_.height[edge.to];
                         wishes.emplace_back(-path, edge.position, index);
                     }
                 }
@@ -259,14 +261,18 @@ private:
         }
     }
 
+    /// Closes every vertical strip that holds nothing, which brings unconnected parts together.
     Placement finish() {
-        double low = kFar;
+        std::vector<std::pair<double, Index>> starts;
         for (Index item = 0; item < block_.size(); ++item) {
             result_.x.push_back(x_[block_[item]] + shift_[item]);
-            low = std::min(low, result_.x[item] - reach_[item].left);
+            starts.emplace_back(result_.x[item] - reach_[item].left, item);
         }
-        for (Index item = 0; item < block_.size(); ++item) {
-            result_.x[item] -= low;
+        std::ranges::sort(starts);
+        double closed = starts.front().first;
+        for (const auto& [start, item] : starts) {
+            closed = std::max(closed, start - result_.width);
+            result_.x[item] -= closed;
             result_.width = std::max(result_.width, result_.x[item] + reach_[item].right);
         }
         return std::move(result_);

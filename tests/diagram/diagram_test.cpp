@@ -102,6 +102,19 @@ private slots:
         QVERIFY(contains(legibility_advice(diagram), "--focus"));
     }
 
+    void a_small_constant_node_is_written_inside_its_reader() {
+        Model model{.family = Family::Onnx, .graphs = {Graph()}};
+        Graph& graph = model.graphs[0];
+        const Array shape = Array::of_integers(DType::Int64, {2}, std::vector<std::int64_t>{2, 3});
+        const ValueId sizes =
+            graph.add_node({.op = "Constant", .attributes = {{"value", shape}}}, {shape.type()}).outputs[0];
+        graph.outputs =
+            graph.add_node({.op = "Reshape", .inputs = {graph.add_input("x", {}), sizes}}, {Type()}).outputs;
+        const Diagram diagram = diagram_of(model);
+        QCOMPARE(text_of(box_at(diagram, {0})), "Reshape|i1=[2, 3]|#1");
+        QCOMPARE(diagram.hierarchy().node_count, 2);
+    }
+
     void name_scopes_nest() {
         Model model = training_model(8);
         for (std::size_t node = 0; node < 8; ++node) {

@@ -149,6 +149,15 @@ private slots:
         QVERIFY(lay_out(graph).routes[0].points.size() < 25);
     }
 
+    void nesting_adds_only_a_margin_and_the_boxes_beside() {
+        LayoutGraph graph;
+        for (std::uint32_t level = 0; level < 30; ++level) {
+            const std::uint32_t parent = level == 0 ? kNone : 2 * level - 1;
+            graph.boxes.insert(graph.boxes.end(), {{{60, 30}, parent}, {{40, 14}, parent, true}});
+        }
+        QVERIFY(lay_out(graph).size.width < 30 * 150);
+    }
+
     void stops_when_asked() {
         const std::atomic<bool> stop = true;
         QVERIFY_THROWS_EXCEPTION(Cancelled, lay_out(random_graph(3, false), {&stop}));

@@ -125,11 +125,7 @@ private slots:
 
         press(Qt::Key_E, Qt::ControlModifier);
         answer_file_dialog("shown.svg");
-        QTRY_VERIFY2_WITH_TIMEOUT(
-            QFile::exists(folder_.filePath("shown.svg")),
-            qPrintable(banner() + QDir(folder_.path()).entryList().join(" ") +
-                       (QApplication::activeModalWidget() ? QApplication::activeModalWidget()->windowTitle() : "")),
-            500);
+        QTRY_VERIFY(QFile::exists(folder_.filePath("shown.svg")));
         QVERIFY(read_bytes(folder_.filePath("shown.svg")).contains("tanh(i0)"));
         view().setFocus();
         press(Qt::Key_C, Qt::ControlModifier);
