@@ -26,8 +26,8 @@ public:
         for (Edge& edge : diagram_.edges) {
             color(edge);
         }
-        std::ranges::stable_sort(diagram_.legend, {}, [](const LegendEntry& entry) {
-            return entry.sample == Sample::Scale ? -1 : static_cast<int>(entry.sample);
+        std::ranges::sort(diagram_.legend, {}, [](const LegendEntry& entry) {
+            return std::tuple(entry.sample != Sample::Scale, entry.sample, entry.text);
         });
     }
 

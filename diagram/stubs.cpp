@@ -12,18 +12,30 @@ constexpr std::size_t kMostReaders = 8;
 /// Smaller pictures are easier to read with every edge drawn.
 constexpr std::size_t kFewestBoxes = 50;
 
-/// By edge.
+/// By edge. Hubs are cut first, so that what reads only a hub can move down to its own readers.
 std::vector<bool> edges_to_cut(const Diagram& diagram) {
-    const std::vector<std::uint32_t> rank = flat_ranks(layout_graph(diagram));
-    const auto span = [&](std::uint32_t edge) { return rank[diagram.edges[edge].to] - rank[diagram.edges[edge].from]; };
+    LayoutGraph graph = layout_graph(diagram);
+    std::vector<std::uint32_t> rank = flat_ranks(graph);
+    const auto span = [&](std::size_t edge) { return rank[diagram.edges[edge].to] - rank[diagram.edges[edge].from]; };
     const Buckets readers(diagram.boxes.size(), diagram.edges, &Edge::from);
     std::vector<bool> is_cut(diagram.edges.size());
+    graph.edges.clear();
     for (std::uint32_t box = 0; box < diagram.boxes.size(); ++box) {
         const bool is_hub = readers[box].size() > kMostReaders && diagram.boxes[box].shape != Shape::Folded;
+        const std::size_t most_kept = diagram.boxes[box].shape == Shape::Value ? 0 : kMostReaders;
         std::size_t kept = 0;
         for (const std::uint32_t edge : readers[box]) {
-            is_cut[edge] = is_hub ? span(edge) > 2 || ++kept > kMostReaders : span(edge) > kLongestSpan;
+            is_cut[edge] = is_hub && (span(edge) > 2 || ++kept > most_kept);
+            if (!is_cut[edge]) {
+                graph.edges.push_back({box, diagram.edges[edge].to});
+            }
         }
+    }
+    if (graph.edges.size() < diagram.edges.size()) {
+        rank = flat_ranks(graph);
+    }
+    for (std::size_t edge = 0; edge < is_cut.size(); ++edge) {
+        is_cut[edge] = is_cut[edge] || span(edge) > kLongestSpan;
     }
     return is_cut;
 }

@@ -115,7 +115,7 @@ std::vector<ElementId> hottest_elements(const Subject& subject) {
             found.push_back(id);
         }
     }
-    std::ranges::stable_sort(found, std::greater(), [&](ElementId id) { return subject.marks(id).seconds; });
+    std::ranges::sort(found, {}, [&](ElementId id) { return std::pair(-subject.marks(id).seconds, id); });
     found.resize(std::min(found.size(), kMostHotNodes));
     return found;
 }

@@ -17,7 +17,7 @@ QString first_comment(const QString& path) {
 }
 
 void add_entry(QListWidget& list, const QString& path, const QString& detail) {
-    auto* item = new QListWidgetItem(QFileInfo(path).fileName() + '\n' + detail, &list);
+    auto* item = new QListWidgetItem(QFileInfo(path).fileName() + (detail.isEmpty() ? "" : "\n") + detail, &list);
     item->setData(Qt::UserRole, path);
 }
 
@@ -30,7 +30,7 @@ StartPage::StartPage(QWidget* parent) : QWidget(parent), recent_(make_list("rece
     icon->setPixmap(QIcon(":/opscope.png").pixmap(72));
     auto* title =
         new QLabel(tr("<div style='font-size:26px;font-weight:bold'>opscope</div>"
-                      "Check, draw, profile and compare tensor computation graphs."));
+                      "<div>Check, draw, profile and compare tensor computation graphs.</div>"));
     auto* open = new QPushButton(tr("Open a graph…"));
     open->setMinimumSize(150, 34);
     connect(open, &QPushButton::clicked, this, &StartPage::browse_requested);

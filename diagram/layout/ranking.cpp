@@ -51,6 +51,16 @@ Ranking rank_nodes(const Level& level) {
     const Buckets out(count, level.edges, &LevelEdge::from);
     const std::vector<Index> order = topological_order(level, in, out);
 
+    // A tree that only hangs below a node, such as an output, follows it and does not hold it back.
+    std::vector<bool> hangs(count);
+    std::vector<Index> firm_readers(count);
+    for (const Index node : std::views::reverse(order)) {
+        for (const Index edge : out[node]) {
+            firm_readers[node] += hangs[level.edges[edge].to] ? 0 : 1;
+        }
+        hangs[node] = firm_readers[node] == 0 && in[node].size() == 1 && level.nodes[node].role != Role::Exit;
+    }
+
     // `held` counts the edges that would stretch if the node moved down with the tree that feeds only it.
     Ranking ranking{.depth = std::vector<Index>(count), .height = std::vector<Index>(count)};
     std::vector<Index> held(count);
@@ -61,7 +71,7 @@ Ranking rank_nodes(const Level& level) {
         for (const Index edge : in[node]) {
             const Index from = level.edges[edge].from;
             ranking.depth[node] = std::max(ranking.depth[node], ranking.depth[from] + 1);
-            held[node] += held[from] > 0 || out[from].size() > 1 ? 1 : 0;
+            held[node] += held[from] > 0 || firm_readers[from] > 1 ? 1 : 0;
         }
     }
     ranking.rank = ranking.depth;
@@ -69,11 +79,16 @@ Ranking rank_nodes(const Level& level) {
         Index lowest = kNone;
         for (const Index edge : out[node]) {
             const Index to = level.edges[edge].to;
-            lowest = std::min(lowest, ranking.rank[to] - 1);
+            lowest = hangs[to] ? lowest : std::min(lowest, ranking.rank[to] - 1);
             ranking.height[node] = std::max(ranking.height[node], ranking.height[to] + 1);
         }
-        if (lowest != kNone && out[node].size() >= held[node]) {
+        if (lowest != kNone && firm_readers[node] >= held[node]) {
             ranking.rank[node] = lowest;
+        }
+    }
+    for (const Index node : order) {
+        if (hangs[node]) {
+            ranking.rank[node] = ranking.rank[level.edges[in[node][0]].from] + 1;
         }
     }
     finish_ranks(level, ranking.rank);
