@@ -25,7 +25,7 @@ std::vector<bool> edges_to_cut(const Diagram& diagram) {
         const std::size_t most_kept = diagram.boxes[box].shape == Shape::Value ? 0 : kMostReaders;
         std::size_t kept = 0;
         for (const std::uint32_t edge : readers[box]) {
-            is_cut[edge] = is_hub && (span(edge) > 2 || ++kept > most_kept);
+            is_cut[edge] = is_hub && (span(edge) > 3 || ++kept > most_kept);
             if (!is_cut[edge]) {
                 graph.edges.push_back({box, diagram.edges[edge].to});
             }

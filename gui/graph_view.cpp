@@ -17,6 +17,18 @@ constexpr double kLargestScale = 6;
 constexpr double kReadableScale = 0.6;
 constexpr int kMargin = 24;
 
+/// The median x of the boxes that start above `bottom`.
+double busiest_column(const Layout& layout, double bottom) {
+    std::vector<double> columns{layout.size.width / 2};
+    for (const Rect& box : layout.boxes) {
+        if (box.y < bottom) {
+            columns.push_back(box.centre().x);
+        }
+    }
+    std::ranges::sort(columns);
+    return columns[columns.size() / 2];
+}
+
 }  // namespace
 
 GraphView::GraphView(Session& session, QWidget* parent)
@@ -105,8 +117,7 @@ void GraphView::look_at_start() {
         const Size size = diagram().layout.size;
         const Size window{(width() - 2 * kMargin) / kScale, (height() - 2 * kMargin) / kScale};
         const Point middle{size.width / 2, std::min(window.height, size.height) / 2};
-        const std::uint32_t nearest = scene_->box_near(middle);
-        const double x = nearest != kNone ? diagram().layout.boxes[nearest].centre().x : middle.x;
+        const double x = busiest_column(diagram().layout, 3 * window.height);
         look_at({size.width > window.width ? std::clamp(x, window.width / 2, size.width - window.width / 2) : middle.x,
                  middle.y},
                 kScale);
