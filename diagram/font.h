@@ -26,7 +26,7 @@ inline constexpr Font kEdgeFont{9};
 
 double text_width(std::string_view text, Font font);
 
-/// Breaks valid UTF-8 into lines no wider than `width`, after a space or a slash where there is one.
+/// Breaks valid UTF-8 into lines no wider than `width`, after a space, a slash or a bracket where there is one.
 std::vector<std::string> wrap_text(std::string_view text, Font font, double width);
 
 }  // namespace opscope
