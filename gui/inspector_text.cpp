@@ -175,7 +175,12 @@ private:
     }
 
     void source(ElementId id) {
-        if (const Frame* frame = hierarchy_.source_of(id)) {
+        const Frame* frame = hierarchy_.source_of(id);
+        if (const std::uint32_t first = subject_.marks(id).first_finding; frame == nullptr && first != kNone) {
+            const std::optional<Frame>& blamed = subject_.overlay().findings[first].source;
+            frame = blamed ? &*blamed : nullptr;  // rewriting often leaves a fused node with no trace
+        }
+        if (frame != nullptr) {
             row(faint(to_string(*frame) + (frame->function.empty() ? "" : " in " + frame->function)));
             if (const std::string line = line_of(*frame); !line.empty()) {
                 row("<code>" + escaped(line) + "</code>");
