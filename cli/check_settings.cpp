@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "analysis/check.h"
+#include "exec/predict.h"
 #include "formats/baseline.h"
 #include "formats/input_file.h"
 #include "graph/error.h"
@@ -39,7 +40,7 @@ CheckSettings::CheckSettings(const Arguments& arguments, const std::string& grap
 }
 
 Verdict CheckSettings::check(const Model& model, const Profile* profile, bool with_baseline) const {
-    CheckOptions options{config_.target, profile};
+    CheckOptions options{config_.target, profile, {}, predict_fallbacks(model, config_.target)};
     if (!config_.kernel_table.empty()) {
         options.kernel_table = decode_text(read_file(config_.kernel_table)).view;
     }

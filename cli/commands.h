@@ -9,6 +9,8 @@ Command info_command();
 Command print_command();
 Command check_command();
 Command render_command();
+Command run_command();
+Command report_command();
 Command view_command();
 Command convert_command();
 Command rules_command();

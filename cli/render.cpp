@@ -3,6 +3,7 @@
 #include "cli/common.h"
 #include "cli/picture_options.h"
 #include "cli/run_options.h"
+#include "exec/predict.h"
 #include "formats/load_profile.h"
 
 namespace opscope {
@@ -26,7 +27,8 @@ int render(const Arguments& arguments) {
     }
     const auto model = std::make_shared<const Model>(load_graph(arguments, arguments.text("FILE")));
     Overlay overlay{.profile = profile_of(arguments, *model)};
-    overlay.findings = check(*model, {.target = arguments.text("--target"), .profile = overlay.profile.get()});
+    const std::string target = arguments.text("--target");
+    overlay.findings = check(*model, {target, overlay.profile.get(), {}, predict_fallbacks(*model, target)});
     write_picture(arguments, output, model, std::move(overlay));
     return 0;
 }

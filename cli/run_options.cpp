@@ -110,6 +110,7 @@ std::vector<Option> run_option_list() {
         {"--no-gc", OptionKind::Flag, "Keep every value until the call ends"},
         {"--check-nan", OptionKind::Flag, "Stop at the first node that makes a NaN or an infinity"},
         {"--verify", OptionKind::Flag, "Compare each node's device result with the CPU's"},
+        {"-v,--verbose", OptionKind::Flag, "When a node fails, also show what feeds it and the live values"},
         {"--max-memory", OptionKind::Size, "Limit on a run's arrays; by default 80% of the machine's memory", "SIZE"},
     };
 }
@@ -131,6 +132,7 @@ RunOptions run_options(const Arguments& arguments, const Model& model) {
     options.gc = !arguments.has("--no-gc");
     options.check_nan = arguments.has("--check-nan");
     options.verify = arguments.has("--verify");
+    options.verbose = arguments.has("--verbose");
     options.max_memory = arguments.integer("--max-memory").value_or(0);
     options.progress = terminal_progress();
     return options;

@@ -1,4 +1,24 @@
 find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Boost REQUIRED)
 
 opscope_library(exec)
-target_link_libraries(opscope_exec PUBLIC opscope_analysis)
+target_link_libraries(opscope_exec PUBLIC opscope_analysis fmt::fmt PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+# Integers wrap in a graph as they do in NumPy.
+target_compile_options(opscope_exec PRIVATE -fwrapv)
+
+find_library(VECTOR_MATH_LIBRARY mvec)
+if(VECTOR_MATH_LIBRARY)
+    target_link_libraries(opscope_exec PRIVATE mvec)
+endif()
+
+# The loops of the CPU kernels vectorise only if they need not set errno or keep floating-point traps. No value changes.
+file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
+set(cpu_options -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast -Wno-psabi)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND cpu_options -fvect-cost-model=dynamic)
+endif()
+set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "${cpu_options}")
+foreach(name IN ITEMS gather gemm strided windows)
+    set_property(SOURCE cpu/${name}.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+endforeach()

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "analysis/check.h"
+#include "exec/predict.h"
 #include "formats/load_profile.h"
 #include "formats/npz.h"
 #include "graph/hash.h"
@@ -28,7 +29,7 @@ Model load_any(const QString& path, LoadOptions options, const Progress& progres
 }
 
 Overlay overlay_for(const Model& model, const std::string& target, std::shared_ptr<const Profile> profile) {
-    std::vector<Finding> findings = check(model, {.target = target, .profile = profile.get()});
+    std::vector<Finding> findings = check(model, {target, profile.get(), {}, predict_fallbacks(model, target)});
     return {std::move(findings), std::move(profile)};
 }
 

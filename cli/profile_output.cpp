@@ -1,0 +1,26 @@
+#include "cli/profile_output.h"
+
+#include "cli/common.h"
+#include "formats/profile_json.h"
+#include "formats/reports/profile.h"
+#include "graph/output_file.h"
+
+namespace opscope {
+
+std::vector<Option> profile_output_options() {
+    return {format_option(),
+            {"--top", OptionKind::Integer, "Rows in each table; 0 shows all", "N", "10"},
+            {"--trace", OptionKind::Text, "Write one call as a Chrome trace, for Perfetto", "PATH"}};
+}
+
+void show_profile(const Arguments& arguments, const Model& model, const Profile& profile) {
+    if (arguments.has("--trace")) {
+        write_file(arguments.text("--trace"), chrome_trace(model, profile));
+    }
+    if (arguments.text("--trace") != "-") {
+        const auto rows = static_cast<std::size_t>(arguments.integer("--top").value_or(0));
+        print_result(arguments.text("--format") == "json" ? profile_json(profile) : profile_text(model, profile, rows));
+    }
+}
+
+}  // namespace opscope

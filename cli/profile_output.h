@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+#include "graph/model.h"
+#include "graph/profile.h"
+
+// What `run` and `report` share.
+namespace opscope {
+
+/// --format, --top and --trace.
+std::vector<Option> profile_output_options();
+
+/// Prints the profile, and writes its trace if that is asked for.
+void show_profile(const Arguments& arguments, const Model& model, const Profile& profile);
+
+}  // namespace opscope

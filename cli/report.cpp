@@ -1,0 +1,36 @@
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "cli/profile_output.h"
+#include "formats/load_profile.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+int report(const Arguments& arguments) {
+    const Model model = load_graph(arguments, arguments.text("FILE"));
+    if (!arguments.has("--profile") && !model.recorded_profile) {
+        throw InputError(printable(model.file) +
+                         ": it carries no profile. Give one with --profile, or measure one with `opscope run`");
+    }
+    const Profile profile =
+        arguments.has("--profile") ? load_profile(arguments.text("--profile"), model) : *model.recorded_profile;
+    std::ranges::for_each(profile.notes, print_note);
+    show_profile(arguments, model, profile);
+    return 0;
+}
+
+}  // namespace
+
+Command report_command() {
+    Command command{
+        "report",
+        "Show a stored profile, or the one that the file carries",
+        {file_argument(), {"--profile", OptionKind::Text, "A profile from `opscope run` or ONNX Runtime", "PATH"}},
+        report};
+    return command.add(profile_output_options()).add(limit_options());
+}
+
+}  // namespace opscope

@@ -1,0 +1,44 @@
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "cli/profile_output.h"
+#include "cli/run_options.h"
+#include "formats/npz.h"
+#include "formats/profile_json.h"
+#include "graph/output_file.h"
+
+namespace opscope {
+namespace {
+
+int run_file(const Arguments& arguments) {
+    const Model model = load_graph(arguments, arguments.text("FILE"));
+    const RunResult result = run_graph(arguments, model);
+    if (arguments.has("--outputs")) {
+        std::vector<NamedArray> arrays;
+        for (const Array& output : result.outputs) {
+            arrays.push_back({"arr_" + std::to_string(arrays.size()), output});
+        }
+        write_npz(arguments.text("--outputs"), arrays);
+    }
+    if (arguments.has("--profile")) {
+        write_file(arguments.text("--profile"), profile_json(result.profile));
+    }
+    if (arguments.text("--outputs") != "-" && arguments.text("--profile") != "-") {
+        show_profile(arguments, model, result.profile);
+    }
+    return 0;
+}
+
+}  // namespace
+
+Command run_command() {
+    Command command{
+        "run",
+        "Run the graph, and show where the time and the memory went",
+        {file_argument(),
+         {"--outputs", OptionKind::Text, "Store the first call's results, then its updates, as an .npz", "PATH"},
+         {"--profile", OptionKind::Text, "Store the profile as JSON", "PATH"}},
+        run_file};
+    return command.add(run_option_list()).add(profile_output_options()).add(limit_options());
+}
+
+}  // namespace opscope

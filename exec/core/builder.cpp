@@ -1,0 +1,98 @@
+#include "exec/core/builder.h"
+
+#include <utility>
+
+#include "exec/core/tensor.h"
+
+namespace opscope::exec {
+
+DType Builder::dtype(Slot slot) const {
+    if (!slot) {
+        fail("an input that it needs is missing");
+    }
+    const DType dtype = program_[slot].dtype;
+    if (!is_supported(dtype)) {
+        fail("there are no kernels for {}", dtype == DType::Unknown ? "an input of its kind" : dtype_name(dtype));
+    }
+    return dtype;
+}
+
+std::vector<DType> Builder::dtypes(const Slots& slots) const {
+    std::vector<DType> types;
+    std::ranges::transform(slots, std::back_inserter(types), [&](Slot slot) { return dtype(slot); });
+    return types;
+}
+
+Integers Builder::constant_integers(Slot slot, std::string_view what) const {
+    const Array* array = constant_of(slot);
+    if (array == nullptr || !array->is_numeric()) {
+        fail("there is no kernel for it unless its {} is a constant", what);
+    }
+    return array->integers();
+}
+
+Slot Builder::constant(Array array) {
+    const Array& kept = program_.arrays.emplace_back(std::move(array));
+    return program_.add_slot({kept.dtype(), &kept});
+}
+
+Slot Builder::integer(std::int64_t value) {
+    return constant(Array::of_integers(DType::Int64, {}, {&value, 1}));
+}
+
+Slot Builder::integers(const Integers& values) {
+    return constant(Array::of_integers(DType::Int64, {std::ssize(values)}, values));
+}
+
+Slot Builder::number(DType dtype, double value) {
+    return constant(Array::of_reals(dtype, {}, {&value, 1}));
+}
+
+Slot Builder::bundle(Slots parts) {
+    return program_.add_slot({.parts = std::move(parts)});
+}
+
+Slots Builder::emit(Kernel kernel, Slots inputs, const std::vector<DType>& output_types, std::vector<Block> bodies) {
+    for (const Slot input : inputs) {
+        if (input) {
+            dtype(input);
+        }
+    }
+    Slots outputs = emit_unchecked(std::move(kernel), std::move(inputs), output_types);
+    block_->steps.back().bodies = std::move(bodies);
+    dtypes(outputs);
+    return outputs;
+}
+
+Slots Builder::emit_unchecked(Kernel kernel, Slots inputs, const std::vector<DType>& output_types) {
+    Slots outputs;
+    for (const DType type : output_types) {
+        outputs.push_back(program_.add_slot({.dtype = type, .site = site}));
+    }
+    block_->steps.push_back({std::move(kernel), std::move(inputs), outputs, {}, site});
+    ++emitted_;
+    return outputs;
+}
+
+Slot Builder::emit(Kernel kernel, Slots inputs, DType output_type) {
+    return emit(std::move(kernel), std::move(inputs), std::vector{output_type})[0];
+}
+
+Block Builder::block(const std::vector<DType>& input_types, const std::function<Slots(const Slots&)>& fill) {
+    Block body;
+    for (const DType type : input_types) {
+        body.inputs.push_back(program_.add_slot({.dtype = type, .site = site}));
+    }
+    Block* outer = std::exchange(block_, &body);
+    try {
+        body.outputs = fill(body.inputs);
+        dtypes(body.outputs);
+    } catch (...) {
+        block_ = outer;
+        throw;
+    }
+    block_ = outer;
+    return body;
+}
+
+}  // namespace opscope::exec

@@ -1,0 +1,63 @@
+#include <functional>
+
+#include "exec/cpu/block_functions.h"
+#include "exec/cpu/each_element.h"
+#include "exec/cpu/simd.h"
+
+namespace opscope::exec {
+namespace {
+
+template <class To, class From, class Op = std::identity>
+BlockFunction converter(Op /*op*/ = {}) {
+    return best_build<each_element<Op, To, From>>();
+}
+
+/// By way of a signed integer, so that what is out of range wraps as it does in NumPy.
+template <class To, class From>
+BlockFunction to_narrow_integer() {
+    using Wide = std::conditional_t<sizeof(To) < 4 && std::is_floating_point_v<From>, std::int32_t, std::int64_t>;
+    return converter<To, From>([](From x) { return static_cast<Wide>(x); });
+}
+
+template <class From>
+BlockFunction from_arithmetic(DType to) {
+    using Half = std::uint16_t;
+    const auto to_half = [](From x) { return double_to_half(static_cast<double>(x)); };
+    const auto to_bfloat = [](From x) { return float_to_bfloat16(static_cast<float>(x)); };
+    switch (to) {
+        case DType::Bool: return converter<std::uint8_t, From>([](From x) { return x != 0; });
+        case DType::Int8:
+        case DType::UInt8: return to_narrow_integer<std::uint8_t, From>();
+        case DType::Int16:
+        case DType::UInt16: return to_narrow_integer<std::uint16_t, From>();
+        case DType::Int32: return converter<std::int32_t, From>();
+        case DType::UInt32: return to_narrow_integer<std::uint32_t, From>();
+        case DType::Int64: return converter<std::int64_t, From>();
+        case DType::UInt64: return converter<std::uint64_t, From>();
+        case DType::Float16: return each_element<decltype(to_half), Half, From>;
+        case DType::BFloat16: return each_element<decltype(to_bfloat), Half, From>;
+        case DType::Float32: return converter<float, From>();
+        default: return converter<double, From>();
+    }
+}
+
+}  // namespace
+
+BlockFunction cast_function(DType from, DType to) {
+    const auto from_half = [](std::uint16_t bits) { return half_to_float(bits); };
+    const auto from_bfloat = [](std::uint16_t bits) { return bfloat16_to_float(bits); };
+    switch (from) {
+        case DType::Int8: return converter<std::int64_t, std::int8_t>();
+        case DType::UInt8: return converter<std::int64_t, std::uint8_t>();
+        case DType::Int16: return converter<std::int64_t, std::int16_t>();
+        case DType::UInt16: return converter<std::int64_t, std::uint16_t>();
+        case DType::Int32: return converter<std::int64_t, std::int32_t>();
+        case DType::UInt32: return converter<std::int64_t, std::uint32_t>();
+        case DType::Float16: return each_element<decltype(from_half), float, std::uint16_t>;
+        case DType::BFloat16: return each_element<decltype(from_bfloat), float, std::uint16_t>;
+        case DType::Bool: return from_arithmetic<std::uint8_t>(to);
+        default: return with_number_type(from, [to]<class T>(T) { return from_arithmetic<T>(to); });
+    }
+}
+
+}  // namespace opscope::exec

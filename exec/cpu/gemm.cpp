@@ -1,0 +1,164 @@
+#include <cstring>
+
+#include "exec/cpu/blas.h"
+#include "exec/cpu/cpu_backend.h"
+#include "exec/cpu/simd.h"
+
+namespace opscope::exec {
+namespace {
+
+using blas::Matrix;
+using blas::Product;
+
+/// Up to this many multiplications, packing the operands as BLAS does costs more than it saves.
+constexpr std::int64_t kSmall = 1 << 15;
+constexpr std::int64_t kPanelDepth = 128;
+
+template <class T>
+struct Lanes {
+    using Vector [[gnu::vector_size(32)]] = T;
+    static constexpr std::int64_t kCount = 32 / sizeof(T);
+};
+
+/// kRows rows of c, one vector wide; only the first `width` lanes are stored.
+template <class T, int kRows>
+void multiply_tile(const Product<T>& p, Matrix<T> c, Matrix<const T> a, Matrix<const T> b, std::int64_t width) {
+    using Vector = typename Lanes<T>::Vector;
+    Vector sums[kRows] = {};
+    for (std::int64_t k = 0; k < p.depth; ++k) {
+        Vector row;
+        std::memcpy(&row, b.data + k * b.down, sizeof row);
+        for (int at = 0; at < kRows; ++at) {
+            sums[at] += row * a.data[at * a.down + k * a.across];
+        }
+    }
+    for (int at = 0; at < kRows; ++at) {
+        T* target = c.data + at * c.down;
+        Vector result = sums[at] * p.alpha;
+        if (width == Lanes<T>::kCount) {
+            Vector old{};
+            if (p.beta != 0) {
+                std::memcpy(&old, target, sizeof old);
+            }
+            result += old * p.beta;
+            std::memcpy(target, &result, sizeof result);
+            continue;
+        }
+        for (std::int64_t lane = 0; lane < width; ++lane) {
+            target[lane] = result[lane] + (p.beta != 0 ? p.beta * target[lane] : 0);
+        }
+    }
+}
+
+template <class T>
+void multiply_small(const Product<T>* product) {
+    constexpr std::int64_t kLanes = Lanes<T>::kCount;
+    const Product<T> p = *product;
+    std::array<T, kPanelDepth * kLanes> panel;
+    for (std::int64_t column = 0; column < p.columns; column += kLanes) {
+        const std::int64_t width = std::min(kLanes, p.columns - column);
+        Matrix<const T> b = p.b.from(0, column);
+        if (width < kLanes || b.across != 1) {
+            for (std::int64_t k = 0; k < p.depth; ++k) {
+                for (std::int64_t lane = 0; lane < kLanes; ++lane) {
+                    panel[k * kLanes + lane] = b.data[k * b.down + std::min(lane, width - 1) * b.across];
+                }
+            }
+            b = {panel.data(), kLanes, 1};
+        }
+        std::int64_t row = 0;
+        for (; row + 8 <= p.rows; row += 8) {
+            multiply_tile<T, 8>(p, p.c.from(row, column), p.a.from(row, 0), b, width);
+        }
+        for (; row + 4 <= p.rows; row += 4) {
+            multiply_tile<T, 4>(p, p.c.from(row, column), p.a.from(row, 0), b, width);
+        }
+        for (; row < p.rows; ++row) {
+            multiply_tile<T, 1>(p, p.c.from(row, column), p.a.from(row, 0), b, width);
+        }
+    }
+}
+
+template <class T>
+void multiply_one(const Product<T>& p) {
+    if constexpr (std::is_floating_point_v<T>) {
+        const std::int64_t work = p.rows * p.columns * p.depth;
+        const bool by_vector = p.columns == 1 || p.rows == 1;
+        if (p.depth > kPanelDepth || (p.depth > 1 && work > (by_vector ? 256 : kSmall))) {
+            return blas::multiply(p);
+        }
+    }
+    Product<T> part = p;
+    for (std::int64_t done = 0; done == 0 || done < p.depth; done += kPanelDepth, part.beta = 1) {
+        part.depth = std::min(kPanelDepth, p.depth - done);
+        part.a = p.a.from(0, done);
+        part.b = p.b.from(done, 0);
+        best_build<multiply_small<T>>()(&part);
+    }
+}
+
+template <class T>
+Matrix<T> matrix_of(const Tensor& x) {
+    return {x.data<T>(), x.strides()[x.rank() - 2], x.strides()[x.rank() - 1]};
+}
+
+/// Threads take whole products of a batch, or else bands of the longer side of c.
+template <class T>
+void multiply_all(ThreadPool& pool, const Product<T>& whole, std::int64_t batch,
+                  const std::array<std::int64_t, 3>& steps) {
+    constexpr std::int64_t kWorthAThread = 1 << 19;
+    const std::int64_t work = whole.rows * whole.columns * std::max<std::int64_t>(whole.depth, 8);
+    if (batch == 1 && work < 2 * kWorthAThread) {
+        return multiply_one(whole);
+    }
+    const std::int64_t bands = batch >= 2 * pool.threads() || work < 2 * kWorthAThread ? 1 : pool.threads();
+    const bool by_rows = whole.rows >= whole.columns;
+    const std::int64_t side = by_rows ? whole.rows : whole.columns;
+    const std::int64_t band = divide_up(side, 8 * bands) * 8;
+    pool.share(batch * bands, kWorthAThread * bands / work, [&](std::int64_t begin, std::int64_t end, int) {
+        for (std::int64_t at = begin; at < end; ++at) {
+            const std::int64_t first = at % bands * band;
+            Product<T> p = whole;
+            p.c.data += at / bands * steps[0] + first * (by_rows ? p.c.down : p.c.across);
+            p.a.data += at / bands * steps[1] + (by_rows ? first * p.a.down : 0);
+            p.b.data += at / bands * steps[2] + (by_rows ? 0 : first * p.b.across);
+            (by_rows ? p.rows : p.columns) = std::min(band, side - first);
+            if (first < side) {
+                multiply_one(p);
+            }
+        }
+    });
+}
+
+template <class T>
+void gemm_of(ThreadPool& pool, const Tensor& c, const Tensor& a, const Tensor& b, double alpha, double beta) {
+    Product<T> p{c.dim(-2),
+                 c.dim(-1),
+                 a.dim(-1),
+                 matrix_of<T>(c),
+                 matrix_of<const T>(a),
+                 matrix_of<const T>(b),
+                 static_cast<T>(alpha),
+                 static_cast<T>(beta)};
+    std::array steps{c.strides()[0], a.strides()[0], b.strides()[0]};
+    if (p.columns == 1 ? p.c.down == 1 : p.c.across != 1) {
+        p = {p.columns, p.rows, p.depth, p.c.transposed(), p.b.transposed(), p.a.transposed(), p.alpha, p.beta};
+        std::swap(steps[1], steps[2]);
+    }
+    multiply_all(pool, p, c.rank() == 3 ? c.shape()[0] : 1, steps);
+}
+
+}  // namespace
+
+void CpuBackend::gemm(const Tensor& c, const Tensor& a, const Tensor& b, double alpha, double beta) {
+    if (c.size() == 0) {
+        return;
+    }
+    if (is_float(c.dtype())) {
+        with_float_type(c.dtype(), [&]<class T>(T) { gemm_of<T>(pool_, c, a, b, alpha, beta); });
+    } else {
+        gemm_of<std::int64_t>(pool_, c, a, b, alpha, beta);
+    }
+}
+
+}  // namespace opscope::exec

@@ -1,0 +1,36 @@
+#include "exec/cpu/simd.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace opscope::exec {
+namespace {
+
+constexpr std::array<std::string_view, 3> kNames{"baseline", "avx2", "avx512"};
+
+Simd detect() {
+    Simd level = Simd::Baseline;
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+        level = wide ? Simd::Avx512 : Simd::Avx2;
+    }
+#endif
+    const char* most = std::getenv("OPSCOPE_SIMD");
+    return std::min(level, static_cast<Simd>(std::ranges::find(kNames, most != nullptr ? most : "") - kNames.begin()));
+}
+
+}  // namespace
+
+Simd simd_level() {
+    static const Simd kLevel = detect();
+    return kLevel;
+}
+
+std::string_view simd_name() {
+    return kNames[static_cast<std::size_t>(simd_level())];
+}
+
+}  // namespace opscope::exec

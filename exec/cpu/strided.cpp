@@ -1,0 +1,135 @@
+#include "exec/cpu/strided.h"
+
+#include <cstring>
+
+namespace opscope::exec {
+namespace {
+
+template <class T>
+void copy_run(T* target, std::int64_t target_step, const T* source, std::int64_t source_step, std::int64_t count) {
+    if (target_step == 1 && source_step == 1 && count > 8) {
+        std::memcpy(target, source, static_cast<std::size_t>(count) * sizeof(T));
+    } else if (target_step == 1 && source_step == 0 && count > 8) {
+        const T value = *source;
+        value == 0 ? void(std::memset(target, 0, static_cast<std::size_t>(count) * sizeof(T)))
+                   : void(std::fill_n(target, count, value));
+    } else {
+        for (std::int64_t at = 0; at < count; ++at) {
+            target[at * target_step] = source[at * source_step];
+        }
+    }
+}
+
+struct Steps {
+    std::int64_t down;
+    std::int64_t across;
+};
+
+template <class T>
+void copy_matrix(T* target, Steps to, const T* source, Steps from, std::int64_t rows, std::int64_t columns) {
+    if (columns <= 4 && rows > columns) {  // long runs down the columns beat many short ones
+        constexpr std::int64_t kBand = 512;
+        for (std::int64_t row = 0; row < rows; row += kBand) {
+            for (std::int64_t column = 0; column < columns; ++column) {
+                copy_run(target + row * to.down + column * to.across, to.down,
+                         source + row * from.down + column * from.across, from.down, std::min(kBand, rows - row));
+            }
+        }
+        return;
+    }
+    // A transposition goes by bands of columns, so that each cache line that it fetches is used up.
+    const bool transposes = std::abs(from.across) > 1 || std::abs(to.across) > 1;
+    const std::int64_t band = transposes ? 64 : columns;
+    for (std::int64_t column = 0; column < columns; column += band) {
+        for (std::int64_t row = 0; row < rows; ++row) {
+            copy_run(target + row * to.down + column * to.across, to.across,
+                     source + row * from.down + column * from.across, from.across, std::min(band, columns - column));
+        }
+    }
+}
+
+}  // namespace
+
+void Walk::reset(const Tensor& tensor, const Dims& shape) {
+    base_ = tensor.data();
+    item_size_ = tensor.item_size();
+    shape_ = shape;
+    strides_.shrink(shape.size());
+    const int skipped = shape.size() - tensor.rank();
+    for (int axis = 0; axis < shape.size(); ++axis) {
+        strides_[axis] = axis < skipped || tensor.shape()[axis - skipped] == 1 ? 0 : tensor.strides()[axis - skipped];
+    }
+    coalesce(shape_, {&strides_, 1});
+}
+
+std::byte* Walk::contiguous_range(std::int64_t begin, std::int64_t count) const {
+    const bool within_row =
+        strides_.back() == 1 && count <= shape_.back() && begin % shape_.back() + count <= shape_.back();
+    return within_row ? base_ + offset_at(shape_, strides_, begin) * item_size_ : nullptr;
+}
+
+template <class T, bool kWrites>
+void Walk::move(std::int64_t begin, std::int64_t count, T* block) const {
+    const int last = shape_.size() - 1;
+    const std::int64_t width = shape_[last];
+    const std::int64_t height = last > 0 ? shape_[last - 1] : 1;
+    const Steps steps{last > 0 ? strides_[last - 1] : 0, strides_[last]};
+    while (count > 0) {
+        // Either the rest of a row, or as many whole rows as fit.
+        const std::int64_t column = begin % width;
+        const std::int64_t columns = std::min(width - column, count);
+        const std::int64_t rows = columns == width ? std::min(count / width, height - begin / width % height) : 1;
+        T* elements = reinterpret_cast<T*>(base_) + offset_at(shape_, strides_, begin);
+        if constexpr (kWrites) {
+            copy_matrix(elements, steps, block, {columns, 1}, rows, columns);
+        } else {
+            copy_matrix(block, {columns, 1}, elements, steps, rows, columns);
+        }
+        block += rows * columns;
+        begin += rows * columns;
+        count -= rows * columns;
+    }
+}
+
+void Walk::read(std::int64_t begin, std::int64_t count, void* block) const {
+    with_item_type(item_size_, [&]<class T>(T) { move<T, false>(begin, count, static_cast<T*>(block)); });
+}
+
+void Walk::write(std::int64_t begin, std::int64_t count, const void* block) const {
+    with_item_type(item_size_,
+                   [&]<class T>(T) { move<T, true>(begin, count, static_cast<T*>(const_cast<void*>(block))); });
+}
+
+CopyPlan::CopyPlan(const Dims& shape, const Dims& target_strides, const Dims& source_strides, std::int64_t item_size)
+    : shape_(shape), strides_{target_strides, source_strides}, item_size_(item_size) {
+    const int last = shape_.size() - 1;
+    if (last > 0 && strides_[0][last - 1] == 1 && strides_[0][last] > 1) {  // write along a column-major target
+        for (Dims* dims : {&shape_, &strides_[0], &strides_[1]}) {
+            std::swap((*dims)[last - 1], (*dims)[last]);
+        }
+    }
+    coalesce(shape_, strides_);
+}
+
+template <class T>
+void CopyPlan::copy_axis(int axis, std::int64_t size, T* target, const T* source) const {
+    const auto& [to, from] = strides_;
+    if (axis + 1 == shape_.size()) {
+        copy_run(target, to[axis], source, from[axis], size);
+    } else if (axis + 2 == shape_.size()) {
+        copy_matrix(target, {to[axis], to[axis + 1]}, source, {from[axis], from[axis + 1]}, size, shape_[axis + 1]);
+    } else {
+        for (std::int64_t at = 0; at < size; ++at) {
+            copy_axis(axis + 1, shape_[axis + 1], target + at * to[axis], source + at * from[axis]);
+        }
+    }
+}
+
+void CopyPlan::copy(std::byte* target, const std::byte* source, std::int64_t begin, std::int64_t end) const {
+    with_item_type(item_size_, [&]<class T>(T) {
+        copy_axis(0, end - begin, reinterpret_cast<T*>(target) + begin * strides_[0][0],
+                  reinterpret_cast<const T*>(source) + begin * strides_[1][0]);
+    });
+}
+
+}  // namespace opscope::exec

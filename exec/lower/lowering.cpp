@@ -1,0 +1,225 @@
+#include "exec/lower/lowering.h"
+
+#include <utility>
+
+#include "exec/onnx/converters.h"
+#include "exec/ops/elementwise.h"
+#include "exec/ops/random.h"
+#include "exec/ops/shape.h"
+#include "exec/theano/converters.h"
+#include "graph/text.h"
+
+namespace opscope::exec {
+namespace {
+
+DType slot_type(const Type& type) {
+    if (type.kind == TypeKind::Random) {
+        return kRandomStateType;
+    }
+    return type.kind == TypeKind::Tensor || type.kind == TypeKind::Scalar ? type.dtype : DType::Unknown;
+}
+
+const Type& type_at(const Graph& graph, const std::vector<ValueId>& values, std::size_t position, const char* what) {
+    if (position >= values.size() || values[position] == kNone) {
+        fail("{} {} is missing", what, position);
+    }
+    return graph.values[values[position]].type;
+}
+
+}  // namespace
+
+class GraphLowering {
+public:
+    GraphLowering(const Model& model, Lowered& result) : model_(model), result_(result), b_(result.program) {}
+
+    void lower_top() {
+        Block& top = result_.program.top;
+        for (const ValueId input : model_.top().inputs) {
+            const Value& value = model_.top().values[input];
+            top.inputs.push_back(b_.program().add_slot({.dtype = slot_type(value.type), .leaf = &value}));
+        }
+        top.outputs = lower_graph(model_.top(), top.inputs, 0);
+    }
+
+    /// Its nodes become sites inside the current one, numbered from `first_number`.
+    Slots lower_graph(const Graph& graph, const Slots& arguments, std::uint32_t first_number) {
+        if (arguments.size() != graph.inputs.size()) {
+            fail("its inner graph takes {} inputs, not {}", graph.inputs.size(), arguments.size());
+        }
+        Slots slots(graph.values.size());
+        for (std::size_t at = 0; at < arguments.size(); ++at) {
+            slots[graph.inputs[at]] = arguments[at];
+        }
+        const auto slots_of = [&](const std::vector<ValueId>& values) {
+            Slots found;
+            for (const ValueId id : values) {
+                const bool constant = id != kNone && graph.values[id].kind == ValueKind::Constant;
+                found.push_back(constant ? constant_slot(graph.values[id]) : id != kNone ? slots[id] : Slot());
+            }
+            return found;
+        };
+        const SiteId parent = b_.site;
+        for (const Node& node : graph.nodes) {
+            std::vector<Site>& sites = result_.program.sites;
+            const auto site = static_cast<SiteId>(sites.size());
+            sites.push_back({parent, first_number++, &graph, &node, slots_of(node.inputs)});
+            b_.site = site;
+            Slots outputs = lower_node(Lowering(*this, b_, model_, graph, node, sites[site].inputs));
+            for (std::size_t at = 0; at < outputs.size(); ++at) {
+                if (node.outputs[at] != kNone) {
+                    slots[node.outputs[at]] = outputs[at];
+                }
+            }
+            sites[site].outputs = std::move(outputs);
+        }
+        b_.site = parent;
+        return slots_of(graph.outputs);
+    }
+
+private:
+    Slot constant_slot(const Value& value) {
+        const auto [found, added] = constants_.try_emplace(&value);
+        if (added && value.type.kind == TypeKind::Slice && value.literal.is_list()) {
+            Slots bounds;
+            for (const Attribute& bound : value.literal.as_list()) {
+                bounds.push_back(bound.is_integer() ? b_.integer(bound.as_integer()) : Slot());
+            }
+            found->second = b_.bundle(bounds);
+        } else if (added && value.type.kind != TypeKind::None) {
+            const Array* data = value.data && value.data->has_data() ? value.data.get() : nullptr;
+            const DType dtype = value.data ? value.data->dtype() : slot_type(value.type);
+            found->second = b_.program().add_slot({dtype, data, &value});
+        }
+        return found->second;
+    }
+
+    Slots lower_node(const Lowering& n) {
+        const SiteId site = b_.site;
+        const std::size_t refused_before = result_.refusals.size();
+        const Converter* convert =
+            model_.family == Family::Onnx ? find_onnx_converter(n.node) : find_theano_converter(n);
+        std::string reason;
+        try {
+            if (convert != nullptr || (n.node.bodies.size() == 1 && n.node.bodies[0].kind == BodyKind::Call)) {
+                const std::size_t emitted = b_.steps_emitted();
+                Slots outputs = convert != nullptr ? (*convert)(n) : n.inline_body(0, n.from(0));
+                return conform(n, std::move(outputs), emitted);
+            }
+        } catch (const Failure& failure) {
+            reason = failure.what();
+        } catch (const InputError& error) {
+            reason = error.what();
+        }
+        b_.site = site;
+        const bool follows_refusal = std::ranges::any_of(n.inputs, [&](Slot slot) { return is_untyped_result(slot); });
+        if (reason.empty() || (!follows_refusal && result_.refusals.size() == refused_before)) {
+            result_.refusals.push_back({site, reason});
+        }
+        return stand_in(n);
+    }
+
+    /// A step that never runs. It keeps the graph connected, so that the other nodes can be lowered and placed.
+    Slots stand_in(const Lowering& n) {
+        std::vector<DType> types;
+        for (const ValueId id : n.node.outputs) {
+            types.push_back(id != kNone ? slot_type(n.graph.values[id].type) : DType::Unknown);
+        }
+        return b_.emit_unchecked({"refused", Reach::Refused}, n.inputs, types);
+    }
+
+    bool is_untyped_result(Slot slot) const {
+        return b_.program()[slot].site != kNone && !is_supported(b_.program()[slot].dtype);
+    }
+
+    /// Gives the outputs their declared types, and the node at least one step, so that a profile counts its calls.
+    Slots conform(const Lowering& n, Slots outputs, std::size_t emitted) {
+        outputs.resize(n.node.outputs.size());
+        for (std::size_t at = 0; at < outputs.size(); ++at) {
+            if (n.node.outputs[at] == kNone || n.output_type(at).kind == TypeKind::None) {
+                continue;
+            }
+            if (!outputs[at]) {
+                fail("there is no kernel for its output {}", at);
+            }
+            if (const DType declared = slot_type(n.output_type(at)); declared != DType::Unknown) {
+                outputs[at] = cast(b_, outputs[at], declared);
+            }
+        }
+        const SlotInfo& first = b_.program()[outputs.empty() ? Slot() : outputs[0]];
+        if (b_.steps_emitted() == emitted && is_supported(first.dtype) && first.constant == nullptr) {
+            outputs[0] = identity(b_, outputs[0]);
+        }
+        return outputs;
+    }
+
+    const Model& model_;
+    Lowered& result_;
+    Builder b_;
+    std::unordered_map<const Value*, Slot> constants_;
+};
+
+Slot Lowering::in(std::size_t position) const {
+    if (!optional(position)) {
+        fail("input {} is missing", position);
+    }
+    return inputs[position];
+}
+
+Slots Lowering::from(std::size_t position) const {
+    return part(part(inputs, 0, node.explicit_inputs().size()), position);
+}
+
+const Type& Lowering::input_type(std::size_t position) const {
+    return type_at(graph, node.inputs, position, "input");
+}
+
+const Type& Lowering::output_type(std::size_t position) const {
+    return type_at(graph, node.outputs, position, "output");
+}
+
+int Lowering::rank(std::size_t position) const {
+    const Array* constant = b.constant_of(in(position));
+    const int rank = constant != nullptr ? static_cast<int>(constant->shape().size()) : input_type(position).rank();
+    if (rank < 0 || rank > kMaxRank) {
+        fail("the number of axes of input {} must be known, and at most {}", position, kMaxRank);
+    }
+    return rank;
+}
+
+const Graph& Lowering::body_graph(std::size_t body) const {
+    if (body >= node.bodies.size()) {
+        fail("its inner graph is missing");
+    }
+    return model.graph_of(node.bodies[body]);
+}
+
+Slots Lowering::inline_body(std::size_t body, Slots arguments) const {
+    const Graph& inner = body_graph(body);
+    std::size_t first_capture = node.explicit_inputs().size();
+    std::size_t first_number = 0;
+    for (std::size_t earlier = 0; earlier < body; ++earlier) {
+        first_capture += node.bodies[earlier].captures;
+        first_number += body_graph(earlier).nodes.size();
+    }
+    return owner_.lower_graph(inner, std::move(arguments) + part(inputs, first_capture, node.bodies[body].captures),
+                              static_cast<std::uint32_t>(first_number));
+}
+
+const Converter* Converters::find(std::string_view name) const {
+    const auto found = by_name_.find(std::string(name));
+    return found != by_name_.end() ? &found->second : nullptr;
+}
+
+void Converters::add_converter(std::string_view names, const Converter& convert) {
+    for (const std::string_view name : opscope::split(names, ' ')) {
+        by_name_.emplace(name, convert);
+    }
+}
+
+Lowered lower(const Model& model) {
+    Lowered result;
+    GraphLowering(model, result).lower_top();
+    return result;
+}
+
+}  // namespace opscope::exec

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+
+#include "exec/core/builder.h"
+#include "graph/model.h"
+
+// Turns a Model into a Program, one source node at a time.
+namespace opscope::exec {
+
+class GraphLowering;
+
+/// What a converter sees of its node. Accessors fail when the node lacks what is asked for.
+class Lowering {
+public:
+    Lowering(GraphLowering& owner, Builder& builder, const Model& source_model, const Graph& source_graph,
+             const Node& source_node, Slots input_slots)
+        : b(builder),
+          model(source_model),
+          graph(source_graph),
+          node(source_node),
+          attributes(node.attributes),
+          inputs(std::move(input_slots)),
+          owner_(owner) {}
+
+    Builder& b;
+    const Model& model;
+    const Graph& graph;
+    const Node& node;
+    const Attributes& attributes;
+    /// With the captures of its bodies. None, and an input that is left out, are the default Slot.
+    const Slots inputs;
+
+    Slot in(std::size_t position) const;
+    Slot optional(std::size_t position) const { return position < inputs.size() ? inputs[position] : Slot(); }
+    /// The explicit inputs from this one on.
+    Slots from(std::size_t position) const;
+
+    /// What the file says of them.
+    const Type& input_type(std::size_t position) const;
+    const Type& output_type(std::size_t position = 0) const;
+    DType output_dtype(std::size_t position = 0) const { return output_type(position).dtype; }
+    /// Of an input; fails when the file does not tell.
+    int rank(std::size_t position) const;
+
+    const Graph& body_graph(std::size_t body = 0) const;
+    /// Emits a body's nodes here and now, and gives its outputs. Its captures are added to `arguments`.
+    Slots inline_body(std::size_t body, Slots arguments) const;
+
+private:
+    GraphLowering& owner_;
+};
+
+/// Emits the kernels of one node and gives its outputs, which are then cast to the types that the file declares.
+/// It may give more outputs than the node has. It fails, or throws InputError, to refuse the node.
+using Converter = std::function<Slots(const Lowering&)>;
+
+class Converters {
+public:
+    /// `names` are separated by spaces. `convert` gives a Slot or Slots.
+    template <class Convert>
+    void add(std::string_view names, Convert convert) {
+        add_converter(names, [convert](const Lowering& node) { return Slots{convert(node)}; });
+    }
+
+    /// Null when there is none.
+    const Converter* find(std::string_view name) const;
+
+private:
+    void add_converter(std::string_view names, const Converter& convert);
+
+    std::unordered_map<std::string, Converter> by_name_;
+};
+
+/// A node with no kernel.
+struct Refusal {
+    SiteId site = kNone;
+    std::string reason;  ///< empty for an op that is not known at all
+};
+
+struct Lowered {
+    Program program;  ///< borrows the model
+    std::vector<Refusal> refusals;
+};
+
+/// A node with no converter runs its Call body if it has one, and is refused otherwise.
+Lowered lower(const Model& model);
+
+}  // namespace opscope::exec

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "exec/core/backend.h"
+#include "exec/core/builder.h"
+
+// Convolution and pooling over the last one to three axes.
+namespace opscope::exec {
+
+enum class Padding : std::uint8_t {
+    Given,
+    SameUpper,  ///< as many outputs as strides fit the input, with an odd pad's extra after
+    SameLower,
+    Half,  ///< half the window on each side
+    Full,  ///< all of the window but one element
+};
+
+enum class Rounding : std::uint8_t {
+    Down,  ///< only whole windows
+    Up,    ///< also a last window that sticks out, if it starts before the padding after the input
+};
+
+/// A list may be empty for its default.
+struct Window {
+    Integers size;  ///< for pooling; a convolution takes it from its filters
+    Integers strides;
+    Integers dilations;
+    Integers pads;  ///< all those before, then all those after
+    Padding padding = Padding::Given;
+    Rounding rounding = Rounding::Down;
+};
+
+/// Cross-correlation of (batch, channels, space...) with (filters, channels / groups, window...).
+Slot convolve(Builder& b, Slot images, Slot filters, const Window& window, std::int64_t groups = 1);
+
+/// The gradient of convolve by its images, also known as transposed convolution. `space` gives their last sizes;
+/// when it is left out, they are the least that fit. Here a pad may be negative.
+Slot convolve_to_images(Builder& b, Slot filters, Slot gradient, Slot space, const Window& window,
+                        std::int64_t groups = 1);
+
+/// The gradient of convolve by its filters. `size` gives their last sizes, and may be left out when strides are 1.
+Slot convolve_to_filters(Builder& b, Slot images, Slot gradient, Slot size, const Window& window,
+                         std::int64_t groups = 1);
+
+/// With `positions`, also gives the row-major position in x of each maximum.
+Slots pool(Builder& b, Slot x, Pooling pooling, const Window& window, bool positions = false);
+
+/// `pooled` is needed only for Max.
+Slot pool_gradient(Builder& b, Slot x, Slot pooled, Slot gradient, Pooling pooling, const Window& window);
+
+/// How the window slides over `space`. Fails when it does not fit.
+Sliding make_sliding(const Window& window, const Dims& space, const Dims& size);
+
+}  // namespace opscope::exec

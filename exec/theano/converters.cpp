@@ -1,0 +1,34 @@
+#include "exec/theano/converters.h"
+
+#include "exec/ops/elementwise.h"
+#include "exec/ops/shape.h"
+#include "exec/theano/scalar_ops.h"
+#include "graph/op_names.h"
+
+namespace opscope::exec {
+
+const Converter* find_theano_converter(const Lowering& n) {
+    static const Converters kConverters = [] {
+        Converters all;
+        for (const auto add :
+             {add_elementwise_converters, add_reduction_converters, add_shape_converters, add_indexing_converters,
+              add_product_converters, add_linalg_converters, add_neural_converters, add_window_converters,
+              add_control_converters, add_random_converters}) {
+            add(all);
+        }
+        return all;
+    }();
+    const bool gives_scalar =
+        !n.node.outputs.empty() && n.node.outputs[0] != kNone && n.output_type().kind == TypeKind::Scalar;
+    return kConverters.find(gives_scalar && is_scalar_op(n.node.op) ? "Elemwise" : host_twin(n.node.op));
+}
+
+Axes axes_of(const Lowering& n) {
+    return n.attributes.has("axis") ? Axes(n.attributes.integers("axis")) : std::nullopt;
+}
+
+Slot positions_along(Builder& b, Slot x, std::int64_t axis) {
+    return generate(b, dimension(b, x, axis), {}, [](const Scalars& v) { return v[0]; });
+}
+
+}  // namespace opscope::exec

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "exec/lower/lowering.h"
+#include "exec/ops/reduce.h"
+
+// Converters for the ops of Theano, Aesara and PyTensor, under all their names. A Gpu op finds that of its host twin.
+namespace opscope::exec {
+
+/// Null for an op that has no converter.
+const Converter* find_theano_converter(const Lowering& node);
+
+// Each is in the file of its name.
+void add_elementwise_converters(Converters& all);
+void add_reduction_converters(Converters& all);
+void add_shape_converters(Converters& all);
+void add_indexing_converters(Converters& all);
+void add_product_converters(Converters& all);
+void add_linalg_converters(Converters& all);
+void add_neural_converters(Converters& all);
+void add_window_converters(Converters& all);
+void add_control_converters(Converters& all);
+void add_random_converters(Converters& all);
+
+/// The attribute `axis`, where None means all axes.
+Axes axes_of(const Lowering& node);
+
+/// 0, 1, ... up to the size of an axis.
+Slot positions_along(Builder& b, Slot x, std::int64_t axis);
+
+}  // namespace opscope::exec

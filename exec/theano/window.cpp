@@ -1,0 +1,145 @@
+// Convolution and pooling.
+#include "exec/ops/window.h"
+
+#include "exec/ops/control.h"
+#include "exec/ops/elementwise.h"
+#include "exec/ops/shape.h"
+#include "exec/theano/converters.h"
+#include "graph/text.h"
+
+namespace opscope::exec {
+namespace {
+
+using N = const Lowering&;
+
+struct Convolution {
+    Window window;
+    std::int64_t groups = 1;
+    Integers flipped;  ///< the axes of the filters that a true convolution reverses
+};
+
+void read_border(const Attribute& border, int axes, Window& window) {
+    if (border.is_text()) {
+        const std::string& mode = border.as_text();
+        window.padding = mode == "full" ? Padding::Full : mode == "half" ? Padding::Half : Padding::Given;
+        return;
+    }
+    Integers after;
+    for (const Attribute& pad : border.is_list() ? border.as_list() : Attribute::List(axes, border)) {
+        const Integers sides = pad.as_integers();
+        window.pads.push_back(part(sides, 0, 1)[0]);
+        after.push_back(sides.back());
+    }
+    window.pads.insert(window.pads.end(), after.begin(), after.end());
+}
+
+Convolution convolution_of(const Attributes& attributes, int axes) {
+    if (attributes.flag("unshared")) {
+        fail("there is no kernel for a convolution with unshared weights");
+    }
+    Convolution result{.groups = attributes.integer("num_groups", 1)};
+    result.window.strides = attributes.integers("subsample");
+    result.window.dilations = attributes.integers("filter_dilation", attributes.integers("dilation"));
+    if (attributes.has("dx")) {
+        result.window.strides = {attributes.integer("dx", 1), attributes.integer("dy", 1)};
+    }
+    if (const Attribute* border = attributes.find(attributes.has("out_mode") ? "out_mode" : "border_mode")) {
+        read_border(*border, std::max(axes, 0), result.window);
+    }
+    const bool flips =
+        attributes.flag("filter_flip") || attributes.text("conv_mode") == "conv" || attributes.has("out_mode");
+    for (int axis = 0; flips && axis < axes; ++axis) {
+        result.flipped.push_back(2 + axis);
+    }
+    return result;
+}
+
+/// `sizes` ends with those of the result's spatial axes, and may be left out.
+Slot emit_convolution(N n, const Convolution& how, Slot sizes) {
+    const auto oriented = [&](Slot filters) { return how.flipped.empty() ? filters : flip(n.b, filters, how.flipped); };
+    if (n.node.op.ends_with("gradWeights") || n.node.op.ends_with("GradW")) {
+        return oriented(convolve_to_filters(n.b, n.in(0), n.in(1), sizes, how.window, how.groups));
+    }
+    if (n.node.op.ends_with("gradInputs") || n.node.op.ends_with("GradI")) {
+        return convolve_to_images(n.b, oriented(n.in(0)), n.in(1), sizes, how.window, how.groups);
+    }
+    return convolve(n.b, n.in(0), oriented(n.in(1)), how.window, how.groups);
+}
+
+Slot convert_convolution(N n) {
+    return emit_convolution(n, convolution_of(n.attributes, n.rank(0) - 2),
+                            n.optional(2) ? make_shape(n.b, n.from(2)) : Slot());
+}
+
+/// cuDNN's ops take their settings from the node that makes a descriptor.
+const Attributes& descriptor(N n, std::size_t input) {
+    n.in(input);
+    const Node* producer = n.graph.producer(n.node.inputs[input]);
+    if (producer == nullptr) {
+        fail("the settings in its cuDNN descriptor are not in the file");
+    }
+    return producer->attributes;
+}
+
+/// Inputs: two operands, the array to add to, the descriptor, alpha and beta.
+Slot convert_dnn_convolution(N n) {
+    const Slot result = emit_convolution(n, convolution_of(descriptor(n, 3), n.rank(0) - 2), shape_of(n.b, n.in(2)));
+    return map(n.b, {result, n.in(2), n.in(4), n.in(5)},
+               [](const Scalars& v) { return v[0] * v[2] + select(v[3], v[1] * v[3], v[1].like(0)); });
+}
+
+/// NumPy's convolve in one or two axes; the third input says whether it is 'full'.
+Slots convert_signal_convolution(N n) {
+    const Integers axes = n.rank(0) == 1 ? Integers{0} : Integers{0, 1};
+    const auto slide = [&](std::size_t signal, Padding padding) {
+        const Slot filter = expand_dims(n.b, flip(n.b, n.in(1 - signal), axes), {0, 1});
+        return Slots{
+            squeeze(n.b, convolve(n.b, expand_dims(n.b, n.in(signal), {0, 1}), filter, {.padding = padding}), {0, 1})};
+    };
+    const Slot full = n.optional(2) ? n.in(2) : n.b.integer(n.attributes.text("mode") == "full" ? 1 : 0);
+    const auto size = [&](std::size_t input) { return reduce(n.b, shape_of(n.b, n.in(input)), {ScalarOp::Mul}); };
+    const Slot first_is_smaller = map(n.b, ScalarOp::Less, {size(0), size(1)});
+    return if_else(n.b, full, slide(0, Padding::Full),
+                   if_else(n.b, first_is_smaller, slide(1, Padding::Given), slide(0, Padding::Given)));
+}
+
+Pooling pooling_of(N n) {
+    const std::string mode = n.attributes.text("mode", "max");
+    return mode == "max"               ? Pooling::Max
+           : mode == "sum"             ? Pooling::Sum
+           : mode == "average_exc_pad" ? Pooling::Average
+                                       : Pooling::AverageWithPadding;
+}
+
+/// Theano 0.8 has the size, stride and padding as attributes; later they are the inputs from `first` on.
+Window pooling_window(N n, std::size_t first) {
+    const auto setting = [&](std::size_t at, const char* name) {
+        return n.attributes.has("ds") ? n.attributes.integers(name) : n.b.constant_integers(n.in(first + at), "window");
+    };
+    Window window{.size = setting(0, "ds"), .strides = setting(1, "st"), .pads = setting(2, "padding")};
+    window.strides = window.strides.empty() ? window.size : window.strides;
+    const Integers before = window.pads;
+    window.pads.insert(window.pads.end(), before.begin(), before.end());
+    window.rounding = n.attributes.flag("ignore_border", true) ? Rounding::Down : Rounding::Up;
+    return window;
+}
+
+}  // namespace
+
+void add_window_converters(Converters& all) {
+    for (const std::string name : {"CorrMM", "Corr3dMM", "AbstractConv2d", "AbstractConv3d"}) {
+        all.add(name + " " + name + "_gradWeights " + name + "_gradInputs", convert_convolution);
+    }
+    all.add("ConvOp", convert_convolution);
+    all.add("DnnConv DnnConvGradW DnnConvGradI DnnConv3d DnnConv3dGradW DnnConv3dGradI", convert_dnn_convolution);
+    all.add("DnnConvDesc", [](N n) { return n.b.bundle({}); });
+    all.add("Convolve1d Convolve2d", convert_signal_convolution);
+    all.add("Pool DnnPool DownsampleFactorMax",
+            [](N n) { return pool(n.b, n.in(0), pooling_of(n), pooling_window(n, 1)); });
+    all.add("MaxPoolGrad DnnPoolGrad DownsampleFactorMaxGrad",
+            [](N n) { return pool_gradient(n.b, n.in(0), n.in(1), n.in(2), pooling_of(n), pooling_window(n, 3)); });
+    all.add("AveragePoolGrad",
+            [](N n) { return pool_gradient(n.b, n.in(0), {}, n.in(1), pooling_of(n), pooling_window(n, 2)); });
+}
+
+}  // namespace opscope::exec

@@ -1,0 +1,134 @@
+#include "exec/vm/checks.h"
+
+#include <cmath>
+
+#include "exec/core/builder.h"
+#include "graph/op_names.h"
+
+namespace opscope::exec {
+namespace {
+
+Tensor on_host(Machine& machine, const Tensor& value) {
+    return value && value.on_device() ? machine.transfer(value) : value;
+}
+
+/// As one axis where the strides allow, which makes reading by position cheap.
+Tensor flattened(const Tensor& value) {
+    const Tensor flat = value.reshaped({value.size()});
+    return flat ? flat : value;
+}
+
+Dims index_of(std::int64_t position, const Dims& shape) {
+    Dims index = shape;
+    for (int axis = shape.size() - 1; axis >= 0; position /= shape[axis--]) {
+        index[axis] = position % shape[axis];
+    }
+    return index;
+}
+
+/// "nan at (2, 0)", or nothing when every element is finite.
+std::string find_non_finite(Machine& machine, Slot slot) {
+    if (!machine[slot] || !is_float(machine[slot].dtype())) {
+        return {};
+    }
+    const Tensor value = flattened(on_host(machine, machine[slot]));
+    for (std::int64_t at = 0, count = value.size(); at < count; ++at) {
+        if (const double element = value.real(at); !std::isfinite(element)) {
+            const Dims& shape = machine[slot].shape();
+            return (std::isnan(element) ? "NaN"
+                    : element > 0       ? "inf"
+                                        : "-inf") +
+                   (shape.empty() ? "" : " at " + to_string(index_of(at, shape)));
+        }
+    }
+    return {};
+}
+
+double largest_magnitude(const Tensor& tensor) {
+    double largest = 0;
+    if (tensor && is_float(tensor.dtype())) {
+        const Tensor value = flattened(tensor);
+        for (std::int64_t at = 0, count = value.size(); at < count; ++at) {
+            largest = std::isfinite(value.real(at)) ? std::max(largest, std::abs(value.real(at))) : largest;
+        }
+    }
+    return largest;
+}
+
+/// Sums cancel, so a difference is also allowed in proportion to the largest number involved.
+void compare(const Tensor& device, const Tensor& host, double input_scale) {
+    const double tolerance = host.dtype() == DType::Float64 ? 1e-9 : host.dtype() == DType::Float32 ? 1e-4 : 2e-2;
+    const double slack = tolerance / 10 * std::max(input_scale, largest_magnitude(host));
+    const Tensor found = flattened(device);
+    const Tensor wanted = flattened(host);
+    for (std::int64_t at = 0, count = wanted.size(); at < count; ++at) {
+        const double a = found.real(at);
+        const double b = wanted.real(at);
+        const bool close = a == b || (std::isnan(a) && std::isnan(b)) ||
+                           (std::isfinite(b) && std::abs(a - b) <= tolerance * std::abs(b) + slack);
+        if (is_float(host.dtype()) ? !close : found.integer(at) != wanted.integer(at)) {
+            fail("its result on the device differs from the CPU's: {} against {} at {}", a, b,
+                 to_string(index_of(at, host.shape())));
+        }
+    }
+}
+
+/// Lets a kernel without bodies run on other values.
+class Replay final : public Runtime {
+public:
+    void run_body(const Step& /*owner*/, const Block& /*body*/) override { fail("a replayed kernel has a body"); }
+    Tensor transfer(const Tensor& tensor) override { return tensor; }
+    void report_progress(std::int64_t /*done*/, std::int64_t /*total*/) override {}
+};
+
+}  // namespace
+
+void NanCheck::after(const Step& step) {
+    if (step.added) {
+        return;
+    }
+    const Site& site = program_.sites[step.site];
+    const OpKind kind = op_kind(*site.graph, *site.node);
+    const bool only_moves =
+        step.kernel.reach == Reach::View ? kind != OpKind::LinearAlgebra : kind == OpKind::Allocation;
+    if (only_moves || kind == OpKind::Shape || kind == OpKind::Transfer) {
+        return;  // a constant such as -inf passes through these on its way to a switch
+    }
+    for (const Slot output : step.outputs) {
+        const auto position = std::ranges::find(site.outputs, output) - site.outputs.begin();
+        const std::string found = position < std::ssize(site.outputs) ? find_non_finite(machine_, output) : "";
+        if (found.empty()) {
+            continue;
+        }
+        const bool inherited =
+            std::ranges::any_of(step.inputs, [&](Slot input) { return !find_non_finite(machine_, input).empty(); });
+        fail("--check-nan: its output {} holds {}{}", position, found,
+             inherited ? ", and an input is not finite either" : "");
+    }
+}
+
+void DeviceCheck::after(const Step& step) {
+    if (step.place == Place::Host || !step.bodies.empty() || step.kernel.reach == Reach::Transfer) {
+        return;
+    }
+    double scale = 0;
+    for (const Slot input : step.inputs) {
+        copies_[input.id] = on_host(machine_, machine_[input]);
+        scale = std::max(scale, largest_magnitude(copies_[input.id]));
+    }
+    Replay replay;
+    replay.values = copies_.data();
+    replay.host_memory = &host_.memory();
+    replay.watched = true;
+    Call call(replay, host_, step, 0);
+    step.kernel.run(call);
+    for (const Slot output : step.outputs) {
+        compare(on_host(machine_, machine_[output]), copies_[output.id], scale);
+    }
+    for (const Slot slot : step.inputs + step.outputs) {
+        copies_[slot.id].reset();
+    }
+    ++compared_;
+}
+
+}  // namespace opscope::exec

@@ -1,0 +1,137 @@
+#include "exec/vm/measure.h"
+
+#include <cmath>
+
+namespace opscope::exec {
+namespace {
+
+constexpr double kRoundSeconds = 5e-4;
+constexpr double kLeastSeconds = 0.05;
+constexpr std::size_t kLeastRounds = 10;
+/// The relative error of the time for a call at which it counts as steady.
+constexpr double kSteady = 0.005;
+/// A call this many times slower than usual was interrupted by the system, and says nothing of the graph.
+constexpr double kInterrupted = 3;
+
+double median(std::vector<double> values) {
+    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+/// The standard deviation, from the median deviation, which a few interrupted rounds do not move.
+double robust_deviation(std::vector<double> values) {
+    const double centre = median(values);
+    std::ranges::for_each(values, [&](double& value) { value = std::abs(value - centre); });
+    return 1.4826 * median(values);
+}
+
+class Measurement {
+public:
+    Measurement(Session& session, Timer& timer, ProfileBuilder& builder, const RunOptions& options)
+        : session_(session), timer_(timer), builder_(builder), options_(options) {}
+
+    void run(Profile& profile) {
+        for (bool restarted = false; !is_done();) {
+            try {
+                run_round();
+                restarted = false;
+            } catch (const NodeError&) {
+                // Updates can walk off the end of the data, as a batch counter does. That is no fault of the graph.
+                if (options_.check_nan || options_.calls > 0 || (restarted && batch_ == 1 && !alternates_)) {
+                    throw;
+                }
+                alternates_ = alternates_ && !(restarted && batch_ == 1);
+                largest_batch_ = batch_ = 1;
+                restarted = true;
+                timer_.end_call();
+                session_.restart();
+            }
+        }
+        if (largest_batch_ == 1) {
+            profile.notes.emplace_back(
+                "a call failed after repeated updates, so the shared variables were reset while measuring");
+        }
+        profile.seconds_per_call = median(rounds_);
+        profile.spread = robust_deviation(rounds_);
+    }
+
+private:
+    bool is_done() const {
+        if (options_.calls > 0 || builder_.calls() == 0) {
+            return builder_.calls() >= std::max<std::int64_t>(options_.calls, 1);
+        }
+        const double elapsed = now() - start_;
+        const double rounds = std::sqrt(static_cast<double>(rounds_.size()));
+        const bool may_stop = elapsed >= kLeastSeconds && rounds_.size() % kLeastRounds == 0;
+        return elapsed >= options_.seconds || (may_stop && robust_deviation(rounds_) < kSteady * usual_ * rounds);
+    }
+
+    /// Gives the seconds that the call took.
+    double timed_call() {
+        timer_.start_call();
+        const double start = now();
+        session_.call({&timer_});
+        const double seconds = now() - start;
+        const std::vector<Timer::Sample>& samples = timer_.end_call();
+        std::int64_t readings = 0;
+        std::ranges::for_each(samples, [&](const Timer::Sample& sample) { readings += 2 * sample.calls; });
+        const double overhead = static_cast<double>(readings) * timer_.overhead();
+        const bool interrupted =
+            options_.calls == 0 && builder_.calls() > 4 * dropped_ && seconds > kInterrupted * usual_timed_ + 2e-5;
+        usual_timed_ = builder_.calls() == 0 ? seconds : 0.9 * usual_timed_ + 0.1 * std::min(seconds, 2 * usual_timed_);
+        if (interrupted) {
+            ++dropped_;
+        } else {
+            builder_.add_call(samples);
+        }
+        if (rounds_.empty() && largest_batch_ > 1) {
+            alternates_ =
+                options_.calls == 0 && (overhead > seconds / 100 || (session_.device() != nullptr && seconds < 1));
+        }
+        return std::max(seconds - overhead, seconds / 2);
+    }
+
+    void run_round() {
+        options_.progress.report("measuring", options_.calls > 0 ? static_cast<double>(builder_.calls()) /
+                                                                       static_cast<double>(options_.calls)
+                                                                 : std::min((now() - start_) / options_.seconds, 1.0));
+        const std::int64_t batch = options_.calls > 0 ? std::min(batch_, options_.calls - builder_.calls()) : batch_;
+        double seconds = 0;
+        for (std::int64_t call = 0; call < batch; ++call) {
+            seconds += timed_call();
+        }
+        if (alternates_) {
+            const double start = now();
+            for (std::int64_t call = 0; call < batch; ++call) {
+                session_.call();
+            }
+            seconds = now() - start;
+        }
+        rounds_.push_back(seconds / static_cast<double>(batch));
+        usual_ = rounds_.size() < kLeastRounds || rounds_.size() % kLeastRounds == 0 ? median(rounds_) : usual_;
+        batch_ =
+            static_cast<std::int64_t>(std::clamp(kRoundSeconds / usual_, 1.0, static_cast<double>(largest_batch_)));
+    }
+
+    Session& session_;
+    Timer& timer_;
+    ProfileBuilder& builder_;
+    const RunOptions& options_;
+    double start_ = now();
+    std::vector<double> rounds_;  ///< the seconds for a call in each
+    double usual_ = 0;
+    double usual_timed_ = 0;
+    std::int64_t batch_ = 1;
+    std::int64_t largest_batch_ = 1000;
+    std::int64_t dropped_ = 0;
+    bool alternates_ = false;
+};
+
+}  // namespace
+
+void measure(Session& session, Timer& timer, ProfileBuilder& builder, const RunOptions& options, Profile& profile) {
+    Measurement(session, timer, builder, options).run(profile);
+}
+
+}  // namespace opscope::exec

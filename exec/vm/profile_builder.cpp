@@ -1,0 +1,181 @@
+#include "exec/vm/profile_builder.h"
+
+#include <cmath>
+
+#include "exec/vm/reports.h"
+
+namespace opscope::exec {
+
+void Statistics::add(double value) {
+    ++count_;
+    sum_ += value;
+    squares_ += value * value;
+}
+
+double Statistics::deviation() const {
+    return count_ < 2 ? 0 : std::sqrt(std::max(squares_ - sum_ * mean(), 0.0) / static_cast<double>(count_ - 1));
+}
+
+ProfileBuilder::ProfileBuilder(const Model& model, const Program& program, std::string device)
+    : model_(model),
+      program_(program),
+      device_(std::move(device)),
+      steps_(program.step_count),
+      step_totals_(program.step_count),
+      sites_(program.sites.size()) {
+    for_each_step(program.top, [&](const Step& step) { steps_[step.id] = &step; });
+}
+
+/// An added transfer is listed on its own, so it counts only towards the nodes around its reader.
+void ProfileBuilder::sum_by_site(const std::vector<Timer::Sample>& samples, std::vector<double>& seconds) const {
+    seconds.assign(sites_.size(), 0);
+    for (const Step* step : steps_) {
+        const SiteId site = step->added && step->site != kNone ? program_.sites[step->site].parent : step->site;
+        if (site != kNone) {
+            seconds[site] += samples[step->id].seconds;
+        }
+    }
+    for (std::size_t site = sites_.size(); site-- > 0;) {
+        if (const SiteId parent = program_.sites[site].parent; parent != kNone) {
+            seconds[parent] += seconds[site];
+        }
+    }
+}
+
+void ProfileBuilder::add_first_call(const std::vector<Timer::Sample>& samples) {
+    sum_by_site(samples, first_);
+}
+
+void ProfileBuilder::add_call(const std::vector<Timer::Sample>& samples) {
+    sum_by_site(samples, scratch_);
+    for (std::size_t site = 0; site < sites_.size(); ++site) {
+        sites_[site].add(scratch_[site]);
+    }
+    for (std::size_t step = 0; step < samples.size(); ++step) {
+        step_totals_[step].seconds += samples[step].seconds;
+        step_totals_[step].calls += samples[step].calls;
+    }
+    ++calls_;
+}
+
+std::vector<NodeProfile> ProfileBuilder::nodes(const Recorder& recorder) const {
+    std::vector<NodeProfile> nodes(sites_.size());
+    std::vector<bool> has_steps(sites_.size());
+    for (const Step* step : steps_) {
+        if (step->added) {
+            continue;
+        }
+        NodeProfile& node = nodes[step->site];
+        has_steps[step->site] = true;
+        node.calls = std::max(node.calls, step_totals_[step->id].calls);
+        node.fallback_reason = node.fallback || step->host_reason.empty() ? node.fallback_reason : step->host_reason;
+        node.fallback = node.fallback || step->fallback;
+        node.device = step->place == Place::Device || step->kernel.reach == Reach::Transfer ? device_ : node.device;
+    }
+    for (std::size_t site = sites_.size(); site-- > 0;) {
+        const Site& source = program_.sites[site];
+        NodeProfile& node = nodes[site];
+        node.node = program_.path(static_cast<SiteId>(site));
+        node.op = source.node->op;
+        node.seconds = sites_[site].sum();
+        node.spread = sites_[site].deviation();
+        node.first_seconds = first_[site];
+        node.device = node.fallback ? "cpu" : node.device;
+        node.fallback_reason = node.device == "cpu" ? node.fallback_reason : "";
+        for (const Slot output : source.outputs) {
+            node.bytes += node.outputs.emplace_back(recorder.seen(output).record).bytes;
+        }
+        if (source.parent != kNone && !has_steps[source.parent]) {  // an inlined call
+            nodes[source.parent].calls = std::max(nodes[source.parent].calls, node.calls);
+            nodes[source.parent].device = node.device != "cpu" ? node.device : nodes[source.parent].device;
+        }
+    }
+    // A converter may emit one body several times.
+    std::ranges::stable_sort(nodes, {}, &NodeProfile::node);
+    std::vector<NodeProfile> merged;
+    for (NodeProfile& node : nodes) {
+        if (merged.empty() || merged.back().node != node.node) {
+            merged.push_back(std::move(node));
+        } else {
+            merged.back().calls += node.calls;
+            merged.back().seconds += node.seconds;
+        }
+    }
+    return merged;
+}
+
+/// Empty for what is not the result of a source node.
+std::string ProfileBuilder::result_name(Slot slot) const {
+    const SiteId site = program_[slot].site;
+    const Slots& outputs = site != kNone ? program_.sites[site].outputs : Slots();
+    const auto position = std::ranges::find(outputs, slot) - outputs.begin();
+    if (position == std::ssize(outputs)) {
+        return {};
+    }
+    return path_text(program_.path(site)) + (position > 0 ? "." + std::to_string(position) : "");
+}
+
+/// The first call's order, laid out with each step's mean time.
+std::vector<MemorySample> ProfileBuilder::order(const Recorder& recorder) const {
+    std::vector<MemorySample> samples;
+    const Step* previous = nullptr;
+    double clock = 0;
+    for (const Recorder::Event& event : recorder.events()) {
+        const Step& step = *event.step;
+        if (previous == nullptr || previous->site != step.site || previous->id >= step.id) {
+            samples.push_back({.node = program_.path(step.site), .start = clock});
+        }
+        previous = &step;
+        MemorySample& sample = samples.back();
+        const Timer::Sample& total = step_totals_[step.id];
+        clock += total.seconds / static_cast<double>(std::max<std::int64_t>(total.calls, 1));
+        sample.seconds = clock - sample.start;
+        sample.live_bytes = std::max(sample.live_bytes, event.live_bytes);
+        for (const Slot slot : event.freed) {
+            if (std::string name = result_name(slot); !name.empty()) {
+                sample.freed.push_back(std::move(name));
+            }
+        }
+    }
+    return samples;
+}
+
+void ProfileBuilder::fill(Profile& profile, const Recorder& recorder) const {
+    profile.calls = calls_;
+    profile.nodes = nodes(recorder);
+    profile.memory = order(recorder);
+    for (const Step* step : steps_) {
+        if (const Timer::Sample& total = step_totals_[step->id];
+            step->kernel.reach == Reach::Transfer && total.calls > 0) {
+            profile.transfers.push_back({program_.path(step->site), step->position, step->place == Place::Device,
+                                         total.calls, recorder.seen(step->outputs[0]).record.bytes, total.seconds});
+        }
+    }
+    if (!recorder.is_complete()) {
+        profile.notes.emplace_back("the order of running leaves out the later steps of long loops; their times count");
+    }
+}
+
+void ProfileBuilder::fill_peak(Profile& profile, const std::vector<Memory*>& memories) const {
+    constexpr std::size_t kMostListed = 100;
+    profile.peak_bytes = memories.front()->peak_bytes();
+    profile.peak_device_bytes = memories.size() > 1 ? memories.back()->peak_bytes() : 0;
+    profile.peak_node = program_.path(program_.slots[memories.back()->peak_owner()].site);
+    std::vector<Memory::Holding> holdings = memories.back()->alive_at_peak();
+    std::ranges::sort(holdings, {},
+                      [](const Memory::Holding& holding) { return std::pair(-holding.bytes, holding.owner); });
+    for (const auto& [owner, bytes] : holdings) {
+        const Slot slot{owner};
+        if (profile.live_at_peak.size() < kMostListed) {
+            const std::string kind = slot_kind(program_, slot);
+            profile.live_at_peak.push_back({slot_label(model_, program_, slot), kind,
+                                            program_.path(kind == "result" ? program_[slot].site : kNone), bytes});
+        } else if (profile.live_at_peak.size() == kMostListed) {
+            profile.live_at_peak.push_back({"smaller values", "result", {}, bytes});
+        } else {
+            profile.live_at_peak.back().bytes += bytes;
+        }
+    }
+}
+
+}  // namespace opscope::exec
