@@ -47,10 +47,10 @@ void rank(std::vector<Finding>& findings) {
 }
 
 bool has_types(const Model& model) {
-    const auto typed = [](const Value& value) { return value.type.dtype != DType::Unknown; };
-    const auto result_typed = [&](const Value& value) { return value.kind == ValueKind::Result && typed(value); };
-    return model.top().nodes.empty() || model.family == Family::Onnx ||
-           std::ranges::any_of(model.top().values, result_typed);
+    const auto is_typed = [&](ValueId output) { return model.top().values[output].type != Type(); };
+    return model.family == Family::Onnx || std::ranges::all_of(model.top().nodes, [&](const Node& node) {
+               return node.outputs.empty() || std::ranges::any_of(node.outputs, is_typed);
+           });
 }
 
 std::vector<Finding> check(const Model& model, const CheckOptions& options) {

@@ -34,7 +34,7 @@ std::vector<Finding> check(const Model& model, const CheckOptions& options = {})
 /// The order that `check` gives.
 void rank(std::vector<Finding>& findings);
 
-/// Whether any value's element type is known. If none is, the float64 rules have seen nothing.
+/// Whether the file gives the type of each node's result. If not, a lack of float64 findings means little.
 bool has_types(const Model& model);
 
 }  // namespace opscope

@@ -66,7 +66,7 @@ Flow::SlotId origin_of(const Flow& flow, Flow::SlotId slot) {
 
 std::string user_name(const Flow& flow, Flow::SlotId slot, const Frame* blamed) {
     const Flow::SlotId origin = origin_of(flow, slot);
-    if (!flow.value(origin).name.empty() || flow.slots()[origin].site == kNone) {
+    if (!flow.value(origin).name.empty() || flow.slots()[origin].site == kNone || flow.body_of(origin) != nullptr) {
         return flow.value(origin).name;
     }
     // A line names only its last result: one whose readers all belong to other lines.

@@ -52,6 +52,10 @@ void Flow::add_site(const Scope& scope, Site site) {
     std::vector<std::vector<SlotId>> handed_out(node.bodies.empty() ? 0 : node.outputs.size());
     for (std::size_t body = 0; body < node.bodies.size(); ++body) {
         const Binding binding = bind(scope.model(), node, body);
+        if (node.bodies[body].kind == BodyKind::Scalar && !binding.input_from.empty() &&
+            binding.input_from[0] == kNone) {
+            continue;  // the formula of a reduction starts from its accumulator, which no value feeds
+        }
         std::vector<SlotId> fed;
         for (const std::uint32_t position : binding.input_from) {
             fed.push_back(position == kNone ? kNone : slot_in(site.scope, node.inputs[position]));

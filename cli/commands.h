@@ -5,13 +5,14 @@
 // Each is defined in the file of its name.
 namespace opscope {
 
+Command view_command();
 Command info_command();
 Command print_command();
 Command check_command();
 Command render_command();
 Command run_command();
 Command report_command();
-Command view_command();
+Command diff_command();
 Command convert_command();
 Command rules_command();
 

@@ -49,10 +49,14 @@ LoadOptions load_options(const Arguments& arguments) {
 
 Model load_graph(const Arguments& arguments, const std::string& path) {
     Model model = load(path, load_options(arguments));
+    print_notes(model);
+    return model;
+}
+
+void print_notes(const Model& model) {
     for (const std::string& note : model.notes) {
         print_note(printable(model.file) + ": " + note);
     }
-    return model;
 }
 
 void print_result(std::string_view text) {

@@ -22,6 +22,8 @@ LoadOptions load_options(const Arguments& arguments);
 /// Loads the graph, and tells the user its notes.
 Model load_graph(const Arguments& arguments, const std::string& path);
 
+void print_notes(const Model& model);
+
 /// A result, to standard output. Throws InputError when it cannot be written.
 void print_result(std::string_view text);
 /// "opscope: note: ...", to standard error.

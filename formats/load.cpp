@@ -1,5 +1,7 @@
 #include "formats/load.h"
 
+#include "formats/dumps/d3viz_dot.h"
+#include "formats/dumps/debugprint.h"
 #include "formats/input_file.h"
 #include "formats/near_miss.h"
 #include "formats/onnx/read_onnx.h"
@@ -15,11 +17,12 @@ namespace opscope {
 namespace {
 
 /// Whether a line starts with one of the format's own keys, quoted as in JSON or not.
-bool looks_like_yaml(std::string_view text) {
+bool looks_like_yaml(std::string_view text, const std::vector<std::string>& keys) {
     for (std::string_view line : split(text.substr(0, 1 << 16), '\n')) {
         line.remove_prefix(std::min(line.find_first_not_of(" \t{\"'"), line.size()));
-        for (const std::string key : {"opscope", "nodes", "inputs"}) {
-            if (line.starts_with(key + ":") || line.starts_with(key + "\":") || line.starts_with(key + " :")) {
+        for (const std::string& key : keys) {
+            if ((line.starts_with(key + ":") || line.starts_with(key + "\":") || line.starts_with(key + " :")) &&
+                !line.starts_with("opscope: note") && !line.starts_with("opscope: error")) {
                 return true;
             }
         }
@@ -38,7 +41,13 @@ Model read_any(const Bytes& bytes, const std::string& name, const LoadOptions& o
         return read_onnx(bytes, name, options);
     }
     const Bytes text = decode_text(bytes);
-    if (looks_like_yaml(text.view)) {
+    if (looks_like_dot(text.view)) {
+        return read_d3viz_dot(text.view, options.limits);
+    }
+    if (looks_like_debugprint(text.view) && !looks_like_yaml(text.view, {"opscope"})) {
+        return read_debugprint(text.view, options.limits);
+    }
+    if (looks_like_yaml(text.view, {"opscope", "nodes", "inputs"})) {
         return read_yaml(text.view, name, options);
     }
     throw InputError("this is not a pickle, an ONNX model, a YAML graph, a debugprint dump or a d3viz DOT file");

@@ -1,6 +1,7 @@
 #include "formats/load_profile.h"
 
 #include "formats/input_file.h"
+#include "formats/onnx/ort_profile.h"
 #include "formats/profile_json.h"
 #include "graph/error.h"
 #include "graph/scope.h"
@@ -26,6 +27,9 @@ void require_same_graph(const Profile& profile, const Model& model) {
 Profile load_profile(const std::string& path, const Model& model) {
     const Bytes text = decode_text(read_file(path));
     try {
+        if (trim(text.view).starts_with('[')) {
+            return read_ort_profile(text.view, model);
+        }
         Profile profile = parse_profile_json(text.view);
         require_same_graph(profile, model);
         return profile;

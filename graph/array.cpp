@@ -1,6 +1,8 @@
 #include "graph/array.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -193,6 +195,15 @@ std::string Array::element_text(std::int64_t index) const {
     }
 }
 
+std::string Array::brief_text(std::int64_t index) const {
+    if (!is_float(dtype_)) {
+        return element_text(index);
+    }
+    std::array<char, 32> digits{};
+    const char* end = std::to_chars(digits.begin(), digits.end(), real_at(index), std::chars_format::general, 5).ptr;
+    return format_real(parse_real({digits.cbegin(), end}).value_or(real_at(index)));
+}
+
 std::string Array::preview(std::int64_t most) const {
     if (!is_numeric() && !(has_data_ && dtype_ == DType::String)) {
         return "";
@@ -200,7 +211,7 @@ std::string Array::preview(std::int64_t most) const {
     std::vector<std::string> items = strings();
     items.resize(static_cast<std::size_t>(std::min(size_, most)));
     for (std::size_t index = 0; index < items.size(); ++index) {
-        items[index] = is_numeric() ? element_text(static_cast<std::int64_t>(index)) : quoted(items[index]);
+        items[index] = is_numeric() ? brief_text(static_cast<std::int64_t>(index)) : quoted(items[index]);
     }
     if (size_ > most) {
         items.emplace_back("…");

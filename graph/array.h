@@ -57,6 +57,8 @@ public:
 
     /// One element, in the shortest form that reads back exactly.
     std::string element_text(std::int64_t index) const;
+    /// The same, rounded to five digits.
+    std::string brief_text(std::int64_t index) const;
     /// "0.5", "[1, 2, 3]", or "[0.1, 0.2, …]" past `most` elements; empty unless there are numbers or strings.
     std::string preview(std::int64_t most = 5) const;
 

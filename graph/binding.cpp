@@ -19,7 +19,16 @@ Binding bind_scan(const Node& node, const Graph& inner) {
     try {
         layout = scan_layout(node, inner);
     } catch (const InputError&) {
-        return {};  // a text dump does not record the taps
+        // A text dump does not record the taps, but may show what feeds each inner input.
+        Binding shown;
+        const Attribute* fed_by = node.attributes.find("fed_by");
+        for (std::size_t at = 0; fed_by != nullptr && fed_by->is_list() && at < fed_by->as_list().size(); ++at) {
+            const Attribute& position = fed_by->as_list()[at];
+            shown.input_from.push_back(position.is_integer() ? static_cast<std::uint32_t>(position.as_integer())
+                                                             : kNone);
+        }
+        append_run(shown.output_to, 0, fed_by != nullptr ? node.outputs.size() : 0);
+        return shown;
     }
     Binding binding;
     const std::size_t tapped = layout.input_taps.size();

@@ -164,7 +164,7 @@ std::string value_label(const Graph& graph, ValueId value) {
         return "i" + std::to_string(std::ranges::find(graph.inputs, value) - graph.inputs.begin());
     }
     if (of.data && of.data->is_numeric() && of.data->size() == 1) {
-        return of.data->element_text(0);
+        return of.data->brief_text(0);
     }
     if (!of.data) {
         const bool blank = of.literal.is_none() && of.type.kind != TypeKind::None;

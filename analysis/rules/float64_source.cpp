@@ -126,6 +126,11 @@ private:
         const std::string_view op =
             canonical_scalar_op(contains(node.op, "Elemwise") ? node.attributes.peek_text("scalar_op") : node.op);
         const auto operands = flow_.sources(slot_).first(std::min<std::size_t>(flow_.sources(slot_).size(), 4));
+        if (std::ranges::any_of(operands,
+                                [&](Flow::SlotId id) { return flow_.value(id).type.dtype == DType::Unknown; })) {
+            return {printable(node.op) + " gives float64 from inputs whose types the file does not show",
+                    "look for the cause in what feeds it"};
+        }
         const auto verb = kVerbs.find(op);
         const std::string list = join(operands, verb != kVerbs.end() ? verb->second : " and ",
                                       [&](Flow::SlotId operand) { return typed(operand, line); });
@@ -144,10 +149,24 @@ private:
         return words;
     }
 
+    std::string constant_hint() const {
+        if (model_.family == Family::Onnx) {
+            return "convert it to float32 before exporting; NumPy makes float64 by default";
+        }
+        const auto& data = flow_.value(slot_).data;
+        bool whole = data && data->is_numeric() && data->size() > 1;
+        bool nonzero = false;
+        for (std::int64_t index = 0; whole && index < std::min<std::int64_t>(data->size(), 1000); ++index) {
+            whole = data->real_at(index) == static_cast<double>(data->integer_at(index));
+            nonzero = nonzero || data->real_at(index) > 1;
+        }
+        return std::string("convert it with .astype('float32'); ") +
+               (whole && nonzero ? "int64 data that meets float32 becomes float64" : "NumPy makes float64 by default");
+    }
+
     Wording wording(const Frame* line) const {
         const std::string name = flow_.value(slot_).name;
         const std::string what = describe_value(flow_, slot_, line);
-        const bool onnx = model_.family == Family::Onnx;
         switch (cause_.kind) {
             case CauseKind::AllInputs: return all_inputs();
             case CauseKind::Promotion: return promotion(line);
@@ -159,11 +178,8 @@ private:
                             " is float64",
                         "make it from a float32 array: value.astype('float32')", name};
             case CauseKind::Constant:
-                return {fmt::format("the {} is float64", name.empty() && is_leaf() ? what : "constant " + what),
-                        onnx ? "convert it to float32 before exporting; NumPy arrays are float64 by default"
-                             : "convert it first, with .astype('float32'); NumPy makes float64 by default, and "
-                               "float32 times int64 data is folded into float64",
-                        name};
+                return {fmt::format("the {} is float64", what.starts_with("constant") ? what : "constant " + what),
+                        constant_hint(), name};
             case CauseKind::Cast: {
                 const auto sources = flow_.sources(slot_);
                 return {(sources.empty() ? "a value" : typed(sources[0], line)) + " is cast to float64",

@@ -40,18 +40,20 @@ Reason reason_for(const Flow& flow, Flow::SiteId site) {
         return {"it only sends the value back", "remove the pair of transfers"};
     }
     if (!onnx && node.body(BodyKind::Call) != nullptr) {
-        return {op + " has no GPU form", "build it with inline=True, so that its nodes can move to the GPU"};
+        return {"it has no GPU form", "build it with inline=True, so that its nodes can move to the GPU"};
     }
     if (!onnx && !theano_has_gpu_form(node.op)) {
-        return {op + " has no GPU form", node.domain.empty()
-                                             ? "express it with ops that have one, or move it out of the function"
-                                             : "write it with the framework's own ops, or give it a GPU form"};
+        return {"it has no GPU form", node.domain.empty()
+                                          ? "express it with ops that have one, or move it out of the function"
+                                          : "write it with the framework's own ops, or give it a GPU form"};
     }
     if (std::ranges::all_of(node.inputs, is_scalar)) {
         return {"scalar work is kept there", "this costs one wait for the GPU; it matters only in a tight loop"};
     }
     if (const auto wide = std::ranges::find_if(node.inputs, is_float64); wide != node.inputs.end()) {
-        return {fmt::format("its input, {}, is float64", describe_value(flow, flow.slot(site, *wide))),
+        const std::string name = user_name(flow, flow.slot(site, *wide));
+        return {fmt::format("its input {} is float64",
+                            name.empty() ? std::to_string(wide - node.inputs.begin()) : quoted(name)),
                 "make that input float32; see the float64-source findings"};
     }
     if (std::ranges::any_of(node.outputs, is_float64)) {
@@ -73,8 +75,8 @@ std::vector<Finding> find(const RuleContext& context) {
         Finding& finding = findings.emplace_back(finding_at(flow, site));
         const auto size = [&](Flow::SlotId slot) { return describe_size(flow.value(slot)); };
         finding.message =
-            fmt::format("{} runs on the host{}; {} is copied back from the GPU for it", describe_node(flow, site),
-                        reason.why.empty() ? "" : " because " + reason.why, shorten(join(copied, " plus ", size), 120));
+            fmt::format("{} runs on the host{}, which takes copying {} from the GPU", describe_node(flow, site),
+                        reason.why.empty() ? "" : " because " + reason.why, shorten(join(copied, " and ", size), 120));
         finding.hint = reason.hint;
         finding.subject = flow.node(site).name;
         finding.fingerprint = describe_node(flow, site);

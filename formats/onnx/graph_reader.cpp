@@ -84,7 +84,8 @@ public:
                 const auto declared = declared_.find(name);
                 const ValueId id = closure_.graph.add_result(
                     declared != declared_.end() ? read_type(declared->second) : Type(), std::string(name));
-                if (!ids_.emplace(name, id).second) {
+                // Old PyTorch exporters repeat a Constant; runtimes treat it as a repeated initializer.
+                if (!ids_.insert_or_assign(std::string(name), id).second && node.op != "Constant") {
                     throw InputError(mention(node) + " writes " + quoted(name) + ", which is defined already");
                 }
             }

@@ -90,7 +90,7 @@ std::string findings_text(const CheckedFile& file, const TextStyle& style) {
     }
     text += style.verbose ? op_histogram(*file.model) + "\n" : "";
     text += fmt::format("{}: {}", printable(file.model->file), count_findings(all_findings({file})));
-    text += has_types(*file.model) ? "" : ", but float64 could not be checked, since the file has no types";
+    text += has_types(*file.model) ? "" : ", but float64 could not be checked, since the file lacks types";
     text += hidden > 0 ? fmt::format("; -v shows the {} left out", format_count(hidden)) : "";
     text += file.verdict.suppressed > 0 ? fmt::format("; {} suppressed", format_count(file.verdict.suppressed)) : "";
     text +=

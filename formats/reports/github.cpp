@@ -22,7 +22,7 @@ std::string findings_github(const std::vector<CheckedFile>& files) {
     for (const CheckedFile& file : files) {
         Repository repository(file.model->file);
         for (const Finding& finding : file.verdict.findings) {
-            const Repository::Place place = repository.place_of(finding);
+            const Repository::Place place = repository.place_of(finding.source);
             text += fmt::format("::{} file={}{},title={}::{}%0AHelp: {}%0ANode {} of {}\n",
                                 finding.severity == Severity::Note ? "notice" : severity_name(finding.severity),
                                 property(place.path), place.line > 0 ? fmt::format(",line={}", place.line) : "",

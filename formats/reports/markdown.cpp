@@ -39,11 +39,14 @@ std::string code(std::string_view text) {
     return fence + pad + shown + pad + fence;
 }
 
+std::string source_place(const Frame& source, Repository& repository) {
+    const Repository::Place place = repository.place_of(source);
+    return code(place.line > 0 ? fmt::format("{}:{}", place.path, place.line) : to_string(source));
+}
+
 std::string finding_item(const Finding& finding, Repository& repository) {
-    const Repository::Place place = repository.place_of(finding);
-    const std::string where = place.line > 0   ? code(fmt::format("{}:{}", place.path, place.line))
-                              : finding.source ? code(to_string(*finding.source))
-                                               : "node " + path_text(finding.node);
+    const std::string where =
+        finding.source ? source_place(*finding.source, repository) : "node " + path_text(finding.node);
     std::string item = fmt::format("**{}** {} at {}: {}.", severity_name(finding.severity), code(finding.rule), where,
                                    escape(finding.message));
     if (finding.source && !finding.source->text.empty()) {
@@ -94,9 +97,8 @@ std::string findings_markdown(const std::vector<CheckedFile>& files) {
             (finding.severity > Severity::Note && first.size() < kMostUnfolded ? first : rest)
                 .push_back(markdown::finding_item(finding, repository));
         }
-        comment.add(
-            markdown::code(repository.graph()) + ": " + count_findings(all_findings({file})) +
-            (has_types(*file.model) ? "." : ", but float64 could not be checked, since the file has no types."));
+        comment.add(markdown::code(repository.graph()) + ": " + count_findings(all_findings({file})) +
+                    (has_types(*file.model) ? "." : ", but float64 could not be checked, since the file lacks types."));
         comment.add_list(first);
         comment.add_folded(plural(std::ssize(rest), first.empty() ? "finding" : "more finding"), rest);
     }

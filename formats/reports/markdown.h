@@ -14,6 +14,9 @@ std::string escape(std::string_view text);
 /// An inline code span that holds any text.
 std::string code(std::string_view text);
 
+/// `models.py:47`, relative to the repository where the file can be found in it.
+std::string source_place(const Frame& source, Repository& repository);
+
 /// A list item.
 std::string finding_item(const Finding& finding, Repository& repository);
 

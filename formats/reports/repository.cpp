@@ -32,14 +32,14 @@ std::string Repository::locate(const std::string& recorded) const {
                                                                                                                : plain;
 }
 
-Repository::Place Repository::place_of(const Finding& finding) {
-    if (finding.source && finding.source->line > 0) {
-        const std::string& recorded = finding.source->file;
+Repository::Place Repository::place_of(const std::optional<Frame>& source) {
+    if (source && source->line > 0) {
+        const std::string& recorded = source->file;
         if (!located_.contains(recorded)) {
             located_[recorded] = locate(recorded);
         }
         if (!located_[recorded].empty()) {
-            return {located_[recorded], finding.source->line};
+            return {located_[recorded], source->line};
         }
     }
     return {graph_};

@@ -23,7 +23,7 @@ public:
 
     /// A trace holds the path on the machine that built the graph. The longest end of it that exists here is taken;
     /// failing that a relative path as it is, and for an absolute one the graph's file.
-    Place place_of(const Finding& finding);
+    Place place_of(const std::optional<Frame>& source);
 
 private:
     std::string relative(const std::filesystem::path& path) const;

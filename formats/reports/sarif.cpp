@@ -42,7 +42,7 @@ Json rule_json(const Rule& rule) {
 }
 
 Json result_json(const Finding& finding, Repository& repository) {
-    const Repository::Place place = repository.place_of(finding);
+    const Repository::Place place = repository.place_of(finding.source);
     Json result{
         {"ruleId", finding.rule},
         {"ruleIndex", std::ranges::find(all_rules(), finding.rule, &Rule::name) - all_rules().begin()},

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/change.h"
+#include "graph/finding.h"
+#include "graph/profile.h"
+
+namespace opscope {
+
+struct DiffOptions {
+    /// Compare the values of weights too, and not only their types and shapes.
+    bool weights = false;
+};
+
+/// One way in which a node differs. The texts are printable.
+struct Difference {
+    std::string what;  ///< "attribute", "formula", "constant", "weight", "input", "type" or "device"
+    std::string name;  ///< which attribute or value; may be empty
+    std::string before;
+    std::string after;
+
+    /// "constant 2.5 → 3.5".
+    std::string text() const;
+    bool operator==(const Difference&) const = default;
+};
+
+struct NodeChange {
+    ChangeKind kind = ChangeKind::Changed;
+    NodePath old_node;  ///< empty for an added node
+    NodePath new_node;  ///< empty for a removed node
+    std::vector<Difference> differences;
+};
+
+/// What a person did, as far as the graphs show it: one constant may change many nodes, and one line add many.
+struct Edit {
+    ChangeKind kind = ChangeKind::Changed;
+    std::string summary;
+    std::vector<std::size_t> changes;  ///< into Diff::changes; empty for an edit to the inputs or outputs alone
+    std::int64_t followers = 0;        ///< nodes after it whose type or device changed because of it
+    std::optional<Frame> source;
+};
+
+struct GraphMatch;
+
+struct Diff {
+    std::vector<NodeChange> changes;
+    std::vector<Edit> edits;
+    std::shared_ptr<const GraphMatch> match;
+
+    std::int64_t count(ChangeKind kind) const;
+};
+
+/// Matches nodes by structure, through inner graphs, in near-linear time. Throws InputError for two families.
+Diff diff(const Model& old_model, const Model& new_model, const DiffOptions& options = {});
+
+/// The node of the new graph that an old one became, if any.
+std::optional<NodePath> counterpart(const Model& old_model, const Model& new_model, const Diff& diff,
+                                    const NodePath& old_node);
+
+/// Both versions as one graph to draw.
+Comparison comparison(const Model& old_model, const Model& new_model, const Diff& diff);
+
+/// Where a node of the new graph lies in the merged one. The ids differ only in a second branch that follows a
+/// branch with removed nodes.
+NodePath merged_path(const Model& new_model, const Model& merged, const NodePath& new_node);
+
+struct FindingsDiff {
+    std::vector<Finding> appeared;
+    std::vector<Finding> fixed;
+    std::int64_t unchanged = 0;
+};
+
+FindingsDiff diff_findings(const Model& old_model, const Model& new_model, const Diff& diff,
+                           std::vector<Finding> old_findings, std::vector<Finding> new_findings);
+
+/// The seconds of one call of the graph, before and after.
+struct TimeChange {
+    NodePath old_node;
+    NodePath new_node;
+    double before = 0;
+    double after = 0;
+    double spread = 0;  ///< the two standard deviations together; 0 when neither profile measured one
+
+    bool is_significant() const;
+};
+
+struct ProfileDiff {
+    TimeChange total;
+    std::int64_t peak_before = 0;
+    std::int64_t peak_after = 0;
+    /// Added and removed nodes, and those whose time changed beyond the spread; the largest change first.
+    std::vector<TimeChange> nodes;
+};
+
+ProfileDiff diff_profiles(const Model& old_model, const Model& new_model, const Diff& diff, const Profile& old_profile,
+                          const Profile& new_profile);
+
+}  // namespace opscope

@@ -1,0 +1,297 @@
+#include "analysis/diff.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "analysis/diff/differences.h"
+#include "graph/binding.h"
+#include "graph/error.h"
+#include "graph/label.h"
+#include "graph/scope.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+using EditId = std::uint32_t;
+
+bool is_text_dump(const Model& model) {
+    return model.family == Family::Theano && !model.cannot_run.empty();
+}
+
+/// Walks the matched graphs in the order of the flow, and charges each difference to an edit.
+class Walker {
+public:
+    Walker(Signer& old_signer, Signer& new_signer, Diff& diff) : old_(old_signer), new_(new_signer), diff_(diff) {}
+
+    /// `causes` gives for each input the edit that changed its type. Returns the first such edit among the outputs.
+    EditId walk(const Scope& before, const Scope& after, const GraphMatch& match,
+                const std::vector<EditId>& input_causes) {
+        State state{before, after, match, Differences(old_, new_, match),
+                    std::vector<EditId>(after.graph().values.size(), kNone)};
+        compare_inputs(state, input_causes);
+        for (NodeIndex index = 0; index < after.graph().nodes.size(); ++index) {
+            if (match.partners[1][index] == kNone) {
+                const EditId edit = record_lone(after, index, ChangeKind::Added);
+                set_causes(state, after.node(index), edit);
+            } else {
+                compare_node(state, match.partners[1][index], index);
+            }
+        }
+        for (NodeIndex index = 0; index < before.graph().nodes.size(); ++index) {
+            if (match.partners[0][index] == kNone) {
+                record_lone(before, index, ChangeKind::Removed);
+            }
+        }
+        for (const Difference& difference : state.differences.of_outputs()) {
+            edit_for(ChangeKind::Changed, place(after) + difference.text(), nullptr);
+        }
+        return first_cause(state, after.graph().outputs, true);
+    }
+
+private:
+    struct State {
+        const Scope& before;
+        const Scope& after;
+        const GraphMatch& match;
+        Differences differences;
+        /// For each new value, the edit that changed its type, or that added it.
+        std::vector<EditId> causes;
+        std::map<ValueId, std::vector<Difference>> changed_inputs;
+    };
+
+    static std::string place(const Scope& scope) {
+        return scope.owner().empty() ? "" : "inside node " + path_text(scope.owner()) + ", ";
+    }
+
+    /// Equal words at the same line are one edit, as when a constant has many readers or a body many uses.
+    EditId edit_for(ChangeKind kind, std::string summary, const Frame* source, const std::string& identity = {}) {
+        const std::string key = fmt::format("{} {} {}", static_cast<int>(kind), identity.empty() ? summary : identity,
+                                            source != nullptr && identity.empty() ? to_string(*source) : "");
+        const auto [known, is_new] = edits_.emplace(key, static_cast<EditId>(diff_.edits.size()));
+        if (is_new) {
+            diff_.edits.push_back(
+                {kind, std::move(summary), {}, 0, source != nullptr ? std::optional(*source) : std::nullopt});
+        }
+        return known->second;
+    }
+
+    void record(EditId edit, NodeChange change) {
+        if (change.kind == ChangeKind::Followed) {
+            ++diff_.edits[edit].followers;
+        } else {
+            diff_.edits[edit].changes.push_back(diff_.changes.size());
+        }
+        diff_.changes.push_back(std::move(change));
+    }
+
+    /// The nodes that one line adds are one edit. Where there are no lines, so are nodes that follow each other.
+    EditId record_lone(const Scope& scope, NodeIndex index, ChangeKind kind) {
+        const Node& node = scope.node(index);
+        const Frame* source = source_of(scope.model(), scope.path(index));
+        EditId edit = kNone;
+        for (const ValueId input : node.inputs) {
+            const auto before = scope.graph().producer(input) != nullptr
+                                    ? lone_.find({kind, scope.path(scope.value(input).producer)})
+                                    : lone_.end();
+            edit = source == nullptr && edit == kNone && before != lone_.end() ? before->second : edit;
+        }
+        if (edit == kNone) {
+            edit = edit_for(kind, "", source, source != nullptr ? to_string(*source) : path_text(scope.path(index)));
+        }
+        lone_[{kind, scope.path(index)}] = edit;
+        constexpr std::size_t kMostNamed = 4;
+        std::string& summary = diff_.edits[edit].summary;
+        if (const std::size_t count = diff_.edits[edit].changes.size(); count <= kMostNamed) {
+            summary += (count == 0 ? "" : ", ") +
+                       (count < kMostNamed ? op_label(scope.model(), scope.graph(), node, 40) : "…");
+        }
+        record(edit, {kind, kind == ChangeKind::Removed ? scope.path(index) : NodePath(),
+                      kind == ChangeKind::Added ? scope.path(index) : NodePath()});
+        return edit;
+    }
+
+    void compare_inputs(State& state, const std::vector<EditId>& input_causes) {
+        const Graph& old_graph = state.before.graph();
+        const Graph& new_graph = state.after.graph();
+        const bool is_top = state.after.body() == nullptr;
+        const bool all_listed = is_top && !old_.is_coarse();  // a dump leaves out the inputs that nothing reads
+        const auto describe = [](const Graph& graph, ValueId id) {
+            return fmt::format("input {}: {}", quoted(value_label(graph, id)),
+                               printable(to_string(graph.values[id].type)));
+        };
+        for (std::size_t position = 0; position < new_graph.inputs.size(); ++position) {
+            const ValueId id = new_graph.inputs[position];
+            const Value& value = new_graph.values[id];
+            const Frame* source = new_.model().source(value.trace);
+            const Skeleton::Vertex partner = state.match.partners[1][new_graph.nodes.size() + position];
+            if (partner == kNone) {
+                state.causes[id] = all_listed ? edit_for(ChangeKind::Added, describe(new_graph, id), source) : kNone;
+                continue;
+            }
+            const Value& old_value = old_graph.values[old_graph.inputs[partner - old_graph.nodes.size()]];
+            if (all_listed && old_value.name != value.name) {
+                edit_for(ChangeKind::Changed,
+                         fmt::format("input {} is now called {}", quoted(old_value.name), quoted(value.name)), source);
+            }
+            std::vector<Difference> found = state.differences.of_input(old_value, value);
+            if (!found.empty() && position < input_causes.size() && input_causes[position] != kNone) {
+                state.causes[id] = input_causes[position];
+            } else if (!found.empty()) {
+                state.causes[id] = edit_for(ChangeKind::Changed, place(state.after) + found[0].text(), source);
+                state.changed_inputs[id] = std::move(found);
+            }
+        }
+        for (std::size_t position = 0; all_listed && position < old_graph.inputs.size(); ++position) {
+            if (state.match.partners[0][old_graph.nodes.size() + position] == kNone) {
+                const ValueId id = old_graph.inputs[position];
+                edit_for(ChangeKind::Removed, describe(old_graph, id), old_.model().source(old_graph.values[id].trace));
+            }
+        }
+    }
+
+    static void set_causes(State& state, const Node& node, EditId edit) {
+        for (const ValueId output : node.outputs) {
+            if (output != kNone) {
+                state.causes[output] = edit;
+            }
+        }
+    }
+
+    EditId first_cause(const State& state, const std::vector<ValueId>& values, bool with_added) const {
+        for (const ValueId value : values) {
+            const EditId cause = value == kNone ? kNone : state.causes[value];
+            if (cause != kNone && (with_added || diff_.edits[cause].kind != ChangeKind::Added)) {
+                return cause;
+            }
+        }
+        return kNone;
+    }
+
+    EditId compare_bodies(State& state, NodeIndex old_index, NodeIndex new_index) {
+        const Node& node = state.after.node(new_index);
+        EditId cause = kNone;
+        for (std::size_t body = 0; body < node.bodies.size(); ++body) {
+            if (const auto inner = state.match.bodies.find({new_index, body}); inner != state.match.bodies.end()) {
+                std::vector<EditId> causes;
+                for (const std::uint32_t from : bind(new_.model(), node, body).input_from) {
+                    causes.push_back(from == kNone ? kNone : state.causes[node.inputs[from]]);
+                }
+                cause = std::min(cause, walk(state.before.enter(old_index, body), state.after.enter(new_index, body),
+                                             inner->second, causes));
+            }
+        }
+        return cause;
+    }
+
+    void compare_node(State& state, NodeIndex old_index, NodeIndex new_index) {
+        const Node& before = state.before.node(old_index);
+        const Node& after = state.after.node(new_index);
+        std::vector<Difference> found = state.differences.of_node(before, after);
+        const std::vector<Difference> results = state.differences.of_results(before, after);
+        const EditId inner_cause = compare_bodies(state, old_index, new_index);
+        const EditId outer_cause = first_cause(state, after.inputs, false);
+        // A formula's casts and constants take the type of its operands, so they follow when that changes.
+        if (outer_cause != kNone && !results.empty() && found.size() == 1 && found[0].after.starts_with("the same")) {
+            found.clear();
+        }
+
+        EditId edit = found.empty() ? kNone : own_edit(state, new_index, found);
+        for (const ValueId input : after.inputs) {
+            if (const auto changed = state.changed_inputs.find(input); changed != state.changed_inputs.end()) {
+                edit = edit == kNone ? state.causes[input] : edit;
+                found.insert(found.end(), changed->second.begin(), changed->second.end());
+            }
+        }
+        const bool follows = edit == kNone && (outer_cause != kNone || inner_cause != kNone);
+        if (found.empty() && results.empty()) {
+            return;
+        }
+        found.insert(found.end(), results.begin(), results.end());
+        edit = follows ? std::min(outer_cause, inner_cause) : edit == kNone ? own_edit(state, new_index, found) : edit;
+        set_causes(state, after, results.empty() ? kNone : edit);
+        record(edit, {follows ? ChangeKind::Followed : ChangeKind::Changed, state.before.path(old_index),
+                      state.after.path(new_index), std::move(found)});
+    }
+
+    EditId own_edit(const State& state, NodeIndex index, const std::vector<Difference>& found) {
+        const Node& node = state.after.node(index);
+        const std::string text = shorten(join(found, "; ", &Difference::text), 400);
+        const Frame* source = source_of(new_.model(), state.after.path(index));
+        if (found.size() == 1 && (found[0].what == "constant" || found[0].what == "weight")) {
+            return edit_for(ChangeKind::Changed, text, source, text);
+        }
+        const std::string label =
+            found[0].what == "formula" ? printable(node.op) : op_label(new_.model(), state.after.graph(), node, 40);
+        return edit_for(ChangeKind::Changed, label + (node.name.empty() ? "" : " " + quoted(node.name)) + ": " + text,
+                        source);
+    }
+
+    Signer& old_;
+    Signer& new_;
+    Diff& diff_;
+    std::map<std::string, EditId> edits_;
+    std::map<std::pair<ChangeKind, NodePath>, EditId> lone_;
+};
+
+}  // namespace
+
+std::int64_t Diff::count(ChangeKind kind) const {
+    return std::ranges::count(changes, kind, &NodeChange::kind);
+}
+
+Diff diff(const Model& old_model, const Model& new_model, const DiffOptions& options) {
+    if (old_model.family != new_model.family) {
+        throw InputError(fmt::format("{} and {} cannot be compared: one is an ONNX model and the other is not",
+                                     printable(old_model.file), printable(new_model.file)));
+    }
+    const bool coarse = is_text_dump(old_model) != is_text_dump(new_model) ||
+                        (is_text_dump(old_model) && (old_model.format == "dot") != (new_model.format == "dot"));
+    Signer old_signer(old_model, options.weights, coarse);
+    Signer new_signer(new_model, options.weights, coarse);
+    Diff result{.match = std::make_shared<const GraphMatch>(match_models(old_signer, new_signer))};
+    Walker(old_signer, new_signer, result).walk(Scope(old_model), Scope(new_model), *result.match, {});
+
+    const auto opset = [](const Model& model) {
+        const auto standard = std::ranges::find(model.top().nodes, "", &Node::domain);
+        return standard == model.top().nodes.end() ? 0 : standard->opset;
+    };
+    if (opset(old_model) != opset(new_model) && opset(old_model) > 0 && opset(new_model) > 0) {
+        result.edits.push_back({ChangeKind::Changed, fmt::format("opset {} → {}", opset(old_model), opset(new_model))});
+    }
+    std::ranges::stable_sort(result.edits, std::greater(), &Edit::followers);
+    return result;
+}
+
+std::optional<NodePath> counterpart(const Model& old_model, const Model& new_model, const Diff& diff,
+                                    const NodePath& old_node) {
+    const GraphMatch* match = diff.match.get();
+    std::optional<NodeRef> outer;
+    std::optional<NodeRef> partner;
+    for (NodePath path; const std::uint32_t number : old_node) {
+        path.push_back(number);
+        const std::optional<NodeRef> node = find_node(old_model, path);
+        if (!node) {
+            return std::nullopt;
+        }
+        Scope scope(new_model);
+        if (outer) {
+            const auto body = static_cast<std::size_t>(node->scope.body() - outer->node().bodies.data());
+            const auto inner = match->bodies.find({partner->index, body});
+            if (inner == match->bodies.end()) {
+                return std::nullopt;
+            }
+            match = &inner->second;
+            scope = partner->scope.enter(partner->index, body);
+        }
+        if (match->partners[0][node->index] == kNone) {
+            return std::nullopt;
+        }
+        outer = node;
+        partner = NodeRef{scope, match->partners[0][node->index]};
+    }
+    return partner ? std::optional(partner->path()) : std::nullopt;
+}
+
+}  // namespace opscope

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "analysis/diff.h"
+#include "analysis/diff/graph_match.h"
+
+namespace opscope {
+
+/// Tells how the paired nodes and inputs of one GraphMatch differ.
+class Differences {
+public:
+    Differences(Signer& old_signer, Signer& new_signer, const GraphMatch& match);
+
+    /// In what the node itself is: attributes, formula, constants, and which values it reads.
+    std::vector<Difference> of_node(const Node& before, const Node& after) const;
+    /// In the types and the device of its results.
+    std::vector<Difference> of_results(const Node& before, const Node& after) const;
+    std::vector<Difference> of_input(const Value& before, const Value& after) const;
+    /// In which values the graph gives.
+    std::vector<Difference> of_outputs() const;
+
+private:
+    /// One input of a node. `key` is equal on both sides for the same value.
+    struct Operand {
+        std::size_t position = 0;
+        ValueId value = kNone;
+        std::uint64_t key = 0;
+        bool is_constant = false;
+        bool is_unpaired = false;  ///< it comes from an added or a removed node
+    };
+    using OperandPairs = std::vector<std::pair<Operand, Operand>>;
+
+    std::vector<Operand> operands(std::size_t side, const std::vector<ValueId>& values, const Node* reader) const;
+    static OperandPairs pair_up(std::vector<Operand> before, std::vector<Operand> after, bool is_symmetric);
+    void compare_attributes(const Node& before, const Node& after, std::vector<Difference>& found) const;
+    void compare_formulas(const Node& before, const Node& after, const OperandPairs& pairs,
+                          std::vector<Difference>& found) const;
+    void compare_operands(const OperandPairs& pairs, const Node* reader, std::vector<Difference>& found) const;
+    Difference changed_data(const Value& before, const Value& after, const Node* reader) const;
+    std::string describe(std::size_t side, ValueId value) const;
+    bool types_differ(const Type& before, const Type& after) const;
+
+    std::array<Signer*, 2> signers_;
+    std::array<const Graph*, 2> graphs_;
+    std::array<std::vector<Skeleton::Vertex>, 2> makers_;
+    const Partners& partners_;
+};
+
+}  // namespace opscope

@@ -1,0 +1,168 @@
+#include "analysis/diff/signer.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/digest.h"
+#include "graph/hash.h"
+#include "graph/op_names.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+constexpr std::int64_t kLargestParameter = 16;
+
+std::string_view operation(const Node& node) {
+    return canonical_scalar_op(host_twin(node.op) == "Elemwise" ? node.attributes.peek_text("scalar_op") : node.op);
+}
+
+bool commutes(const Node& node) {
+    constexpr std::array<std::string_view, 16> kOps{"Add",     "Mul", "AND", "OR",  "XOR",   "EQ",  "NEQ", "Maximum",
+                                                    "Minimum", "And", "Or",  "Xor", "Equal", "Sum", "Max", "Min"};
+    return std::ranges::count(kOps, operation(node)) > 0;
+}
+
+}  // namespace
+
+std::uint64_t Signer::kind(const Node& node) {
+    return Hash().add(canonical_scalar_op(host_twin(node.op))).value();
+}
+
+bool Signer::is_symmetric(const Node& node) {
+    return commutes(node) || operation(node) == "Composite";
+}
+
+bool Signer::counts(const Attributes::Entry& attribute) const {
+    const std::string& name = attribute.first;
+    if (coarse_ || attribute.second.is_none()) {
+        return false;
+    }
+    constexpr std::array<std::string_view, 8> kOfScheduling{"inplace", "destructive", "as_view", "view",
+                                                            "gpu",     "memset_0",    "fed_by",  "consumed_inputs"};
+    return std::ranges::count(kOfScheduling, name) == 0 && !name.starts_with("overwrite_");
+}
+
+std::uint64_t Signer::array(const Array& values, bool by_value) {
+    Hash hash;
+    hash.add(type(values.type()));
+    if (by_value && values.has_data() && values.size() <= kLargestParameter) {
+        hash.add(values.bytes().view);
+    } else if (by_value) {
+        const auto [known, is_new] = digests_.emplace(&values, 0);
+        known->second = is_new ? Hash().add(digest(values)).value() : known->second;
+        hash.add(known->second);
+    }
+    return hash.value();
+}
+
+std::uint64_t Signer::attribute(const Attribute& value) {
+    Hash hash;
+    if (value.is_list()) {
+        for (const Attribute& item : value.as_list()) {
+            hash.add(attribute(item));
+        }
+    } else if (value.is_array()) {
+        const Array& values = value.as_array();
+        hash.add(array(values, weights_ || values.size() <= kLargestParameter || !is_float(values.dtype())));
+    } else if (value.is_real()) {
+        hash.add(format_real(value.as_real()));
+    } else if (value.is_bool() || value.is_integer()) {
+        hash.add(static_cast<std::uint64_t>(value.as_integer())).add("whole");
+    } else {
+        hash.add(to_string(value));
+    }
+    return hash.value();
+}
+
+bool Signer::is_weight(const Value& value, const Node* reader) const {
+    if (value.kind == ValueKind::Shared || model_.family != Family::Onnx || !value.data) {
+        return value.kind == ValueKind::Shared;
+    }
+    // ONNX keeps weights and parameters alike as initializers.
+    const bool scales =
+        reader != nullptr && (reader->op == "Resize" || reader->op == "Upsample" || reader->op == "OneHot");
+    return is_float(value.data->dtype())
+               ? value.data->size() > 1 && !scales
+               : value.data->size() > kLargestParameter && value.data->dtype() != DType::Int64;
+}
+
+std::uint64_t Signer::data(const Value& value, const Node* reader) {
+    if (coarse_) {
+        return 1;
+    }
+    if (!value.data) {
+        return Hash().add(type(value.type)).add(attribute(value.literal)).value();
+    }
+    return array(*value.data, weights_ || !is_weight(value, reader));
+}
+
+std::uint64_t Signer::type(const Type& of) const {
+    Hash hash;
+    hash.add(dtype_name(of.dtype));
+    if (!coarse_ && of.shape) {
+        for (const Dim& dim : *of.shape) {
+            hash.add(static_cast<std::uint64_t>(dim.size));  // exporters make up the names of axes
+        }
+    }
+    return hash.value();
+}
+
+std::uint64_t Signer::inline_bodies(const Node& node, std::span<const std::uint64_t> operands) {
+    Hash hash;
+    for (const Body& body : node.bodies) {
+        if (body.is_cluster() || coarse_) {
+            continue;
+        }
+        const Graph& graph = model_.graph_of(body);
+        std::vector<std::uint64_t> values(graph.values.size());
+        const bool takes_operands = graph.inputs.size() <= operands.size() && operation(node) == "Composite";
+        for (std::size_t position = 0; position < graph.inputs.size(); ++position) {
+            values[graph.inputs[position]] = takes_operands ? operands[position] : position;
+        }
+        const auto value_of = [&](ValueId id) {
+            return id == kNone                                    ? 0
+                   : graph.values[id].kind == ValueKind::Constant ? data(graph.values[id], nullptr)
+                                                                  : values[id];
+        };
+        std::vector<std::uint64_t> inner;
+        for (const Node& step : graph.nodes) {
+            inner.clear();
+            std::ranges::transform(step.inputs, std::back_inserter(inner), value_of);
+            const std::uint64_t result = apply(graph, step, inner);
+            for (const ValueId output : step.outputs) {
+                if (output != kNone) {
+                    values[output] = result + graph.values[output].output_index;
+                }
+            }
+        }
+        for (const ValueId output : graph.outputs) {
+            hash.add(value_of(output));
+        }
+    }
+    return hash.value();
+}
+
+std::uint64_t Signer::apply(const Graph& graph, const Node& node, std::span<const std::uint64_t> operands) {
+    Hash hash;
+    hash.add(kind(node)).add(inline_bodies(node, operands));
+    for (const Attributes::Entry& entry : node.attributes) {
+        if (counts(entry)) {
+            hash.add(entry.first)
+                .add(entry.first == "scalar_op" ? Hash().add(canonical_scalar_op(to_string(entry.second))).value()
+                                                : attribute(entry.second));
+        }
+    }
+    if (operation(node) == "Cast" && !coarse_ && !node.outputs.empty() && node.outputs[0] != kNone) {
+        hash.add(dtype_name(graph.values[node.outputs[0]].type.dtype));
+    }
+    // A Composite's formula has used its operands already, each in its place.
+    const bool unordered = commutes(node) || (is_symmetric(node) && (coarse_ || !node.bodies.empty()));
+    std::uint64_t sum = 0;
+    for (const std::uint64_t operand : operands) {
+        sum = Hash().add(operand).add(unordered ? 0 : sum).value() + (unordered ? sum : 0);
+    }
+    return hash.add(sum).value();
+}
+
+}  // namespace opscope

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+
+#include "graph/model.h"
+
+namespace opscope {
+
+/// Hashes what nodes and constants mean. It leaves out what a rebuild or a rewrite may change with no effect on the
+/// result: names, the order of commutative operands, and whether an op works in place.
+class Signer {
+public:
+    /// With `coarse`, only what a text dump also shows counts.
+    Signer(const Model& model, bool weights, bool coarse) : model_(model), weights_(weights), coarse_(coarse) {}
+
+    const Model& model() const { return model_; }
+    bool is_coarse() const { return coarse_; }
+
+    /// Nodes of different kinds are never the same node, changed.
+    static std::uint64_t kind(const Node& node);
+    /// Whether an operand's position says nothing by itself.
+    static bool is_symmetric(const Node& node);
+    /// Whether the attribute counts.
+    bool counts(const Attributes::Entry& attribute) const;
+
+    std::uint64_t attribute(const Attribute& value);
+    /// Of a constant, or of the value of a shared variable. `reader` may be null.
+    std::uint64_t data(const Value& value, const Node* reader);
+    bool is_weight(const Value& value, const Node* reader) const;
+    std::uint64_t type(const Type& of) const;
+
+    /// The meaning of the node's results, given one hash for each input. Inner graphs that are clusters are left out.
+    std::uint64_t apply(const Graph& graph, const Node& node, std::span<const std::uint64_t> operands);
+    /// The part of that which lies in the node's formula or core.
+    std::uint64_t inline_bodies(const Node& node, std::span<const std::uint64_t> operands);
+
+private:
+    std::uint64_t array(const Array& values, bool by_value);
+
+    const Model& model_;
+    bool weights_;
+    bool coarse_;
+    std::unordered_map<const Array*, std::uint64_t> digests_;
+};
+
+}  // namespace opscope

@@ -1,0 +1,146 @@
+#include <filesystem>
+
+#include "cli/check_settings.h"
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "cli/git.h"
+#include "cli/picture_options.h"
+#include "formats/input_file.h"
+#include "formats/load_profile.h"
+#include "formats/reports/review.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+/// One side of the comparison. It has no bytes where the file was added or deleted.
+struct Version {
+    std::string name;
+    std::optional<Bytes> bytes;
+};
+
+Version version_in(const std::string& path, const std::string& name) {
+    return {name == "-" ? "standard input" : name, path == "/dev/null" ? std::nullopt : std::optional(map_file(path))};
+}
+
+std::array<Version, 2> read_versions(const Arguments& arguments) {
+    const std::vector<std::string>& files = arguments.list("FILE");
+    if (arguments.has("--git")) {
+        // path, then file, hash and mode for each side; for a rename, also the new path and a remark.
+        if (files.size() != 7 && files.size() != 9) {
+            throw InputError("--git takes the seven arguments that git gives an external diff program");
+        }
+        return {version_in(files[1], files[0]), version_in(files[4], files[files.size() == 9 ? 7 : 0])};
+    }
+    if (files.size() != (arguments.has("--base") ? 1U : 2U)) {
+        throw InputError("diff takes OLD and NEW, or --base REV and one FILE");
+    }
+    if (!arguments.has("--base")) {
+        return {version_in(files[0], files[0]), version_in(files[1], files[1] == "/dev/null" ? files[0] : files[1])};
+    }
+    auto stored = file_at_revision(files[0], arguments.text("--base"));
+    const bool was_deleted = stored && !std::filesystem::exists(files[0]);
+    return {Version{files[0], stored ? std::optional(Bytes::own(std::move(*stored))) : std::nullopt},
+            version_in(was_deleted ? "/dev/null" : files[0], files[0])};
+}
+
+std::array<std::shared_ptr<const Model>, 2> load_versions(const Arguments& arguments) {
+    const std::array<Version, 2> versions = read_versions(arguments);
+    std::array<Model, 2> models;
+    for (std::size_t side = 0; side < 2; ++side) {
+        if (!versions[side].bytes) {
+            models[side] = {.file = versions[side].name, .graphs = {Graph()}};
+            continue;
+        }
+        try {
+            models[side] = load_bytes(*versions[side].bytes, versions[side].name, load_options(arguments));
+        } catch (const InputError& error) {
+            throw InputError((side == 0 && versions[0].name == versions[1].name ? "the old version of " : "") +
+                             std::string(error.what()));
+        }
+        print_notes(models[side]);
+    }
+    for (std::size_t side = 0; side < 2; ++side) {
+        if (!versions[side].bytes) {
+            models[side].family = models[1 - side].family;
+            models[side].cannot_run = models[1 - side].cannot_run;
+        }
+    }
+    return {std::make_shared<const Model>(std::move(models[0])), std::make_shared<const Model>(std::move(models[1]))};
+}
+
+std::shared_ptr<const Profile> profile_for(const Arguments& arguments, const char* flag, const Model& model) {
+    return arguments.has(flag) ? std::make_shared<const Profile>(load_profile(arguments.text(flag), model))
+                               : model.recorded_profile;
+}
+
+std::string report(const Arguments& arguments, const Review& review) {
+    const std::string format = arguments.text("--format");
+    const std::vector<CheckedFile> appeared{{review.new_model, {review.findings.appeared}}};
+    return format == "text"       ? review_text(review, {use_colour(), arguments.has("--verbose")})
+           : format == "json"     ? review_json(review)
+           : format == "markdown" ? review_markdown(review)
+           : format == "sarif"    ? findings_sarif(appeared, version())
+                                  : findings_github(appeared);
+}
+
+void draw(const Arguments& arguments, const Review& review) {
+    Comparison both = comparison(*review.old_model, *review.new_model, review.diff);
+    Overlay overlay{review.findings.appeared, nullptr, std::move(both.marks)};
+    for (Finding& finding : overlay.findings) {
+        finding.node = merged_path(*review.new_model, *both.merged, finding.node);
+        for (NodePath& path : finding.affected) {
+            path = merged_path(*review.new_model, *both.merged, path);
+        }
+    }
+    write_picture(arguments, arguments.text("--output"), both.merged, std::move(overlay));
+}
+
+int compare(const Arguments& arguments) {
+    if (arguments.has("--output")) {
+        check_picture_options(arguments, arguments.text("--output"));
+    }
+    const auto [before, after] = load_versions(arguments);
+    const CheckSettings settings(arguments, after->file);
+    const auto old_profile = profile_for(arguments, "--old-profile", *before);
+    const auto new_profile = profile_for(arguments, "--new-profile", *after);
+    if ((arguments.has("--old-profile") || arguments.has("--new-profile")) && !(old_profile && new_profile)) {
+        throw InputError("comparing times needs both --old-profile and --new-profile");
+    }
+
+    Review review{before, after, diff(*before, *after, {arguments.has("--weights")})};
+    review.findings = diff_findings(*before, *after, review.diff, settings.check(*before, old_profile.get()).findings,
+                                    settings.check(*after, new_profile.get()).findings);
+    if (old_profile && new_profile) {
+        review.times = diff_profiles(*before, *after, review.diff, *old_profile, *new_profile);
+    }
+    if (arguments.has("--output")) {
+        draw(arguments, review);
+    }
+    print_result(report(arguments, review));
+    // Git takes any other exit code for a crash, and stops.
+    return settings.fails(review.findings.appeared) && !arguments.has("--git") ? 1 : 0;
+}
+
+}  // namespace
+
+Command diff_command() {
+    return Command{
+        "diff",
+        "Show what changed between two graphs, and which findings are new",
+        {{.names = "FILE", .kind = OptionKind::List, .help = "OLD and NEW; one file with --base", .required = true},
+         {"--base", OptionKind::Text, "Compare FILE with its version in this git revision", "REV"},
+         {"--git", OptionKind::Flag, "Take the arguments of git's external diff programs, and exit with 0"},
+         {"-o,--output", OptionKind::Text, "Also draw the changes: .png, .svg, .pdf or .dot", "PICTURE"},
+         {"--weights", OptionKind::Flag, "Compare the values of weights, not only their types and shapes"},
+         {"--old-profile", OptionKind::Text, "A profile of the old graph", "PATH"},
+         {"--new-profile", OptionKind::Text, "A profile of the new graph", "PATH"},
+         {"-v,--verbose", OptionKind::Flag, "Show every edit, and what feeds each new finding"},
+         format_option({"text", "json", "markdown", "sarif", "github"})},
+        compare}
+        .add(check_options())
+        .add(picture_option_list())
+        .add(limit_options());
+}
+
+}  // namespace opscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "graph/file_limits.h"
+#include "graph/model.h"
+
+namespace opscope {
+
+/// Whether some line has an id as `debugprint` and `dprint` write them.
+bool looks_like_debugprint(std::string_view text);
+
+/// Reads that output, of any generation, from among whatever was pasted with it.
+Model read_debugprint(std::string_view text, const Limits& limits);
+
+}  // namespace opscope

@@ -1,0 +1,106 @@
+#include "formats/dumps/dot_text.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <unordered_map>
+
+#include <cgraph.h>
+
+#include "formats/cgraph_lock.h"
+#include "graph/error.h"
+#include "graph/text.h"
+#include "graph/validate.h"
+
+namespace opscope::dumps {
+namespace {
+
+std::size_t token_length(std::string_view text) {
+    if (text[0] == '"') {
+        std::size_t at = 1;
+        while (at < text.size() && text[at] != '"') {
+            at += text[at] == '\\' ? 2 : 1;
+        }
+        return std::min(at + 1, text.size());
+    }
+    const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    return std::max<std::size_t>(std::ranges::find_if_not(text, in_word) - text.begin(), 1);
+}
+
+/// Renames node n11 to n11_3 inside the third subgraph, whose path is then clusters[3].
+std::string qualify_ids(std::string_view text, const Limits& limits, std::vector<std::string>& clusters) {
+    std::string qualified;
+    std::vector<std::size_t> open;
+    std::string_view last_word;
+    bool in_attributes = false;
+    while (!text.empty()) {
+        const std::string_view token = text.substr(0, token_length(text));
+        const std::string_view word = token.size() > 2 && token[0] == '"' ? token.substr(1, token.size() - 2) : token;
+        text.remove_prefix(token.size());
+        in_attributes = token == "[" || (in_attributes && token != "]");
+        if (!in_attributes && token == "{") {
+            check_nesting(std::ssize(open), limits);
+            clusters.push_back(open.empty() ? "" : clusters[open.back()] + "/" + std::string(last_word.substr(0, 200)));
+            open.push_back(clusters.size() - 1);
+        } else if (!in_attributes && token == "}" && !open.empty()) {
+            open.pop_back();
+        }
+        const bool is_id = !in_attributes && !open.empty() && word.starts_with('n') && parse_integer(word.substr(1));
+        qualified += is_id ? std::string(word) + "_" + std::to_string(open.back()) : std::string(token);
+        last_word = trim(token).empty() ? last_word : word;
+    }
+    return qualified;
+}
+
+std::string attribute(void* object, std::string name) {
+    const char* value = agget(object, name.data());
+    return value != nullptr ? value : "";
+}
+
+[[noreturn]] void fail_with_last_error() {
+    const std::unique_ptr<char, void (*)(void*)> message(aglasterr(), std::free);
+    const std::string_view text = message ? trim(message.get()) : "it holds no graph";
+    throw InputError("not valid DOT: " + shorten(printable(text), 200) +
+                     " (d3viz writes broken DOT for names that hold quotes or backslashes)");
+}
+
+DotNode read_node(Agnode_t* node, const std::vector<std::string>& clusters) {
+    const std::string name = agnameof(node);
+    const std::size_t mark = name.rfind('_');
+    const auto cluster = static_cast<std::size_t>(parse_integer(name.substr(mark + 1)).value_or(-1));
+    DotNode read{name.substr(0, mark), cluster < clusters.size() ? clusters[cluster] : ""};
+    for (const char* key : {"node_type", "apply_op", "label", "dtype", "fillcolor", "profile", "subg",
+                            "subg_map_inputs", "subg_map_outputs"}) {
+        read.attributes[key] = attribute(node, key);
+    }
+    return read;
+}
+
+}  // namespace
+
+std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits) {
+    std::vector<std::string> clusters;
+    const std::string qualified = qualify_ids(text, limits, clusters);
+    const auto lock = lock_cgraph();
+    agseterr(AGMAX);
+    agreadline(1);
+    const std::unique_ptr<Agraph_t, int (*)(Agraph_t*)> graph(agmemread(qualified.c_str()), agclose);
+    if (!graph) {
+        fail_with_last_error();
+    }
+    std::vector<DotNode> nodes;
+    std::unordered_map<Agnode_t*, std::uint32_t> indices;
+    for (Agnode_t* node = agfstnode(graph.get()); node != nullptr; node = agnxtnode(graph.get(), node)) {
+        indices.emplace(node, nodes.size());
+        nodes.push_back(read_node(node, clusters));
+    }
+    for (const auto& [node, index] : indices) {
+        for (Agedge_t* edge = agfstin(graph.get(), node); edge != nullptr; edge = agnxtin(graph.get(), edge)) {
+            nodes[index].in_edges.push_back(
+                {indices.at(agtail(edge)), attribute(edge, "label"), attribute(edge, "color")});
+        }
+    }
+    return nodes;
+}
+
+}  // namespace opscope::dumps
