@@ -5,11 +5,13 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 
 #include <unistd.h>
 
 #include "cli/common.h"
 #include "formats/npz.h"
+#include "formats/onnx/read_onnx.h"
 #include "graph/text.h"
 
 namespace opscope {
@@ -81,8 +83,11 @@ void add_shape(const std::string& flag, RunOptions& options) {
     options.shapes[flag.substr(0, equals)] = std::move(shape);
 }
 
-/// `flag` is a path, or NAME=PATH for a file with one array.
-std::vector<NamedArray> read_inputs(const std::string& flag, const Model& /*model*/, const Limits& limits) {
+/// `flag` is a file, a folder of ONNX tensors, or NAME=PATH for a file with one array.
+std::vector<NamedArray> read_inputs(const std::string& flag, const Model& model, const Limits& limits) {
+    if (std::error_code ignored; std::filesystem::is_directory(flag, ignored)) {
+        return read_onnx_inputs(flag, model);
+    }
     const std::size_t equals = flag.rfind('=');
     if (equals == std::string::npos || ::access(flag.c_str(), F_OK) == 0) {
         return read_arrays(flag, limits);
@@ -99,7 +104,7 @@ std::vector<NamedArray> read_inputs(const std::string& flag, const Model& /*mode
 
 std::vector<Option> run_option_list() {
     return {
-        {"--inputs", OptionKind::List, "Arrays by input name: an .npz, an .npy, or NAME=FILE.npy", "PATH"},
+        {"--inputs", OptionKind::List, "An .npz by input name, an .npy, NAME=FILE.npy, or a folder of input_N.pb", "PATH"},
         {"--shape", OptionKind::List, "The shape of an input to generate, as in x=64,20", "NAME=SIZES"},
         {"--seed", OptionKind::Integer, "Seed for generated inputs and random variables", "N", "0"},
         {"--device", OptionKind::Text, "cpu, cuda or opencl; cuda:1 chooses among several", "DEVICE", "cpu"},

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "exec/onnx/common.h"
+
+namespace opscope::exec::onnx {
+
+/// From (batch, length, heads × size) to (batch, heads, length, size). An array with four axes stays as it is.
+Slot split_heads(Builder& b, Slot x, std::int64_t heads);
+/// The reverse, unless `like` has four axes.
+Slot merge_heads(Builder& b, Slot x, Slot like);
+
+/// The scaled products of queries and keys, both with split heads. Several heads of queries may share one of keys.
+Slot attention_scores(N n, Slot queries, Slot keys);
+/// The values of each head, mixed by its weights.
+Slot attend(Builder& b, Slot weights, Slot values);
+
+/// For each score, its key's position less its query's.
+Slot key_distances(Builder& b, Slot scores);
+
+}  // namespace opscope::exec::onnx

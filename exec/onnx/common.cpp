@@ -1,0 +1,195 @@
+#include "exec/onnx/common.h"
+
+#include "graph/text.h"
+
+namespace opscope::exec::onnx {
+
+bool wants(N n, std::size_t output) {
+    return output < n.node.outputs.size() && n.node.outputs[output] != kNone;
+}
+
+Reals reals(N n, const std::string& name) {
+    const Attribute* tensor = n.attributes.find(name + "_as_tensor");
+    const Attribute* found = tensor != nullptr ? tensor : n.attributes.find(name);
+    return found != nullptr ? found->as_reals() : Reals();
+}
+
+std::vector<std::string> texts(N n, std::string_view name) {
+    std::vector<std::string> all;
+    if (const Attribute* found = n.attributes.find(name)) {
+        std::ranges::transform(found->as_list(), std::back_inserter(all), &Attribute::as_text);
+    }
+    return all;
+}
+
+int choice(N n, std::string_view name, std::string_view options) {
+    const std::vector<std::string_view> all = opscope::split(options, ' ');
+    const std::string given = n.attributes.text(name, all[0]);
+    const auto found = std::ranges::find(all, given);
+    if (found == all.end()) {
+        fail("there is no kernel for {} {}", name, quoted(given));
+    }
+    return static_cast<int>(found - all.begin());
+}
+
+DType dtype_attribute(N n, std::string_view name, DType otherwise) {
+    const std::int64_t code = n.attributes.integer(name, 0);
+    return code != 0 ? dtype_from_onnx(code) : otherwise;
+}
+
+Slot attribute_or_input(N n, std::string_view name, std::size_t position) {
+    return n.attributes.has(name) ? n.b.integers(n.attributes.integers(name)) : n.optional(position);
+}
+
+void refuse_inputs(N n, std::initializer_list<std::size_t> positions) {
+    for (const std::size_t position : positions) {
+        if (n.optional(position)) {
+            fail("there is no kernel for its optional input {}", position);
+        }
+    }
+}
+
+Slot constant_reals(Builder& b, DType dtype, const Reals& values, Integers shape) {
+    shape = with_free_size(Dims(shape), std::ssize(values)).vector();
+    if (checked_size(Dims(shape)) != std::ssize(values)) {
+        fail("an attribute with {} numbers does not fit shape {}", values.size(), to_string(Dims(shape)));
+    }
+    return b.constant(Array::of_reals(dtype, std::move(shape), values));
+}
+
+Slot view_like(Builder& b, const Slots& inputs, std::function<Tensor(Call&)> make) {
+    const auto run = [make = std::move(make)](Call& call) { call.out() = make(call); };
+    return b.emit({"view", Reach::View, "ds", run}, inputs, b.dtype(inputs[0]));
+}
+
+Slot reshape_by(Builder& b, const Slots& inputs, std::function<Dims(Call&)> shape) {
+    return view_like(b, inputs, [shape = std::move(shape)](Call& call) {
+        return call.reshaped(call.in(0), with_free_size(shape(call), call.in(0).size()));
+    });
+}
+
+Slot reshape_like(Builder& b, Slot x, Slot like) {
+    return reshape_by(b, {x, like}, [](Call& call) { return call.in(1).shape(); });
+}
+
+Slot flatten(Builder& b, Slot x, std::int64_t axis) {
+    return reshape_by(b, {x}, [axis](Call& call) {
+        const Dims& shape = call.in(0).shape();
+        const int first = axis == shape.size() ? shape.size() : checked_axis(axis, shape.size());
+        return Dims{shape.product(0, first), shape.product(first, shape.size())};
+    });
+}
+
+Slot align(Builder& b, Slot x, Slot like, std::int64_t axis) {
+    return reshape_by(b, {x, like}, [axis](Call& call) {
+        const int rank = call.in(1).rank();
+        const Tensor& given = call.in(0);
+        return given.size() == 1 ? Dims()
+                                 : given.shape() + Dims::filled(rank - checked_axis(axis, rank) - given.rank(), 1);
+    });
+}
+
+Slot transpose(Builder& b, Slot x, const Integers& order) {
+    const Dims axes(order);
+    if (axis_mask(order, axes.size()); std::ranges::any_of(order, [](std::int64_t axis) { return axis < 0; })) {
+        fail("{} is not an order of axes", to_string(axes));
+    }
+    return view(b, x, {}, [axes](Call& call) {
+        if (call.in(0).rank() != axes.size()) {
+            fail("an array of shape {} does not have {} axes", to_string(call.in(0).shape()), axes.size());
+        }
+        return call.in(0).transposed(axes);
+    });
+}
+
+Slots split_evenly(Builder& b, Slot x, std::int64_t axis, std::size_t count) {
+    const auto run = [axis](Call& call) {
+        const Tensor& whole = call.in(0);
+        const std::int64_t size = whole.dim(axis);
+        const std::int64_t each = divide_up(size, static_cast<std::int64_t>(call.outputs()));
+        for (std::size_t at = 0; at < call.outputs(); ++at) {
+            const std::int64_t start = std::min(static_cast<std::int64_t>(at) * each, size);
+            call.out(at) = whole.sliced(checked_axis(axis, whole.rank()), start, std::min(each, size - start));
+        }
+    };
+    return b.emit({"split", Reach::View, "d", run}, {x}, std::vector(count, b.dtype(x)));
+}
+
+Slot counting(Builder& b, Slot count) {
+    return generate(b, count, {}, [](V v) { return v[0]; });
+}
+
+Slot zeros(Builder& b, DType dtype, const Slots& sizes) {
+    return full(b, b.number(dtype, 0), sizes);
+}
+
+Slot widen(Builder& b, Slot x) {
+    return is_float(b.dtype(x)) ? cast(b, x, arithmetic_type(b.dtype(x))) : x;
+}
+
+Slot map_wide(Builder& b, const Slots& inputs, const Formula& formula) {
+    return map(b, inputs, [&](V v) {
+        Scalars wide;
+        std::ranges::transform(v, std::back_inserter(wide), [](Scalar x) { return x.to(arithmetic_type(x.dtype())); });
+        return formula(wide).to(v[0].dtype());
+    });
+}
+
+Slot add_optional(Builder& b, Slot x, Slot y) {
+    return y ? map(b, ScalarOp::Add, {x, y}) : x;
+}
+
+Slot fold(Builder& b, ScalarOp op, Slot x, Axes axes, bool keep_dims) {
+    return reduce(b, x, {.op = op, .axes = std::move(axes), .keep_dims = keep_dims, .allow_empty = true});
+}
+
+Slot sums_to_means(Builder& b, Slot sums, Slot x) {
+    const auto run = [](Call& call) {
+        *call.out(0, DType::Int64, {}).data<std::int64_t>() =
+            call.in(0).size() / std::max<std::int64_t>(call.in(1).size(), 1);
+    };
+    const Slot count = b.emit({"shape", Reach::Metadata, "s", run}, {x, sums}, DType::Int64);
+    return map_wide(b, {sums, count}, [](V v) { return v[0] / v[1].to(v[0].dtype()); });
+}
+
+Slot mean(Builder& b, Slot x, Axes axes, bool keep_dims) {
+    return sums_to_means(b, fold(b, ScalarOp::Add, x, std::move(axes), keep_dims), x);
+}
+
+Slot on_host(Builder& b, std::string_view name, const Slots& inputs, DType result, std::function<void(Call&)> run) {
+    return b.emit({name, Reach::Host, "d", std::move(run)}, inputs, result);
+}
+
+void require_shape(const Tensor& x, const Dims& shape, std::string_view what) {
+    const auto fits = [](std::int64_t wanted, std::int64_t size) { return wanted == -1 || wanted == size; };
+    if (!std::ranges::equal(shape, x.shape(), fits)) {
+        fail("{} must have shape {}, not {}", what, replace_all(to_string(shape), "-1", "?"), to_string(x.shape()));
+    }
+}
+
+Dims with_free_size(Dims shape, std::int64_t elements) {
+    if (std::int64_t* free = std::ranges::find(shape, -1); free != shape.end()) {
+        *free = 1;
+        const std::int64_t rest = checked_size(shape);
+        *free = rest > 0 ? elements / rest : 0;
+    }
+    return shape;
+}
+
+std::int64_t as_size(double number) {
+    if (!(number >= 0 && number < 1e15)) {
+        fail("{} cannot be the size of an axis", number);
+    }
+    return static_cast<std::int64_t>(number);
+}
+
+// clang-format off
+Scalar larger(Scalar a, Scalar b) { return compute(ScalarOp::Max, {a, b}); }
+Scalar smaller(Scalar a, Scalar b) { return compute(ScalarOp::Min, {a, b}); }
+Scalar clamp(Scalar x, double least, double most) { return smaller(larger(x, x.like(least)), x.like(most)); }
+Scalar square_root(Scalar x) { return compute(ScalarOp::Sqrt, {x}); }
+Scalar magnitude(Scalar x) { return compute(ScalarOp::Abs, {x}); }
+Scalar hyperbolic_tangent(Scalar x) { return compute(ScalarOp::Tanh, {x}); }
+// clang-format on
+
+}  // namespace opscope::exec::onnx

@@ -1,0 +1,159 @@
+// Shapes, views, and arrays that are cut up or joined.
+#include "exec/onnx/common.h"
+#include "exec/onnx/families.h"
+#include "exec/ops/indexing.h"
+
+namespace opscope::exec::onnx {
+namespace {
+
+Slot shape(N n) {
+    const std::int64_t start = n.attributes.integer("start", 0);
+    const std::int64_t end = n.attributes.integer("end", kMaxRank);
+    return compute_shape(n.b, {n.in(0)}, "s", [start, end](Call& call) {
+        const std::int64_t rank = call.in(0).rank();
+        const auto resolve = [rank](std::int64_t at) {
+            return static_cast<int>(std::clamp<std::int64_t>(at < 0 ? at + rank : at, 0, rank));
+        };
+        return call.in(0).shape().part(resolve(start), std::max(resolve(start), resolve(end)));
+    });
+}
+
+Slot size(N n) {
+    const auto run = [](Call& call) { *call.out(0, DType::Int64, {}).data<std::int64_t>() = call.in(0).size(); };
+    return n.b.emit({"shape", Reach::Metadata, "s", run}, {n.in(0)}, DType::Int64);
+}
+
+Slot reshape_node(N n) {
+    const bool copies_zeros = !n.attributes.flag("allowzero");
+    return view(n.b, n.in(0), {attribute_or_input(n, "shape", 1)}, [copies_zeros](Call& call) {
+        const Tensor& x = call.in(0);
+        Dims wanted = call.in(1).dims();
+        for (int axis = 0; copies_zeros && axis < wanted.size(); ++axis) {
+            wanted[axis] = wanted[axis] == 0 ? x.dim(axis) : wanted[axis];
+        }
+        return call.reshaped(x, with_free_size(wanted, x.size()));
+    });
+}
+
+Tensor squeezed(Call& call) {
+    Tensor x = call.in(0);
+    const unsigned mask = call.has(1) ? axis_mask(call.in(1).dims(), x.rank()) : 0;
+    for (int axis = x.rank() - 1; axis >= 0; --axis) {
+        if (has_axis(mask, axis) && x.shape()[axis] != 1) {
+            fail("cannot drop axis {}, which has size {}", axis, x.shape()[axis]);
+        }
+        if (mask == 0 ? x.shape()[axis] == 1 : has_axis(mask, axis)) {
+            x = x.at(0, axis);
+        }
+    }
+    return x;
+}
+
+Tensor unsqueezed(Call& call) {
+    Tensor x = call.in(0);
+    const Dims axes = call.in(1).dims();
+    const int rank = (x.shape() + axes).size();
+    const unsigned mask = axis_mask(axes, rank);
+    for (int axis = 0; axis < rank; ++axis) {
+        if (has_axis(mask, axis)) {
+            x = x.with_axis_inserted(axis);
+        }
+    }
+    return x;
+}
+
+Slot transpose_node(N n) {
+    if (n.attributes.has("perm")) {
+        return transpose(n.b, n.in(0), n.attributes.integers("perm"));
+    }
+    return view(n.b, n.in(0), {}, [](Call& call) {
+        Dims order = Dims::counting(call.in(0).rank());
+        std::ranges::reverse(order);
+        return call.in(0).transposed(order);
+    });
+}
+
+Slot slice(N n) {
+    const Slots bounds{attribute_or_input(n, "starts", 1), attribute_or_input(n, "ends", 2),
+                       attribute_or_input(n, "axes", 3), n.optional(4)};
+    return view(n.b, n.in(0), bounds, [](Call& call) {
+        Tensor x = call.in(0);
+        for (std::int64_t at = 0, count = call.in(1).size(); at < count; ++at) {
+            const int axis = checked_axis(call.has(3) ? call.in(3).integer(at) : at, x.rank());
+            // Unlike Python, ONNX moves a start before the first element onto it, whatever the direction.
+            const std::int64_t start = std::max(call.in(1).integer(at), -x.shape()[axis]);
+            x = slice_axis(x, axis, start, call.in(2).integer(at), call.has(4) ? call.in(4).integer(at) : 1);
+        }
+        return x;
+    });
+}
+
+Slots split_node(N n) {
+    const std::int64_t axis = n.attributes.integer("axis", 0);
+    const Slot sizes = attribute_or_input(n, "split", 1);
+    return sizes ? split(n.b, n.in(0), n.b.integer(axis), sizes, n.node.outputs.size())
+                 : split_evenly(n.b, n.in(0), axis, n.node.outputs.size());
+}
+
+Slot tile_node(N n) {
+    if (!n.optional(2)) {
+        return tile(n.b, n.in(0), n.in(1));
+    }
+    const Slot repeats = compute_shape(n.b, n.from(0), "sh", [](Call& call) {
+        Dims counts = Dims::filled(call.in(0).rank(), 1);
+        counts[checked_axis(call.in(2).integer(), counts.size())] = call.in(1).integer();
+        return counts;
+    });
+    return tile(n.b, n.in(0), repeats);
+}
+
+/// DepthToSpace, or its reverse.
+Slot move_blocks(N n, bool to_space) {
+    const std::int64_t block = n.attributes.at("blocksize").as_integer();
+    const bool depth_first = choice(n, "mode", "DCR CRD") == 0;
+    if (block < 1 || block > 1 << 20) {
+        fail("{} cannot be the size of a block", block);
+    }
+    return view(n.b, n.in(0), {}, [=](Call& call) {
+        const Tensor& x = call.in(0);
+        require_shape(x, {-1, -1, -1, -1}, "the input");
+        const Dims& s = x.shape();
+        if (to_space) {
+            const std::int64_t depth = s[1] / block / block;
+            const Tensor cut = call.reshaped(x, depth_first ? Dims{s[0], block, block, depth, s[2], s[3]}
+                                                            : Dims{s[0], depth, block, block, s[2], s[3]});
+            return call.reshaped(cut.transposed(depth_first ? Dims{0, 3, 4, 1, 5, 2} : Dims{0, 1, 4, 2, 5, 3}),
+                                 {s[0], depth, s[2] * block, s[3] * block});
+        }
+        const Tensor cut = call.reshaped(x, {s[0], s[1], s[2] / block, block, s[3] / block, block});
+        return call.reshaped(cut.transposed(depth_first ? Dims{0, 3, 5, 1, 2, 4} : Dims{0, 1, 3, 5, 2, 4}),
+                             {s[0], s[1] * block * block, s[2] / block, s[3] / block});
+    });
+}
+
+}  // namespace
+
+void add_layout(Converters& all) {
+    all.add("Identity MemcpyFromHost MemcpyToHost", [](N n) { return n.in(0); });
+    all.add("Shape", shape);
+    all.add("Size", size);
+    all.add("Reshape", reshape_node);
+    all.add("Flatten", [](N n) { return flatten(n.b, n.in(0), n.attributes.integer("axis", 1)); });
+    all.add("Squeeze", [](N n) { return view(n.b, n.in(0), {attribute_or_input(n, "axes", 1)}, squeezed); });
+    all.add("Unsqueeze", [](N n) { return view(n.b, n.in(0), {attribute_or_input(n, "axes", 1)}, unsqueezed); });
+    all.add("Transpose", transpose_node);
+    all.add("Slice", slice);
+    all.add("Split", split_node);
+    all.add("Concat", [](N n) {
+        return concatenate(n.b, cast(n.b, n.from(0), n.b.dtype(n.in(0))), n.b.integer(n.attributes.integer("axis", 1)));
+    });
+    all.add("Expand", [](N n) { return broadcast_to(n.b, n.in(0), n.in(1), true); });
+    all.add("Tile", tile_node);
+    all.add("DepthToSpace", [](N n) { return move_blocks(n, true); });
+    all.add("SpaceToDepth", [](N n) { return move_blocks(n, false); });
+    all.add("Trilu", [](N n) {
+        return triangle(n.b, n.in(0), !n.attributes.flag("upper", true), n.optional(1) ? n.in(1) : n.b.integer(0));
+    });
+}
+
+}  // namespace opscope::exec::onnx

@@ -1,0 +1,30 @@
+// Matrix products and determinants.
+#include "exec/onnx/families.h"
+#include "exec/onnx/layers.h"
+#include "exec/ops/control.h"
+#include "exec/ops/linalg.h"
+#include "exec/ops/matmul.h"
+
+namespace opscope::exec::onnx {
+
+Slot general_product(N n, Slot x, Slot y, Slot z) {
+    Builder& b = n.b;
+    const auto operand = [&](Slot matrix, std::string_view flag) {
+        return n.attributes.flag(flag) ? transpose(b, matrix, {1, 0}) : matrix;
+    };
+    const auto factor = [&](std::string_view name) { return b.number(DType::Float64, n.attributes.real(name, 1)); };
+    x = operand(x, "transA");
+    y = operand(y, "transB");
+    return z ? gemm(b, z, factor("alpha"), x, y, factor("beta")) : matmul(b, x, y, factor("alpha"));
+}
+
+void add_products(Converters& all) {
+    all.add("MatMul", [](N n) { return matmul(n.b, n.in(0), n.in(1)); });
+    all.add("Gemm", [](N n) { return general_product(n, n.in(0), n.in(1), n.optional(2)); });
+    all.add("Det", [](N n) {
+        const auto core = [&](const Slots& matrix) { return Slots{determinant(n.b, matrix[0])[0]}; };
+        return cast(n.b, vectorize(n.b, parse_signature("(m,m)->()"), {n.in(0)}, core)[0], n.b.dtype(n.in(0)));
+    });
+}
+
+}  // namespace opscope::exec::onnx

@@ -1,0 +1,218 @@
+// Quantised ops. Integer products are taken in float64, where they are exact and BLAS and devices can do them.
+#include <cmath>
+
+#include "exec/onnx/families.h"
+#include "exec/onnx/layers.h"
+#include "exec/ops/indexing.h"
+#include "exec/ops/matmul.h"
+
+namespace opscope::exec::onnx {
+namespace {
+
+constexpr DType kExact = DType::Float64;
+
+/// Constants of fewer than 8 bits, as weights often are, become int8.
+Slot unpacked(Builder& b, Slot x) {
+    const Array* packed = b.constant_of(x);
+    if (packed == nullptr || !is_integer(packed->dtype()) || dtype_bits(packed->dtype()) >= 8) {
+        return x;
+    }
+    const auto bits = static_cast<unsigned>(dtype_bits(packed->dtype()));
+    const unsigned sign = is_signed_integer(packed->dtype()) ? 1U << (bits - 1) : 0;
+    std::string bytes(static_cast<std::size_t>(packed->size()), '\0');
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        const unsigned byte = static_cast<unsigned char>(packed->bytes().view[at * bits / 8]);
+        bytes[at] = static_cast<char>(((byte >> (at * bits % 8) & ((1U << bits) - 1)) ^ sign) - sign);
+    }
+    return b.constant({DType::Int8, packed->shape(), Bytes::own(std::move(bytes))});
+}
+
+Slot or_zero(Builder& b, Slot zero_point, DType dtype) {
+    return zero_point ? zero_point : b.number(dtype, 0);
+}
+
+/// A scale or a zero point, which may be one for each position or each block along the axis, ready to broadcast.
+Slot spread(N n, Slot parameter, Slot x) {
+    Builder& b = n.b;
+    const std::int64_t axis = n.attributes.integer("axis", 1);
+    const std::int64_t block = n.attributes.integer("block_size", 0);
+    if (!parameter || block <= 0) {
+        return parameter ? align(b, parameter, x, axis) : parameter;
+    }
+    return take(b, parameter, map(b, ScalarOp::Div, {counting(b, dimension(b, x, axis)), b.integer(block)}), axis);
+}
+
+Scalar saturate(Scalar x, DType dtype) {
+    if (!is_integer(dtype)) {
+        fail("there is no kernel that quantises to {}", dtype_name(dtype));
+    }
+    const double count = std::ldexp(1, dtype_bits(dtype));
+    const double least = is_signed_integer(dtype) ? -count / 2 : 0;
+    return clamp(x, least, least + count - 1).to(dtype);
+}
+
+Scalar round_even(Scalar x) {
+    return compute(ScalarOp::RoundEven, {x});
+}
+
+/// The result has the type of the zero point.
+Slot quantize(Builder& b, Slot x, Slot scale, Slot zero_point) {
+    return map(b, {x, scale, zero_point}, [](V v) {
+        const Scalar steps = round_even(v[0].to(DType::Float32) / v[1].to(DType::Float32));
+        return saturate(steps + v[2].to(DType::Float32), v[2].dtype());
+    });
+}
+
+Slot dequantize(Builder& b, Slot x, Slot scale, Slot zero_point) {
+    return map(b, {x, scale, or_zero(b, zero_point, b.dtype(x))},
+               [](V v) { return (v[0].to(DType::Float32) - v[2].to(DType::Float32)) * v[1].to(DType::Float32); });
+}
+
+Slot quantize_node(N n) {
+    const Slot zero_point =
+        or_zero(n.b, spread(n, n.optional(2), n.in(0)), dtype_attribute(n, "output_dtype", DType::UInt8));
+    return quantize(n.b, n.in(0), spread(n, n.in(1), n.in(0)), zero_point);
+}
+
+Slot dequantize_node(N n) {
+    Builder& b = n.b;
+    const Slot x = unpacked(b, n.in(0));
+    return cast(b, dequantize(b, x, spread(n, n.in(1), x), spread(n, unpacked(b, n.optional(2)), x)),
+                dtype_attribute(n, "output_dtype", b.dtype(n.in(1))));
+}
+
+/// The uint8 values, their scale and their zero point.
+Slots quantize_by_range(Builder& b, Slot x) {
+    const Slots parameters =
+        map_many(b, {fold(b, ScalarOp::Min, x, {}, false), fold(b, ScalarOp::Max, x, {}, false)}, [](V v) {
+            const Scalar least = smaller(v[0], v[0].like(0));
+            const Scalar range = larger(v[1], v[1].like(0)) - least;
+            const Scalar scale = select(range > 0, range / range.like(255), range.like(1));
+            return Scalars{scale, saturate(round_even(-least / scale), DType::UInt8)};
+        });
+    return Slots{quantize(b, x, parameters[0], parameters[1])} + parameters;
+}
+
+Slot centred(Builder& b, Slot x, Slot zero_point) {
+    return map(b, {x, or_zero(b, zero_point, b.dtype(x))}, [](V v) { return v[0].to(kExact) - v[1].to(kExact); });
+}
+
+/// A vector of parameters of a left operand has one for each row.
+Slot by_row(Builder& b, Slot parameter) {
+    const auto shape = [](Call& call) {
+        const Tensor& given = call.in(0);
+        return given.size() == 1 ? Dims() : given.rank() == 1 ? Dims{given.size(), 1} : given.shape();
+    };
+    return parameter ? reshape_by(b, {parameter}, shape) : parameter;
+}
+
+Slot integer_product(Builder& b, Slot x, Slot x_zero, Slot y, Slot y_zero) {
+    return matmul(b, centred(b, x, by_row(b, x_zero)), centred(b, y, y_zero));
+}
+
+Slot integer_convolution(N n, Slot x, Slot x_zero, Slot filters, Slot filter_zero, Slot bias) {
+    Builder& b = n.b;
+    return convolution(n, centred(b, x, x_zero),
+                       centred(b, filters, filter_zero ? align(b, filter_zero, filters, 0) : Slot()), bias);
+}
+
+/// Integer sums as the real numbers that they stand for.
+Slot rescale(Builder& b, Slot sums, Slot first_scale, Slot second_scale) {
+    return map(b, {sums, first_scale, second_scale},
+               [](V v) { return v[0].to(DType::Float32) * (v[1].to(DType::Float32) * v[2].to(DType::Float32)); });
+}
+
+Slot requantize(Builder& b, Slot sums, Slot first_scale, Slot second_scale, Slot scale, Slot zero_point) {
+    return map(b, {sums, first_scale, second_scale, scale, zero_point}, [](V v) {
+        const Scalar factor = v[1].to(DType::Float32) * v[2] / v[3];
+        return saturate(round_even(v[0].to(DType::Float32) * factor) + v[4].to(DType::Float32), v[4].dtype());
+    });
+}
+
+Slot quantized_convolution(N n) {
+    const Slot sums = integer_convolution(n, n.in(0), n.in(2), n.in(3), n.in(5), n.optional(8));
+    return requantize(n.b, sums, n.in(1), align(n.b, n.in(4), sums, 1), n.in(6), n.in(7));
+}
+
+Slot quantized_gemm(N n) {
+    Builder& b = n.b;
+    const Slot y_zero = n.attributes.flag("transB") ? by_row(b, n.in(5)) : n.in(5);
+    if (n.optional(6) && n.attributes.real("alpha", 1) != 1) {
+        fail("there is no kernel for a bias together with alpha");
+    }
+    const Slot sums = general_product(n, centred(b, n.in(0), n.in(2)), centred(b, n.in(3), y_zero), n.optional(6));
+    return n.optional(7) ? requantize(b, sums, n.in(1), n.in(4), n.in(7), n.in(8)) : rescale(b, sums, n.in(1), n.in(4));
+}
+
+/// The real values of the input at this position, whose scale and zero point follow it.
+Slot real_input(N n, std::size_t position) {
+    return dequantize(n.b, n.in(position), n.in(position + 1), n.optional(position + 2));
+}
+
+/// Quantises by the scale at this position, and the zero point that follows it.
+Slot quantized_result(N n, Slot x, std::size_t position) {
+    return quantize(n.b, x, n.in(position), or_zero(n.b, n.optional(position + 1), n.b.dtype(n.in(0))));
+}
+
+Slot quantized_pool(N n) {
+    if (n.attributes.flag("channels_last")) {
+        fail("there is no kernel for channels_last");
+    }
+    const Slot x = real_input(n, 0);
+    return quantized_result(n, n.attributes.has("kernel_shape") ? average_pool(n, x) : global_average_pool(n.b, x), 3);
+}
+
+/// ONNX Runtime's own ops, which its quantiser and its optimiser write.
+void add_runtime_ops(Converters& all) {
+    all.add("com.microsoft.QLinearAdd com.microsoft.QLinearMul", [](N n) {
+        const ScalarOp op = n.node.op == "QLinearAdd" ? ScalarOp::Add : ScalarOp::Mul;
+        return quantized_result(n, map(n.b, op, {real_input(n, 0), real_input(n, 3)}), 6);
+    });
+    all.add("com.microsoft.QLinearSigmoid", [](N n) {
+        return quantized_result(n, map(n.b, {real_input(n, 0)}, [](V v) { return sigmoid(v[0]); }), 3);
+    });
+    all.add("com.microsoft.QLinearLeakyRelu", [](N n) {
+        const auto leak = [&](V v) { return select(v[0] < 0, v[0] * n.attributes.real("alpha", 0.01), v[0]); };
+        return quantized_result(n, map(n.b, {real_input(n, 0)}, leak), 3);
+    });
+    all.add("com.microsoft.QLinearAveragePool com.microsoft.QLinearGlobalAveragePool", quantized_pool);
+    all.add("com.microsoft.QLinearConcat", [](N n) {
+        Slots parts;
+        for (std::size_t at = 2; at < n.inputs.size(); at += 3) {
+            parts.push_back(real_input(n, at));
+        }
+        return quantize(n.b, concatenate(n.b, parts, n.b.integer(n.attributes.integer("axis", 0))), n.in(0), n.in(1));
+    });
+    all.add("com.microsoft.QGemm", quantized_gemm);
+    all.add("com.microsoft.MatMulIntegerToFloat", [](N n) {
+        const Slot sums = integer_product(n.b, n.in(0), n.optional(4), n.in(1), n.optional(5));
+        return add_optional(n.b, rescale(n.b, sums, n.in(2), n.in(3)), n.optional(6));
+    });
+    all.add("com.microsoft.DynamicQuantizeMatMul", [](N n) {
+        const Slots x = quantize_by_range(n.b, n.in(0));
+        const Slot sums = integer_product(n.b, x[0], x[2], n.in(1), n.optional(3));
+        return add_optional(n.b, rescale(n.b, sums, x[1], n.in(2)), n.optional(4));
+    });
+}
+
+}  // namespace
+
+void add_quantization(Converters& all) {
+    all.add("QuantizeLinear com.microsoft.QuantizeLinear", quantize_node);
+    all.add("DequantizeLinear com.microsoft.DequantizeLinear", dequantize_node);
+    all.add("DynamicQuantizeLinear", [](N n) { return quantize_by_range(n.b, n.in(0)); });
+    all.add("MatMulInteger", [](N n) {
+        return cast(n.b, integer_product(n.b, n.in(0), n.optional(2), n.in(1), n.optional(3)), DType::Int32);
+    });
+    all.add("ConvInteger", [](N n) {
+        return cast(n.b, integer_convolution(n, n.in(0), n.optional(2), n.in(1), n.optional(3), {}), DType::Int32);
+    });
+    all.add("QLinearMatMul", [](N n) {
+        const Slot sums = integer_product(n.b, n.in(0), n.in(2), n.in(3), n.in(5));
+        return requantize(n.b, sums, by_row(n.b, n.in(1)), n.in(4), n.in(6), n.in(7));
+    });
+    all.add("QLinearConv", quantized_convolution);
+    add_runtime_ops(all);
+}
+
+}  // namespace opscope::exec::onnx

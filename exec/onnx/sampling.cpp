@@ -1,0 +1,124 @@
+// Reading images at computed places.
+#include <cmath>
+
+#include "exec/onnx/common.h"
+#include "exec/onnx/families.h"
+#include "exec/onnx/interpolation.h"
+#include "exec/ops/matmul.h"
+
+namespace opscope::exec::onnx {
+namespace {
+
+// In the order in which `grid_sample` names them.
+enum class Mode : std::uint8_t { Linear, Nearest, Cubic };
+enum class Outside : std::uint8_t { Zeros, Border, Reflection };
+
+struct Tap {
+    std::int64_t offset = 0;
+    double weight = 1;
+};
+
+struct Sampler {
+    Mode mode = Mode::Linear;
+    Outside outside = Outside::Zeros;
+    bool align_corners = false;
+
+    /// Where a pixel beyond the image is read; still beyond it for Outside::Zeros.
+    double folded(double place, double size) const {
+        if (outside == Outside::Reflection) {
+            const double low = align_corners ? 0 : -0.5;
+            const double span = align_corners ? size - 1 : size;
+            place = span > 0 ? low + std::abs(std::remainder(place - low, 2 * span)) : 0;
+        }
+        return outside == Outside::Zeros ? place : std::min(std::max(place, 0.0), size - 1);
+    }
+
+    /// Combines the taps so far with those of one more axis, for a coordinate from -1 to 1.
+    void extend(std::vector<Tap>& taps, double coordinate, std::int64_t pixels, std::int64_t stride) const {
+        const auto size = static_cast<double>(pixels);
+        double place = align_corners ? (coordinate + 1) / 2 * (size - 1) : ((coordinate + 1) * size - 1) / 2;
+        place = mode == Mode::Nearest ? std::nearbyint(static_cast<float>(place)) : place;
+        const int count = mode == Mode::Nearest ? 1 : mode == Mode::Linear ? 2 : 4;
+        const std::size_t earlier = taps.size();
+        for (int tap = 0; tap < count; ++tap) {
+            const double at = std::floor(place) + tap - (mode == Mode::Cubic ? 1 : 0);
+            const double weight =
+                mode == Mode::Cubic ? cubic_weight(std::abs(at - place), -0.75) : linear_weight(std::abs(at - place));
+            const double pixel = folded(at, size);
+            for (std::size_t old = 0; pixel >= 0 && pixel < size && old < earlier; ++old) {
+                taps.push_back({taps[old].offset + std::llround(pixel) * stride, taps[old].weight * weight});
+            }
+        }
+        taps.erase(taps.begin(), taps.begin() + static_cast<std::ptrdiff_t>(earlier));
+    }
+
+    void operator()(Call& call) const {
+        const Tensor& x = call.in(0);
+        const Tensor grid = call.contiguous(call.in(1));
+        const std::int64_t channels = x.dim(1);
+        const int axes = x.rank() - 2;
+        require_shape(grid, Dims{x.dim(0)} + Dims::filled(axes, -1) + Dims{axes}, "the grid");
+        const Dims space = grid.shape().part(1, axes + 1);
+        auto* result = call.out(0, DType::Float64, Dims{x.dim(0), channels} + space).data<double>();
+        const std::int64_t points = space.product();
+        std::vector<Tap> taps;
+        for (std::int64_t at = 0; at < x.dim(0) * points; ++at) {
+            taps.assign(1, {at / points * x.strides()[0], 1});
+            for (int axis = 0; axis < axes; ++axis) {  // the grid lists the last axis first
+                extend(taps, grid.data<double>()[at * axes + axis], x.dim(-1 - axis), x.strides()[axes + 1 - axis]);
+            }
+            for (std::int64_t channel = 0; channel < channels; ++channel) {
+                const double* plane = x.data<double>() + channel * x.strides()[1];
+                double& sum = result[(at / points * channels + channel) * points + at % points] = 0;
+                std::ranges::for_each(taps, [&](const Tap& tap) { sum += plane[tap.offset] * tap.weight; });
+            }
+        }
+    }
+};
+
+Slot grid_sample(N n) {
+    const Sampler sampler{static_cast<Mode>(choice(n, "mode", "linear nearest cubic bilinear  bicubic") % 3),
+                          static_cast<Outside>(choice(n, "padding_mode", "zeros border reflection")),
+                          n.attributes.flag("align_corners")};
+    const Slots inputs = cast(n.b, {n.in(0), n.in(1)}, DType::Float64);
+    return cast(n.b, on_host(n.b, "grid sampling", inputs, DType::Float64, sampler), n.b.dtype(n.in(0)));
+}
+
+/// The homogeneous coordinates of each pixel, one in a row, times each sample's matrix.
+Slot affine_grid(N n) {
+    Builder& b = n.b;
+    const DType work = arithmetic_type(b.dtype(n.in(0)));
+    const auto space_of = [](const Tensor& size) {
+        const Dims all = size.dims();
+        return all.part(checked_axis(2, all.size()), all.size());
+    };
+    const auto run = [space_of, corners = n.attributes.flag("align_corners")](Call& call) {
+        const Dims space = space_of(call.in(0));
+        const std::int64_t points = checked_size(space);
+        auto* next = call.out(0, DType::Float64, {points, space.size() + 1}).data<double>();
+        for (std::int64_t point = 0; point < points; ++point) {
+            std::int64_t rest = point;
+            for (int axis = space.size() - 1; axis >= 0; rest /= space[axis--]) {
+                const auto at = static_cast<double>(rest % space[axis]);
+                const auto size = static_cast<double>(space[axis]);
+                *next++ = (corners ? 2 * at / std::max(size - 1, 1.0) : (2 * at + 1) / size) - 1;
+            }
+            *next++ = 1;
+        }
+    };
+    const Slot pixels = cast(b, on_host(b, "affine grids", {n.in(1)}, DType::Float64, run), work);
+    const Slot shape = compute_shape(b, {n.in(1)}, "h", [space_of](Call& call) {
+        const Dims space = space_of(call.in(0));
+        return Dims{call.in(0).integer()} + space + Dims{space.size()};
+    });
+    return cast(b, reshape(b, matmul(b, pixels, transpose(b, n.in(0), {0, 2, 1})), shape), b.dtype(n.in(0)));
+}
+
+}  // namespace
+
+void add_sampling(Converters& all) {
+    all.add("GridSample com.microsoft.GridSample", grid_sample);
+    all.add("AffineGrid", affine_grid);
+}
+
+}  // namespace opscope::exec::onnx
