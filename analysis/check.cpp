@@ -15,7 +15,7 @@ void seal_fingerprints(std::vector<Finding>& findings) {
     std::unordered_map<std::uint64_t, std::uint64_t> seen;
     for (Finding& finding : findings) {
         Hash hash;
-        hash.add(finding.rule).add(finding.fingerprint).add(finding.source ? finding.source->function : "");
+        hash.add(finding.rule).add(finding.fingerprint);
         finding.fingerprint = hash.add(seen[hash.value()]++).hex();
     }
 }

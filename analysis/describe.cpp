@@ -91,7 +91,9 @@ std::string describe_value(const Flow& flow, Flow::SlotId slot, const Frame* bla
     const Value& value = flow.value(origin);
     if (value.kind == ValueKind::Constant) {
         const std::string label = value_label(flow.graph_of(origin), flow.slots()[origin].value);
-        return label == "constant" ? label : "constant " + label;
+        return label != "constant" ? "constant " + label
+               : value.data        ? "constant of " + plural(value.data->size(), "element")
+                                   : label;
     }
     if (value.kind != ValueKind::Result) {
         return "input " + value_label(flow.graph_of(origin), flow.slots()[origin].value);

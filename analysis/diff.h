@@ -23,6 +23,7 @@ struct Difference {
     std::string name;  ///< which attribute or value; may be empty
     std::string before;
     std::string after;
+    bool is_retyping = false;  ///< the same thing in another element type
 
     /// "constant 2.5 → 3.5".
     std::string text() const;
@@ -34,6 +35,7 @@ struct NodeChange {
     NodePath old_node;  ///< empty for an added node
     NodePath new_node;  ///< empty for a removed node
     std::vector<Difference> differences;
+    bool is_consequence = false;  ///< it followed, or it is a cast that a change of type made necessary
 };
 
 /// What a person did, as far as the graphs show it: one constant may change many nodes, and one line add many.

@@ -5,6 +5,7 @@
 #include "formats/load_profile.h"
 #include "formats/reports/findings.h"
 #include "graph/text.h"
+#include "gui/configured_check.h"
 
 namespace opscope {
 namespace {
@@ -38,14 +39,16 @@ int check_files(const Arguments& arguments) {
     for (const std::string& path : arguments.list("FILE")) {
         // One unreadable file must not hide the findings of the others.
         try {
-            const CheckSettings settings(arguments, path);
             const auto model = std::make_shared<const Model>(load_graph(arguments, path));
+            Config config = settings_for(arguments, *model);
+            config.baseline = records ? "" : config.baseline;
             std::optional<Profile> profile;
             if (arguments.has("--profile")) {
                 profile = load_profile(arguments.text("--profile"), *model);
             }
-            files.push_back({model, settings.check(*model, profile ? &*profile : nullptr, !records)});
-            exit_code = std::max(exit_code, settings.fails(files.back().verdict.findings) && !records ? 1 : 0);
+            files.push_back({model, configured_check(config, *model, profile ? &*profile : nullptr)});
+            exit_code =
+                std::max(exit_code, fails(arguments, config, files.back().verdict.findings) && !records ? 1 : 0);
         } catch (const InputError& error) {
             print_error(error.what());
             exit_code = 2;
@@ -67,6 +70,7 @@ Command check_command() {
     return Command{"check",
                    "Find where float64 enters and where work falls back to the host",
                    {files,
+                    fail_on_option(),
                     {"-v,--verbose", OptionKind::Flag, "Show every finding with what feeds it, and the op counts"},
                     format_option({"text", "json", "markdown", "sarif", "github"}),
                     {"--profile", OptionKind::Text, "Also report the fallbacks that this profile shows", "PATH"},

@@ -1,33 +1,21 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "cli/command.h"
 #include "formats/config.h"
-#include "graph/profile.h"
 
 namespace opscope {
 
-/// --target, --fail-on, --config and their kin, which `check` and `diff` share.
+/// --target, --config and their kin, for every command that shows findings.
 std::vector<Option> check_options();
+/// --fail-on, for those whose exit code tells of findings.
+Option fail_on_option();
 
-/// The project's .opscope.yaml for one graph, with the command line's flags laid over it.
-class CheckSettings {
-public:
-    CheckSettings(const Arguments& arguments, const std::string& graph_path);
+/// The project's .opscope.yaml for one graph, with the check_options laid over it.
+Config settings_for(const Arguments& arguments, const Model& model);
 
-    /// Every finding that is neither turned off nor suppressed, and unless `with_baseline` is false, not in the
-    /// baseline.
-    Verdict check(const Model& model, const Profile* profile, bool with_baseline = true) const;
-
-    /// Whether any is at or above --fail-on.
-    bool fails(const std::vector<Finding>& findings) const;
-
-private:
-    std::string graph_path_;
-    Config config_;
-};
+/// Whether any finding is at or above --fail-on.
+bool fails(const Arguments& arguments, const Config& config, const std::vector<Finding>& findings);
 
 }  // namespace opscope

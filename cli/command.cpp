@@ -45,8 +45,7 @@ std::string problem_with(const Option& option, const std::string& value) {
 }
 
 CLI::Option* declare(CLI::App& app, const Option& option) {
-    const std::string help =
-        option.help + (option.default_value.empty() ? "" : " (default: " + option.default_value + ")");
+    const std::string help = option.description();
     if (option.kind == OptionKind::Flag) {
         return app.add_flag(option.names)->description(help);
     }

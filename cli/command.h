@@ -30,6 +30,9 @@ struct Option {
     bool required = false;
 
     std::string key() const { return names.substr(names.rfind(',') + 1); }
+    std::string description() const {
+        return help + (default_value.empty() ? "" : " (default: " + default_value + ")");
+    }
     bool is_positional() const { return !names.starts_with('-'); }
 };
 

@@ -15,8 +15,12 @@ Command report_command();
 Command diff_command();
 Command convert_command();
 Command rules_command();
+Command completion_command();
+Command manual_command();
 
 /// In the order of the help.
 std::vector<Command> all_commands();
+/// Those with an action, a subcommand under its full name: "cache list".
+std::vector<Command> runnable_commands();
 
 }  // namespace opscope

@@ -9,6 +9,7 @@
 #include "formats/load_profile.h"
 #include "formats/reports/review.h"
 #include "graph/text.h"
+#include "gui/configured_check.h"
 
 namespace opscope {
 namespace {
@@ -32,16 +33,22 @@ std::array<Version, 2> read_versions(const Arguments& arguments) {
         }
         return {version_in(files[1], files[0]), version_in(files[4], files[files.size() == 9 ? 7 : 0])};
     }
-    if (files.size() != (arguments.has("--base") ? 1U : 2U)) {
-        throw InputError("diff takes OLD and NEW, or --base REV and one FILE");
+    const bool in_git = arguments.has("--base") || arguments.has("--staged");
+    if (files.size() != (in_git ? 1U : 2U)) {
+        throw InputError("diff takes OLD and NEW, or one FILE with --base REV or --staged");
     }
-    if (!arguments.has("--base")) {
+    if (!in_git) {
         return {version_in(files[0], files[0]), version_in(files[1], files[1] == "/dev/null" ? files[0] : files[1])};
     }
-    auto stored = file_at_revision(files[0], arguments.text("--base"));
-    const bool was_deleted = stored && !std::filesystem::exists(files[0]);
-    return {Version{files[0], stored ? std::optional(Bytes::own(std::move(*stored))) : std::nullopt},
-            version_in(was_deleted ? "/dev/null" : files[0], files[0])};
+    const auto stored = [&](std::optional<std::string> bytes) {
+        return Version{files[0], bytes ? std::optional(Bytes::own(std::move(*bytes))) : std::nullopt};
+    };
+    const Version base =
+        stored(file_at_revision(files[0], arguments.has("--base") ? arguments.text("--base") : "HEAD"));
+    if (arguments.has("--staged")) {
+        return {base, stored(staged_file(files[0]))};
+    }
+    return {base, version_in(base.bytes && !std::filesystem::exists(files[0]) ? "/dev/null" : files[0], files[0])};
 }
 
 std::array<std::shared_ptr<const Model>, 2> load_versions(const Arguments& arguments) {
@@ -101,7 +108,7 @@ int compare(const Arguments& arguments) {
         check_picture_options(arguments, arguments.text("--output"));
     }
     const auto [before, after] = load_versions(arguments);
-    const CheckSettings settings(arguments, after->file);
+    const Config config = settings_for(arguments, *after);
     const auto old_profile = profile_for(arguments, "--old-profile", *before);
     const auto new_profile = profile_for(arguments, "--new-profile", *after);
     if ((arguments.has("--old-profile") || arguments.has("--new-profile")) && !(old_profile && new_profile)) {
@@ -109,8 +116,9 @@ int compare(const Arguments& arguments) {
     }
 
     Review review{before, after, diff(*before, *after, {arguments.has("--weights")})};
-    review.findings = diff_findings(*before, *after, review.diff, settings.check(*before, old_profile.get()).findings,
-                                    settings.check(*after, new_profile.get()).findings);
+    review.findings =
+        diff_findings(*before, *after, review.diff, configured_check(config, *before, old_profile.get()).findings,
+                      configured_check(config, *after, new_profile.get()).findings);
     if (old_profile && new_profile) {
         review.times = diff_profiles(*before, *after, review.diff, *old_profile, *new_profile);
     }
@@ -119,25 +127,29 @@ int compare(const Arguments& arguments) {
     }
     print_result(report(arguments, review));
     // Git takes any other exit code for a crash, and stops.
-    return settings.fails(review.findings.appeared) && !arguments.has("--git") ? 1 : 0;
+    return fails(arguments, config, review.findings.appeared) && !arguments.has("--git") ? 1 : 0;
 }
 
 }  // namespace
 
 Command diff_command() {
-    return Command{
-        "diff",
-        "Show what changed between two graphs, and which findings are new",
-        {{.names = "FILE", .kind = OptionKind::List, .help = "OLD and NEW; one file with --base", .required = true},
-         {"--base", OptionKind::Text, "Compare FILE with its version in this git revision", "REV"},
-         {"--git", OptionKind::Flag, "Take the arguments of git's external diff programs, and exit with 0"},
-         {"-o,--output", OptionKind::Text, "Also draw the changes: .png, .svg, .pdf or .dot", "PICTURE"},
-         {"--weights", OptionKind::Flag, "Compare the values of weights, not only their types and shapes"},
-         {"--old-profile", OptionKind::Text, "A profile of the old graph", "PATH"},
-         {"--new-profile", OptionKind::Text, "A profile of the new graph", "PATH"},
-         {"-v,--verbose", OptionKind::Flag, "Show every edit, and what feeds each new finding"},
-         format_option({"text", "json", "markdown", "sarif", "github"})},
-        compare}
+    return Command{"diff",
+                   "Show what changed between two graphs, and which findings are new",
+                   {{.names = "FILE",
+                     .kind = OptionKind::List,
+                     .help = "OLD and NEW; one file with --base or --staged",
+                     .required = true},
+                    {"--base", OptionKind::Text, "Compare FILE with its version in this git revision", "REV"},
+                    {"--staged", OptionKind::Flag, "Compare FILE's staged version with HEAD, or with --base"},
+                    {"--git", OptionKind::Flag, "Take the arguments of git's external diff programs, and exit with 0"},
+                    {"-o,--output", OptionKind::Text, "Also draw the changes: .png, .svg, .pdf or .dot", "PICTURE"},
+                    {"--weights", OptionKind::Flag, "Compare the values of weights, not only their types and shapes"},
+                    {"--old-profile", OptionKind::Text, "A profile of the old graph", "PATH"},
+                    {"--new-profile", OptionKind::Text, "A profile of the new graph", "PATH"},
+                    {"-v,--verbose", OptionKind::Flag, "Show every edit, and what feeds each new finding"},
+                    fail_on_option(),
+                    format_option({"text", "json", "markdown", "sarif", "github"})},
+                   compare}
         .add(check_options())
         .add(picture_option_list())
         .add(limit_options());

@@ -9,4 +9,7 @@ namespace opscope {
 /// Git LFS. Absent when that revision lacks the file. Throws InputError.
 std::optional<std::string> file_at_revision(const std::string& path, const std::string& revision);
 
+/// The same for the version that the next commit would hold.
+std::optional<std::string> staged_file(const std::string& path);
+
 }  // namespace opscope

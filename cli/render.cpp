@@ -1,10 +1,10 @@
-#include "analysis/check.h"
+#include "cli/check_settings.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/picture_options.h"
 #include "cli/run_options.h"
-#include "exec/predict.h"
 #include "formats/load_profile.h"
+#include "gui/configured_check.h"
 
 namespace opscope {
 namespace {
@@ -26,9 +26,9 @@ int render(const Arguments& arguments) {
         throw InputError("give either --run or --profile, not both");
     }
     const auto model = std::make_shared<const Model>(load_graph(arguments, arguments.text("FILE")));
+    const Config config = settings_for(arguments, *model);
     Overlay overlay{.profile = profile_of(arguments, *model)};
-    const std::string target = arguments.text("--target");
-    overlay.findings = check(*model, {target, overlay.profile.get(), {}, predict_fallbacks(*model, target)});
+    overlay.findings = configured_check(config, *model, overlay.profile.get()).findings;
     write_picture(arguments, output, model, std::move(overlay));
     return 0;
 }
@@ -44,12 +44,9 @@ Command render_command() {
                       .value_name = "PATH",
                       .required = true},
                      {"--run", OptionKind::Flag, "Run the graph, and show where the time went"},
-                     {"--profile", OptionKind::Text, "Show the times of a stored profile", "PATH"},
-                     {.names = "--target",
-                      .help = "Also mark the nodes that this back end has no kernel for",
-                      .choices = {"cuda", "opencl", "onnxruntime-cuda"}}},
+                     {"--profile", OptionKind::Text, "Show the times of a stored profile", "PATH"}},
                     render};
-    return command.add(picture_option_list()).add(run_option_list()).add(limit_options());
+    return command.add(check_options()).add(picture_option_list()).add(run_option_list()).add(limit_options());
 }
 
 }  // namespace opscope

@@ -158,7 +158,7 @@ private:
         for (std::size_t position = 0; position < node.outputs.size(); ++position) {
             if (const ValueId value = node.outputs[position]; value != kNone) {
                 source_[value] = results[position];
-                if (users_.of(value).empty() && !users_.is_output(value)) {
+                if (users_.of(value).empty() && !users_.is_output(value) && !whole_.is_comparison_) {
                     const std::string& name = graph_.values[value].name;
                     connect(value, add_value(ElementKind::Unused, value, home_[index],
                                              name.empty() ? "unused" : printable(name)));
@@ -269,7 +269,7 @@ std::string small_constant_text(const Graph& graph, ValueId id) {
     return data == nullptr ? value_label(graph, id) : data->size() == 1 ? data->element_text(0) : data->preview(4);
 }
 
-Hierarchy::Hierarchy(const Model& model) {
+Hierarchy::Hierarchy(const Model& model, bool is_comparison) : is_comparison_(is_comparison) {
     const HierarchyBuilder top(*this, Scope(model), kNone, kNone);
     for (std::size_t id = elements.size(); id-- > 0;) {
         if (const Element& element = elements[id]; element.parent != kNone) {

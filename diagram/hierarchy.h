@@ -51,7 +51,8 @@ struct Connection {
 /// A model with every inner graph unfolded and joined to the graph around it. Borrows the model.
 class Hierarchy {
 public:
-    explicit Hierarchy(const Model& model);
+    /// In a comparison the removed nodes have no readers, so their results are not shown as unused.
+    explicit Hierarchy(const Model& model, bool is_comparison = false);
 
     std::vector<Scope> scopes;
     std::vector<Element> elements;
@@ -85,6 +86,8 @@ public:
 
 private:
     friend class HierarchyBuilder;
+
+    bool is_comparison_;
 
     Buckets children_;
     /// By the Op that holds them (kNone at the top level), then by the last number of their path.

@@ -7,7 +7,9 @@
 namespace opscope {
 
 Subject::Subject(std::shared_ptr<const Model> model, Overlay overlay)
-    : model_(std::move(model)), hierarchy_(std::make_shared<Hierarchy>(*model_)), overlay_(std::move(overlay)) {
+    : model_(std::move(model)),
+      hierarchy_(std::make_shared<Hierarchy>(*model_, overlay.changes.has_value())),
+      overlay_(std::move(overlay)) {
     has_narrow_floats_ = std::ranges::any_of(hierarchy_->connections, [&](const Connection& connection) {
         const DType dtype = hierarchy_->value_of(connection).type.dtype;
         return is_float(dtype) && dtype != DType::Float64;

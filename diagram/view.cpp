@@ -8,7 +8,7 @@
 namespace opscope {
 namespace {
 
-constexpr std::size_t kMostConsequences = 12;
+constexpr std::size_t kMostConsequences = 3;
 constexpr std::size_t kMostHotNodes = 5;
 
 std::vector<std::uint32_t> depths(const Hierarchy& hierarchy) {
@@ -128,7 +128,7 @@ std::vector<ElementId> changed_elements(const Subject& subject) {
         const bool is_told_inside = marks.change != nullptr && marks.change->kind != ChangeKind::Added &&
                                     marks.change->kind != ChangeKind::Removed && marks.changes > 1;
         if (marks.change != nullptr && !is_told_inside &&
-            (marks.change->kind != ChangeKind::Followed || followers++ < kMostConsequences)) {
+            (!marks.change->is_consequence || followers++ < kMostConsequences)) {
             found.push_back(id);
         }
     }

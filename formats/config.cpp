@@ -49,7 +49,7 @@ Config read_settings(const Item& root, const fs::path& folder) {
     const auto path = [&](std::string_view key) {
         return root.find(key) != nullptr ? (folder / root.text_of(key)).string() : "";
     };
-    Config config{"", choice("target", target_names()), path("kernel_table"), choice("fail_on", fail_on_names()),
+    Config config{choice("target", target_names()), path("kernel_table"), choice("fail_on", fail_on_names()),
                   path("baseline")};
     if (choice("float64", {"intended", "unwanted"}) == "intended") {
         config.policy.severities = {{std::string(kFloat64Source.name), {}},
@@ -77,11 +77,11 @@ const std::vector<std::string>& fail_on_names() {
     return kNames;
 }
 
-Config read_config(const std::string& path) {
+Config read_config(const std::string& path, Family family) {
     const Bytes text = decode_text(map_file(path));
     try {
         Config config = read_settings(yaml::Document(text.view, {}).root(), fs::path(path).parent_path());
-        config.file = path;
+        config.target = family != Family::Onnx && config.target.starts_with("onnx") ? "" : config.target;
         return config;
     } catch (const InputError& error) {
         throw InputError(printable(path) + ": " + error.what());
@@ -99,9 +99,9 @@ std::optional<std::string> folder_above(const std::string& path, const std::stri
     return std::nullopt;
 }
 
-Config find_config(const std::string& graph_path) {
-    const auto folder = folder_above(graph_path, ".opscope.yaml");
-    return folder ? read_config(fs::path(*folder) / ".opscope.yaml") : Config();
+Config find_config(const Model& model) {
+    const auto folder = folder_above(model.file, ".opscope.yaml");
+    return folder ? read_config(fs::path(*folder) / ".opscope.yaml", model.family) : Config();
 }
 
 }  // namespace opscope

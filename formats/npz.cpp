@@ -96,7 +96,10 @@ std::vector<NamedArray> read_npz(const Bytes& bytes, const Limits& limits) {
 }  // namespace
 
 std::vector<NamedArray> read_arrays(const std::string& path, const Limits& limits) {
-    const Bytes bytes = read_file(path, limits);
+    return parse_arrays(read_file(path, limits), path, limits);
+}
+
+std::vector<NamedArray> parse_arrays(const Bytes& bytes, const std::string& path, const Limits& limits) {
     try {
         if (bytes.view.starts_with("PK")) {
             return read_npz(bytes, limits);

@@ -20,7 +20,8 @@ enum class ChangeKind : std::uint8_t {
 struct ChangeMark {
     NodePath node;  ///< in Comparison::merged
     ChangeKind kind = ChangeKind::Changed;
-    std::string summary;  ///< printable, such as "constant 2.5 → 3.5"
+    std::string summary;          ///< printable, such as "constant 2.5 → 3.5"
+    bool is_consequence = false;  ///< of another change; a picture may leave it out
 };
 
 /// Two versions of a graph as one: the new graph, with the removed nodes put back after its own.

@@ -133,7 +133,8 @@ std::string op_detail(const Model& model, const Node& node) {
     }
     for (const char* name : {"axis", "axes", "kernel_shape"}) {
         if (const Attribute* attribute = attributes.find(name)) {
-            parts.push_back(std::string(name) + "=" + unbracketed(*attribute));
+            const std::string values = unbracketed(*attribute);
+            parts.push_back(std::string(name) + "=" + (values.empty() ? "[]" : values));
         }
     }
     if (const Attribute* to = attributes.find("to"); to != nullptr && to->is_integer()) {

@@ -4,11 +4,11 @@
 #include <QFileInfo>
 #include <unordered_map>
 
-#include "analysis/check.h"
-#include "exec/predict.h"
+#include "analysis/diff.h"
 #include "formats/load_profile.h"
 #include "formats/npz.h"
 #include "graph/hash.h"
+#include "gui/configured_check.h"
 #include "gui/session.h"
 
 namespace opscope {
@@ -29,7 +29,9 @@ Model load_any(const QString& path, LoadOptions options, const Progress& progres
 }
 
 Overlay overlay_for(const Model& model, const std::string& target, std::shared_ptr<const Profile> profile) {
-    std::vector<Finding> findings = check(model, {target, profile.get(), {}, predict_fallbacks(model, target)});
+    Config config = find_config(model);
+    config.target = target.empty() ? config.target : target;
+    std::vector<Finding> findings = configured_check(config, model, profile.get()).findings;
     return {std::move(findings), std::move(profile)};
 }
 
@@ -188,8 +190,15 @@ void Session::set_target(const std::string& target) {
         tr("Checking"), [subject = subject_](const Progress&) { return subject->overlay().profile; }, false);
 }
 
-void Session::compare_with(const QString& /*old_path*/) {
-    emit failed(tr("This build cannot compare graphs."));
+void Session::compare_with(const QString& old_path) {
+    work_.start(tr("Comparing"),
+                [this, old_path, path = path_, options = load_options_,
+                 open = is_comparing() ? nullptr : subject_](const Progress& progress) -> Task::Finish {
+                    const Model old = load_any(old_path, options, progress);
+                    const Model now = open ? open->model() : load_any(path, options, progress);
+                    progress.report("Comparing");
+                    return [this, result = comparison(old, now, diff(old, now))] { show_comparison(result); };
+                });
 }
 
 void Session::show_comparison(const Comparison& comparison) {

@@ -94,8 +94,9 @@ private:
         for (NodeIndex index = 0; index < graph.nodes.size(); ++index) {
             const NodePath path = child_path(owner, first + index);
             if (const auto change = changes_.find(after.path(index)); change != changes_.end()) {
-                marks_.push_back(
-                    {path, change->second->kind, join(change->second->differences, "; ", &Difference::text)});
+                marks_.push_back({path, change->second->kind,
+                                  join(change->second->differences, "; ", &Difference::text),
+                                  change->second->is_consequence});
             }
             std::uint32_t inner_first = 0;
             for (std::size_t body = 0; body < graph.nodes[index].bodies.size(); ++body) {

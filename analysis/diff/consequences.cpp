@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/diff.h"
+#include "analysis/rules/rule.h"
 
 namespace opscope {
 
@@ -31,6 +32,16 @@ FindingsDiff diff_findings(const Model& old_model, const Model& new_model, const
         }));
         std::erase_if(result.fixed, [](const Finding& finding) { return finding.rule.empty(); });
     }
+    // A sum that now has a float64 result no longer has this finding, but nothing was fixed.
+    std::erase_if(result.fixed, [&](const Finding& finding) {
+        const auto path = finding.rule == kFloat64Accumulator.name
+                              ? counterpart(old_model, new_model, diff, finding.node)
+                              : std::nullopt;
+        const auto now = path ? find_node(new_model, *path) : std::nullopt;
+        return now && std::ranges::any_of(now->node().outputs, [&](ValueId output) {
+                   return output != kNone && now->scope.value(output).type.dtype == DType::Float64;
+               });
+    });
     return result;
 }
 

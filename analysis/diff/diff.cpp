@@ -16,8 +16,13 @@ namespace {
 
 using EditId = std::uint32_t;
 
-bool is_text_dump(const Model& model) {
-    return model.family == Family::Theano && !model.cannot_run.empty();
+/// Two dumps of one kind leave out the same things, so all that they have counts.
+Detail shared_detail(const Model& first, const Model& second) {
+    const auto detail = [](const Model& model) {
+        const bool is_dump = model.family == Family::Theano && !model.cannot_run.empty();
+        return !is_dump ? Detail::All : model.format == "dot" ? Detail::Ops : Detail::ScalarOps;
+    };
+    return detail(first) == detail(second) ? Detail::All : std::min(detail(first), detail(second));
 }
 
 /// Walks the matched graphs in the order of the flow, and charges each difference to an edit.
@@ -33,8 +38,7 @@ public:
         compare_inputs(state, input_causes);
         for (NodeIndex index = 0; index < after.graph().nodes.size(); ++index) {
             if (match.partners[1][index] == kNone) {
-                const EditId edit = record_lone(after, index, ChangeKind::Added);
-                set_causes(state, after.node(index), edit);
+                record_added(state, index);
             } else {
                 compare_node(state, match.partners[1][index], index);
             }
@@ -78,7 +82,8 @@ private:
     }
 
     void record(EditId edit, NodeChange change) {
-        if (change.kind == ChangeKind::Followed) {
+        change.is_consequence = change.is_consequence || change.kind == ChangeKind::Followed;
+        if (change.is_consequence) {
             ++diff_.edits[edit].followers;
         } else {
             diff_.edits[edit].changes.push_back(diff_.changes.size());
@@ -95,10 +100,16 @@ private:
             const auto before = scope.graph().producer(input) != nullptr
                                     ? lone_.find({kind, scope.path(scope.value(input).producer)})
                                     : lone_.end();
-            edit = source == nullptr && edit == kNone && before != lone_.end() ? before->second : edit;
+            if (source == nullptr && edit == kNone && before != lone_.end() &&
+                scope.graph().producer(input)->op != "Constant") {
+                edit = before->second;
+            }
         }
         if (edit == kNone) {
-            edit = edit_for(kind, "", source, source != nullptr ? to_string(*source) : path_text(scope.path(index)));
+            edit = edit_for(kind, "", source,
+                            source != nullptr       ? to_string(*source)
+                            : node.op == "Constant" ? node.op
+                                                    : path_text(scope.path(index)));
         }
         lone_[{kind, scope.path(index)}] = edit;
         constexpr std::size_t kMostNamed = 4;
@@ -110,6 +121,19 @@ private:
         record(edit, {kind, kind == ChangeKind::Removed ? scope.path(index) : NodePath(),
                       kind == ChangeKind::Added ? scope.path(index) : NodePath()});
         return edit;
+    }
+
+    void record_added(State& state, NodeIndex index) {
+        const Node& node = state.after.node(index);
+        const EditId cause = first_cause(state, node.inputs, false);
+        // A gradient casts back to the type of its variable, on no line of the user's.
+        if (cause != kNone && node.attributes.peek_text("scalar_op") == "Cast" &&
+            new_.model().source(node.trace) == nullptr) {
+            record(cause, {.kind = ChangeKind::Added, .new_node = state.after.path(index), .is_consequence = true});
+            return;
+        }
+        const EditId edit = record_lone(state.after, index, ChangeKind::Added);
+        set_causes(state, node, cause != kNone ? cause : edit);
     }
 
     void compare_inputs(State& state, const std::vector<EditId>& input_causes) {
@@ -192,8 +216,8 @@ private:
         const std::vector<Difference> results = state.differences.of_results(before, after);
         const EditId inner_cause = compare_bodies(state, old_index, new_index);
         const EditId outer_cause = first_cause(state, after.inputs, false);
-        // A formula's casts and constants take the type of its operands, so they follow when that changes.
-        if (outer_cause != kNone && !results.empty() && found.size() == 1 && found[0].after.starts_with("the same")) {
+        // Frameworks give a node's scalars and its dtype field the type of its operands, so those follow too.
+        if (outer_cause != kNone && !results.empty() && std::ranges::all_of(found, &Difference::is_retyping)) {
             found.clear();
         }
 
@@ -246,10 +270,9 @@ Diff diff(const Model& old_model, const Model& new_model, const DiffOptions& opt
         throw InputError(fmt::format("{} and {} cannot be compared: one is an ONNX model and the other is not",
                                      printable(old_model.file), printable(new_model.file)));
     }
-    const bool coarse = is_text_dump(old_model) != is_text_dump(new_model) ||
-                        (is_text_dump(old_model) && (old_model.format == "dot") != (new_model.format == "dot"));
-    Signer old_signer(old_model, options.weights, coarse);
-    Signer new_signer(new_model, options.weights, coarse);
+    const Detail detail = shared_detail(old_model, new_model);
+    Signer old_signer(old_model, options.weights, detail);
+    Signer new_signer(new_model, options.weights, detail);
     Diff result{.match = std::make_shared<const GraphMatch>(match_models(old_signer, new_signer))};
     Walker(old_signer, new_signer, result).walk(Scope(old_model), Scope(new_model), *result.match, {});
 

@@ -41,6 +41,8 @@ std::string type_text(Type type) {
 /// The first elements that differ, in full, or else the digests.
 Difference changed_elements(const Array& before, const Array& after, Difference difference) {
     if (before.type() != after.type()) {
+        difference.is_retyping = before.size() == 1 && after.size() == 1 && before.is_numeric() && after.is_numeric() &&
+                                 static_cast<float>(before.real_at(0)) == static_cast<float>(after.real_at(0));
         difference.before = trim(type_text(before.type()) + " " + before.preview(4));
         difference.after = trim(type_text(after.type()) + " " + after.preview(4));
         return difference;
@@ -201,11 +203,41 @@ void Differences::compare_attributes(const Node& before, const Node& after, std:
                    : is_type        ? std::string(dtype_name(dtype_from_onnx(value->as_integer())))
                                     : printable(to_string(*value));
         };
+        difference.is_retyping = name == "dtype" || name == "acc_dtype";
         difference.before = text(old_value);
         difference.after = text(new_value);
         trim_common(difference.before, difference.after);
         found.push_back(std::move(difference));
     }
+}
+
+bool Differences::compare_formula_constants(const Node& before, const Node& after,
+                                            std::vector<Difference>& found) const {
+    if (before.body(BodyKind::Scalar) == nullptr || after.body(BodyKind::Scalar) == nullptr) {
+        return false;
+    }
+    const Graph& old_body = signers_[0]->model().graph_of(*before.body(BodyKind::Scalar));
+    const Graph& new_body = signers_[1]->model().graph_of(*after.body(BodyKind::Scalar));
+    std::vector<Difference> constants;
+    const auto same_operand = [&](ValueId old_id, ValueId new_id) {
+        const Value& old_value = old_body.values[old_id];
+        const Value& new_value = new_body.values[new_id];
+        if (old_value.data && new_value.data && *old_value.data != *new_value.data) {
+            constants.push_back(changed_data(old_value, new_value, nullptr));
+        }
+        return old_value.kind == new_value.kind && old_value.producer == new_value.producer &&
+               (old_value.kind != ValueKind::Input || old_id == new_id);
+    };
+    const auto same_step = [&](const Node& old_step, const Node& new_step) {
+        return old_step.op == new_step.op && old_step.bodies.empty() &&
+               std::ranges::count(old_step.inputs, kNone) == 0 && std::ranges::count(new_step.inputs, kNone) == 0 &&
+               std::ranges::equal(old_step.inputs, new_step.inputs, same_operand);
+    };
+    if (!std::ranges::equal(old_body.nodes, new_body.nodes, same_step) || constants.empty()) {
+        return false;
+    }
+    found.insert(found.end(), constants.begin(), constants.end());
+    return true;
 }
 
 void Differences::compare_formulas(const Node& before, const Node& after, const OperandPairs& pairs,
@@ -229,6 +261,9 @@ void Differences::compare_formulas(const Node& before, const Node& after, const 
         before.attributes.has("scalar_op") && after.attributes.has("scalar_op") && host_twin(after.op) == "Elemwise";
     if ((both_shown && operation(0, before) != operation(1, after)) ||
         signers_[0]->inline_bodies(before, old_operands) != signers_[1]->inline_bodies(after, new_operands)) {
+        if (compare_formula_constants(before, after, found)) {
+            return;
+        }
         const auto text = [&](std::size_t side, const Node& node) {
             const Model& model = signers_[side]->model();
             const Body* core = node.body(BodyKind::Core);
@@ -242,6 +277,7 @@ void Differences::compare_formulas(const Node& before, const Node& after, const 
         Difference difference{"formula", "", text(0, before), text(1, after)};
         if (difference.before == difference.after) {
             difference.after = "the same, with other operands, types or last digits";
+            difference.is_retyping = true;
         }
         trim_common(difference.before, difference.after);
         found.push_back(std::move(difference));

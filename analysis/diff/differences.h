@@ -37,6 +37,8 @@ private:
     void compare_attributes(const Node& before, const Node& after, std::vector<Difference>& found) const;
     void compare_formulas(const Node& before, const Node& after, const OperandPairs& pairs,
                           std::vector<Difference>& found) const;
+    /// Returns false unless the two formulas differ in their constants alone.
+    bool compare_formula_constants(const Node& before, const Node& after, std::vector<Difference>& found) const;
     void compare_operands(const OperandPairs& pairs, const Node* reader, std::vector<Difference>& found) const;
     Difference changed_data(const Value& before, const Value& after, const Node* reader) const;
     std::string describe(std::size_t side, ValueId value) const;

@@ -69,7 +69,9 @@ private:
     Keys input_keys(std::array<const Node*, 2> nodes, std::size_t body,
                     const std::array<std::vector<Skeleton::Vertex>, 2>& makers, const Partners& partners) const {
         const std::array bindings{bind(model(0), *nodes[0], body), bind(model(1), *nodes[1], body)};
-        const bool same_count = bindings[0].input_from.size() == bindings[1].input_from.size();
+        // A dump lists the inputs of a Scan in the order of their use.
+        const bool same_count = bindings[0].input_from.size() == bindings[1].input_from.size() &&
+                                !nodes[0]->attributes.has("fed_by") && !nodes[1]->attributes.has("fed_by");
         Keys keys;
         for (std::size_t side = 0; side < 2; ++side) {
             const std::vector<std::uint32_t>& from = bindings[side].input_from;

@@ -206,10 +206,12 @@ private:
         if (before.kind != after.kind) {
             return -1;
         }
+        // Skipping must be dear, or a graph that repeats would slip by one period.
+        const auto skipped = static_cast<std::int64_t>(2 * (old_link.port + new_link.port));
         std::int64_t shared = 0;
-        std::int64_t score = 100 + (before.label == after.label ? 4 : 0) +
-                             (before.name != 0 && before.name == after.name ? 2 : 0) -
-                             static_cast<std::int64_t>(old_link.port + new_link.port);
+        std::int64_t score = 100 + (before.label == after.label ? 5 : 0) +
+                             (before.links[kUp].size() == after.links[kUp].size() ? 3 : 0) +
+                             (before.name != 0 && before.name == after.name ? 2 : 0) - skipped;
         for (const Direction direction : {kUp, kDown}) {
             const auto old_company = paired_neighbours(0, old_link.to, direction);
             const auto new_company = paired_neighbours(1, new_link.to, direction);

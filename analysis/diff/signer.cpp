@@ -26,7 +26,9 @@ bool commutes(const Node& node) {
 }  // namespace
 
 std::uint64_t Signer::kind(const Node& node) {
-    return Hash().add(canonical_scalar_op(host_twin(node.op))).value();
+    // Rewrites choose among these by the operands' types and the BLAS at hand.
+    const std::string_view op = canonical_scalar_op(host_twin(node.op));
+    return Hash().add(op == "Dot22" ? "Dot" : op == "CGemv" || op == "CGer" ? op.substr(1) : op).value();
 }
 
 bool Signer::is_symmetric(const Node& node) {
@@ -35,7 +37,7 @@ bool Signer::is_symmetric(const Node& node) {
 
 bool Signer::counts(const Attributes::Entry& attribute) const {
     const std::string& name = attribute.first;
-    if (coarse_ || attribute.second.is_none()) {
+    if (is_coarse() || attribute.second.is_none()) {
         return false;
     }
     constexpr std::array<std::string_view, 8> kOfScheduling{"inplace", "destructive", "as_view", "view",
@@ -88,7 +90,7 @@ bool Signer::is_weight(const Value& value, const Node* reader) const {
 }
 
 std::uint64_t Signer::data(const Value& value, const Node* reader) {
-    if (coarse_) {
+    if (is_coarse()) {
         return 1;
     }
     if (!value.data) {
@@ -100,7 +102,7 @@ std::uint64_t Signer::data(const Value& value, const Node* reader) {
 std::uint64_t Signer::type(const Type& of) const {
     Hash hash;
     hash.add(dtype_name(of.dtype));
-    if (!coarse_ && of.shape) {
+    if (!is_coarse() && of.shape) {
         for (const Dim& dim : *of.shape) {
             hash.add(static_cast<std::uint64_t>(dim.size));  // exporters make up the names of axes
         }
@@ -111,7 +113,7 @@ std::uint64_t Signer::type(const Type& of) const {
 std::uint64_t Signer::inline_bodies(const Node& node, std::span<const std::uint64_t> operands) {
     Hash hash;
     for (const Body& body : node.bodies) {
-        if (body.is_cluster() || coarse_) {
+        if (body.is_cluster() || is_coarse()) {
             continue;
         }
         const Graph& graph = model_.graph_of(body);
@@ -153,11 +155,14 @@ std::uint64_t Signer::apply(const Graph& graph, const Node& node, std::span<cons
                                                 : attribute(entry.second));
         }
     }
-    if (operation(node) == "Cast" && !coarse_ && !node.outputs.empty() && node.outputs[0] != kNone) {
+    if (detail_ == Detail::ScalarOps && host_twin(node.op) == "Elemwise") {
+        hash.add(operation(node));
+    }
+    if (operation(node) == "Cast" && !is_coarse() && !node.outputs.empty() && node.outputs[0] != kNone) {
         hash.add(dtype_name(graph.values[node.outputs[0]].type.dtype));
     }
     // A Composite's formula has used its operands already, each in its place.
-    const bool unordered = commutes(node) || (is_symmetric(node) && (coarse_ || !node.bodies.empty()));
+    const bool unordered = commutes(node) || (is_symmetric(node) && (is_coarse() || !node.bodies.empty()));
     std::uint64_t sum = 0;
     for (const std::uint64_t operand : operands) {
         sum = Hash().add(operand).add(unordered ? 0 : sum).value() + (unordered ? sum : 0);

@@ -7,15 +7,17 @@
 
 namespace opscope {
 
+/// How much of a node counts: what d3viz shows of it, what debugprint shows, or all.
+enum class Detail : std::uint8_t { Ops, ScalarOps, All };
+
 /// Hashes what nodes and constants mean. It leaves out what a rebuild or a rewrite may change with no effect on the
 /// result: names, the order of commutative operands, and whether an op works in place.
 class Signer {
 public:
-    /// With `coarse`, only what a text dump also shows counts.
-    Signer(const Model& model, bool weights, bool coarse) : model_(model), weights_(weights), coarse_(coarse) {}
+    Signer(const Model& model, bool weights, Detail detail) : model_(model), weights_(weights), detail_(detail) {}
 
     const Model& model() const { return model_; }
-    bool is_coarse() const { return coarse_; }
+    bool is_coarse() const { return detail_ != Detail::All; }
 
     /// Nodes of different kinds are never the same node, changed.
     static std::uint64_t kind(const Node& node);
@@ -40,7 +42,7 @@ private:
 
     const Model& model_;
     bool weights_;
-    bool coarse_;
+    Detail detail_;
     std::unordered_map<const Array*, std::uint64_t> digests_;
 };
 

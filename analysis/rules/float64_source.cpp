@@ -161,7 +161,9 @@ private:
             nonzero = nonzero || data->real_at(index) > 1;
         }
         return std::string("convert it with .astype('float32'); ") +
-               (whole && nonzero ? "int64 data that meets float32 becomes float64" : "NumPy makes float64 by default");
+               (whole && nonzero            ? "int64 data that meets float32 becomes float64"
+                : data && !data->has_data() ? "NumPy's default float64, and int64 that meets float32, both give this"
+                                            : "NumPy makes float64 by default");
     }
 
     Wording wording(const Frame* line) const {

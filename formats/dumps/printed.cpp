@@ -80,6 +80,9 @@ std::string class_of(std::string_view head) {
         {"SetSubtensor", "IncSubtensor"},
         {"AdvancedSetSubtensor", "AdvancedIncSubtensor"},
         {"dot", "Dot"},
+        {"GpuReduce", "GpuCAReduceCPY"},
+        {"Cumsum", "CumOp"},
+        {"Cumprod", "CumOp"},
         {"if", "IfElse"},
         {"Reduce", "CAReduce"},
         {"Check", "CheckParameterValue"},
@@ -159,7 +162,8 @@ Type parse_printed_type(std::string_view text) {
 
 Node parse_printed_op(std::string_view label, bool is_scalar) {
     const Label parts = split_label(label);
-    Node node{class_of(parts.head.empty() ? label : parts.head)};
+    Node node{label.starts_with('[') ? "RandomVariableWithCoreShape"
+                                     : class_of(parts.head.empty() ? label : parts.head)};
     // Aesara prints its matrix inverse as Inv, which was once the scalar reciprocal.
     const std::string_view scalar = parts.head == "Inv" && !is_scalar ? "" : scalar_class(parts.head);
     if (node.op == "Elemwise" || node.op == "GpuElemwise") {

@@ -17,14 +17,15 @@ namespace {
 
 constexpr std::string_view kSuffix = "_kernel_time";
 
-/// The runtime writes one event a line, and does not escape names.
+/// The runtime writes one event a line. Up to release 1.30 it does not escape names.
 std::string escape_names(std::string_view text) {
     constexpr std::string_view kOpen = R"("name" :")";
     std::string repaired;
     for (const std::string_view line : split(text, '\n')) {
         const std::size_t open = line.find(kOpen);
         const std::size_t close = line.find(R"(","args" : {)");
-        if (open == std::string_view::npos || close == std::string_view::npos || close < open + kOpen.size()) {
+        if (open == std::string_view::npos || close == std::string_view::npos || close < open + kOpen.size() ||
+            Json::accept(line.substr(open + kOpen.size() - 1, close - open - kOpen.size() + 2))) {
             repaired.append(line).append("\n");
             continue;
         }
