@@ -1,0 +1,229 @@
+"""Writing a graph in opscope's YAML format."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import re
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opscope import _ops
+from opscope._graphs import Graph, framework_of, inner_graph, top_level, walk
+from opscope._traces import Traces, project_root
+from opscope._yaml import Ids, Writer
+
+FORMAT_VERSION = 1
+
+
+def _one_or_list(items: list[Any]) -> Any:
+    return items[0] if len(items) == 1 else items
+
+
+def _stored_value(variable: Any) -> Any:
+    if hasattr(variable, "container"):
+        return variable.container.storage[0]
+    return variable.data if hasattr(variable, "data") else getattr(getattr(variable, "tag", None), "test_value", None)
+
+
+class _Document:
+    def __init__(self, graph: Graph, root: Path) -> None:
+        self.values = Writer()
+        self.inputs: list[Any] = []
+        self._traces = Traces(root)
+        self._graph_names = Ids()
+        self._graphs: dict[str, dict[str, Any]] = {}
+        self._bodies: dict[int, str] = {}
+        self._producer = framework_of(graph.results()[0])
+        self._top = self._describe(graph, is_top=True)
+
+    def text(self, arrays_file: str | None = None) -> str:
+        flow = self.values.flow
+        lines = self._block(self._top, "")
+        if self._graphs:
+            lines.append("graphs:")
+        for name, parts in self._graphs.items():
+            if name.startswith(("$scalar", "$core")) and len(parts["nodes"]) <= 4:
+                lines.append(f"  {flow(name)}: {flow({key: part for key, part in parts.items() if part})}")
+            else:
+                lines += [f"  {flow(name)}:", *self._block(parts, "    ")]
+        if self._traces.ids:
+            lines.append("traces:")
+        lines += (f"  {flow(key)}: {flow(list(map(list, trace)))}" for trace, key in self._traces.ids.items())
+        header = {"opscope": FORMAT_VERSION, "family": "theano", "producer": self._producer}
+        header["arrays"] = arrays_file if self.values.arrays else None
+        return "\n".join([f"{key}: {flow(value)}" for key, value in header.items() if value] + lines) + "\n"
+
+    def _block(self, parts: dict[str, Any], indent: str) -> list[str]:
+        flow, lines = self.values.flow, []
+        for key, part in parts.items():
+            if key == "outputs":
+                lines.append(f"outputs: {flow(part)}")
+            elif part and key == "nodes":
+                lines += ["nodes:", *(f"  - {flow(node)}" for node in part)]
+            elif part:
+                lines += [f"{key}:", *(f"  {flow(name)}: {flow(value)}" for name, value in part.items())]
+        return [indent + line for line in lines]
+
+    def _leaf(self, variable: Any, is_shared: bool, with_value: bool) -> Any:
+        shown = _ops.type_text(variable.type)
+        keys: dict[str, Any] = {"type": shown, "shared": is_shared or None}
+        value = _stored_value(variable) if with_value else None
+        if value is not None and shown.startswith(("slice", "opaque")):
+            with contextlib.suppress(_ops.NotPlainError):
+                keys["value"] = _ops.plain(value)
+        elif value is not None and not shown.startswith(("rng", "sparse", "none")):
+            keys.update(self.values.array_keys(np.asarray(value, dtype=variable.type.dtype), shown))
+        keys["at"] = self._traces.key(variable)
+        keys = {key: item for key, item in keys.items() if item is not None}
+        return keys if len(keys) > 1 else shown
+
+    def _add_graph(self, name: str, kind: str, parts: dict[str, Any]) -> str:
+        graph_id = self._graph_names.make(name, kind)
+        self._graphs[graph_id] = parts
+        return graph_id
+
+    def _op(self, op: Any, results: list[str], reads: list[str], types: list[str]) -> dict[str, Any]:
+        node: dict[str, Any] = {
+            "out": _one_or_list(results),
+            "op": type(op).__name__,
+            "domain": _ops.domain(op),
+            "in": reads,
+        }
+        node.update(type=_one_or_list(types), attrs=_ops.attributes(op))
+        holder = getattr(op, "scalar_op", None) or op
+        inner = inner_graph(holder)
+        if inner is not None:
+            is_scalar = holder is not op or hasattr(holder, "inputs_type")
+            kind = "scalar" if is_scalar else "loop" if "n_seqs" in node["attrs"] else "call"
+            if id(holder) not in self._bodies:
+                self._bodies[id(holder)] = self._add_graph(_ops.name_of(op), kind, self._describe(inner, is_top=False))
+            node[kind] = self._bodies[id(holder)]
+        node.update(views=_ops.aliases(op, "view_map"), destroys=_ops.aliases(op, "destroy_map"), name=_ops.name_of(op))
+        return {key: value for key, value in node.items() if value or key in ("in", "out", "type")}
+
+    def _core(self, apply: Any) -> str:
+        """A Blockwise holds only its core op, so the one-node graph is made from the signature."""
+        ranks = [len(re.findall(r"\w+", axes)) for axes in re.findall(r"\((.*?)\)", apply.op.signature)]
+        types = [_ops.type_text(v.type, rank) for v, rank in zip([*apply.inputs, *apply.outputs], ranks)]
+        inputs = {f"$i{position}": types[position] for position in range(len(apply.inputs))}
+        results = [f"$o{position}" for position in range(len(apply.outputs))]
+        node = self._op(apply.op.core_op, results, list(inputs), types[len(inputs) :])
+        return self._add_graph("", "core", {"inputs": inputs, "nodes": [node], "outputs": results})
+
+    def _describe(self, graph: Graph, is_top: bool) -> dict[str, Any]:
+        parts: dict[str, Any] = {"inputs": {}, "constants": {}, "nodes": []}
+        names = Ids()
+        ids: dict[int, str] = {}
+        updated = {id(variable) for variable, _ in graph.updates}
+
+        def define(variable: Any, hint: str) -> str:
+            name = "" if type(variable).__name__ == "NominalVariable" else variable.name
+            ids[id(variable)] = made = names.make(graph.names.get(id(variable), name or ""), hint)
+            return made
+
+        def add_leaf(variable: Any, is_constant: bool) -> str:
+            is_shared = is_top and (hasattr(variable, "container") or id(variable) in updated)
+            made = define(variable, "c" if is_constant else "i")
+            self.inputs += [variable] if is_top and not is_constant else []
+            parts["constants" if is_constant else "inputs"][made] = self._leaf(
+                variable, is_shared, is_top or is_constant
+            )
+            return made
+
+        def find(variable: Any) -> str:
+            return ids.get(id(variable)) or add_leaf(variable, hasattr(variable, "data"))
+
+        for variable in graph.inputs:
+            add_leaf(variable, False)
+        for apply in walk(graph):
+            op = apply.op
+            reads = [find(variable) for variable in apply.inputs]
+            hint = type(op.scalar_op if type(op).__name__ == "Elemwise" else op).__name__
+            results = [define(variable, hint) for variable in apply.outputs]
+            node = self._op(op, results, reads, [_ops.type_text(variable.type) for variable in apply.outputs])
+            if hasattr(op, "core_op") and hasattr(op, "signature") and "call" not in node:
+                node["core"] = self._core(apply)
+            trace = next(filter(None, map(self._traces.key, apply.outputs)), None)
+            parts["nodes"].append({**node, "at": trace} if trace else node)
+        parts["outputs"] = [find(variable) for variable in graph.outputs]
+        parts["updates"] = {find(shared): find(result) for shared, result in graph.updates}
+        return parts
+
+
+def _replace(path: Path, data: bytes) -> None:
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        temporary.write_bytes(data)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _npz(arrays: Mapping[str, Any]) -> bytes:
+    """Unlike numpy.savez, this takes any name and gives the same bytes each time."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(name + ".npy"), "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _example_inputs(
+    graph: Graph, given: Mapping[Any, Any] | Sequence[Any], document_inputs: list[Any]
+) -> dict[str, Any]:
+    by_name = {graph.names.get(id(v), v.name) or f"i{position}": v for position, v in enumerate(document_inputs)}
+    wanted = [name for name, variable in by_name.items() if not hasattr(variable, "container")]
+    if isinstance(given, Mapping):
+        named = {key if isinstance(key, str) else key.name: value for key, value in given.items()}
+    elif len(given) == len(wanted):
+        named = dict(zip(wanted, given))
+    else:
+        raise ValueError(f"{len(given)} example inputs were given for the inputs {wanted}")
+    unknown = [name for name in named if name not in by_name]
+    if unknown:
+        raise ValueError(f"the graph has no input {unknown[0]!r}; its inputs are {wanted}")
+    return {name: np.asarray(value, dtype=by_name[name].type.dtype) for name, value in named.items()}
+
+
+def dumps(obj: Any, *, root: str | os.PathLike[str] | None = None) -> str:
+    """The text that `dump` would write, without data."""
+    return _Document(top_level(obj), Path(root) if root else project_root(Path.cwd())).text()
+
+
+def dump(
+    obj: Any,
+    path: str | os.PathLike[str],
+    *,
+    data: bool = False,
+    inputs: Mapping[Any, Any] | Sequence[Any] | None = None,
+    root: str | os.PathLike[str] | None = None,
+) -> None:
+    """Save a graph for opscope.
+
+    Args:
+        obj: A compiled function, a variable, a FunctionGraph, a PyMC model (for its log-density and gradient),
+            or a list or dict of these.
+        path: The YAML file to write, such as "model.yaml".
+        data: Also write the arrays of more than 16 elements, to "model.npz". Otherwise only their digests are kept.
+        inputs: Example inputs by name or in order, written to "model.inputs.npz" for `opscope run --inputs`.
+        root: The folder that source paths are relative to. The default is the git repository that holds `path`,
+            or else the current folder.
+    """
+    target = Path(path)
+    graph = top_level(obj)
+    document = _Document(graph, Path(root) if root else project_root(target.parent))
+    examples = None if inputs is None else _example_inputs(graph, inputs, document.inputs)
+    arrays_path = target.with_suffix(".npz")
+    text = document.text(arrays_path.name if data else None)
+    if data and document.values.arrays:
+        _replace(arrays_path, _npz(document.values.arrays))
+    if examples is not None:
+        _replace(target.with_suffix(".inputs.npz"), _npz(examples))
+    _replace(target, text.encode())

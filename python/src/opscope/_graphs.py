@@ -1,0 +1,132 @@
+"""Where each generation of the framework keeps the parts of a graph."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+FRAMEWORKS = ("pytensor", "aesara", "theano")
+
+
+@dataclass
+class Graph:
+    inputs: list[Any] = field(default_factory=list)
+    outputs: list[Any] = field(default_factory=list)
+    updates: list[tuple[Any, Any]] = field(default_factory=list)
+    names: dict[int, str] = field(default_factory=dict)
+    """By the id of a variable: a name that stands outside it, such as a key of a dict."""
+
+    def results(self) -> list[Any]:
+        return self.outputs + [result for _, result in self.updates]
+
+
+def is_variable(obj: Any) -> bool:
+    return hasattr(obj, "owner") and hasattr(obj, "type")
+
+
+def framework_of(obj: Any) -> str | None:
+    packages = (cls.__module__.partition(".")[0] for cls in type(obj).__mro__)
+    return next((package for package in packages if package in FRAMEWORKS), None)
+
+
+def _add_function(graph: Graph, maker: Any) -> None:
+    inputs, outputs = maker.fgraph.inputs, list(maker.fgraph.outputs)
+    updated = [variable for variable, declared in zip(inputs, maker.inputs) if declared.update is not None]
+    end = len(outputs) - len(updated)
+    graph.inputs += inputs
+    graph.outputs += outputs[:end]
+    graph.updates += zip(updated, outputs[end:])
+    graph.names.update((id(v), declared.name) for v, declared in zip(inputs, maker.inputs) if declared.name)
+    keys = getattr(maker, "output_keys", None) or ()
+    graph.names.update((id(v), key) for v, key in zip(outputs, keys) if v.owner and not v.name)
+
+
+def _add_pymc_model(graph: Graph, model: Any) -> None:
+    is_pymc3 = not hasattr(model, "value_vars")
+    logp = model.logpt if is_pymc3 else model.logp()
+    inputs = list(model.vars if is_pymc3 else model.value_vars)
+    continuous = [variable for variable in inputs if variable.dtype.startswith("float")]
+    grad = importlib.import_module(framework_of(logp) or "pytensor").grad
+    gradient = grad(logp, continuous, disconnected_inputs="ignore") if continuous else []
+    graph.inputs += inputs
+    graph.outputs += [logp, *gradient]
+    graph.names[id(logp)] = "logp"
+    graph.names.update((id(g), f"dlogp/d{v.name}") for v, g in zip(continuous, gradient) if g.owner)
+
+
+def top_level(obj: Any) -> Graph:
+    """One graph for a function, a FunctionGraph, a variable, a PyMC model, or any nest of lists and dicts of these."""
+    graph = Graph()
+    stack: list[tuple[object, Any]] = [(None, obj)]
+    while stack:
+        key, item = stack.pop()
+        if is_variable(item):
+            graph.outputs.append(item)
+            if isinstance(key, str) and item.owner and not item.name:
+                graph.names[id(item)] = key
+        elif isinstance(item, Mapping):
+            stack += reversed(list(item.items()))
+        elif isinstance(item, (list, tuple)):
+            stack += ((None, each) for each in reversed(item))
+        elif hasattr(item, "maker"):
+            _add_function(graph, item.maker)
+        elif hasattr(getattr(item, "f", None), "maker"):  # what PyMC's compile_logp and its kin return
+            _add_function(graph, item.f.maker)
+        elif hasattr(item, "free_RVs"):
+            _add_pymc_model(graph, item)
+        elif type(item).__name__.endswith("FunctionGraph"):
+            graph.inputs += item.inputs
+            graph.outputs += item.outputs
+        else:
+            raise TypeError(
+                f"expected a compiled function, variables, a FunctionGraph or a PyMC model, not {type(item).__name__}"
+            )
+    if not graph.results():
+        raise ValueError("the graph has no outputs")
+    return graph
+
+
+def _scan_outputs(scan: Any, compiled: list[Any]) -> list[Any]:
+    """Theano compiles preallocated mit-mot outputs as updates, which moves them to the end."""
+    preallocated = getattr(scan, "mitmots_preallocated", ())
+    moved, first = [], 0
+    for taps, written in zip(getattr(scan, "tap_array", ()), getattr(scan, "mit_mot_out_slices", ())):
+        positions = [first + list(written).index(tap) for tap in taps if tap in written]
+        moved += [position for position in positions if preallocated[position]]
+        first += len(written)
+    order = [position for position in range(len(compiled)) if position not in moved] + moved
+    return [compiled[order.index(position)] for position in range(len(compiled))]
+
+
+def inner_graph(op: Any) -> Graph | None:
+    """The graph inside an OpFromGraph, a Scan, a Composite or a ScalarLoop, as a pickle of the op would hold it."""
+    state = getattr(op, "__dict__", {})
+    if "fgraph" in state and not ("inputs_type" in state and type(op.fgraph).__name__ == "FunctionGraph"):
+        return Graph(list(op.fgraph.inputs), list(op.fgraph.outputs))
+    if hasattr(state.get("fn"), "maker") and "outputs" in state:
+        compiled = op.fn.maker.fgraph
+        return Graph(list(compiled.inputs), _scan_outputs(op, list(compiled.outputs)))
+    for prefix in ("local_", "new_", ""):
+        outputs = state.get(prefix + "outputs")
+        if isinstance(outputs, (list, tuple)) and outputs and is_variable(outputs[0]):
+            return Graph(list(state[prefix + "inputs"]), list(outputs))
+    return None
+
+
+def walk(graph: Graph) -> Iterator[Any]:
+    """Each node after those that feed it, without recursion."""
+    stops = {id(variable) for variable in graph.inputs}
+    seen: set[int] = set()
+    stack: list[tuple[Any, Iterator[Any]]] = [(None, iter(graph.results()))]
+    while stack:
+        node, unread = stack[-1]
+        variable = next(unread, None)
+        if variable is None:
+            stack.pop()
+            if node is not None:
+                yield node
+        elif variable.owner is not None and id(variable) not in stops and id(variable.owner) not in seen:
+            seen.add(id(variable.owner))
+            stack.append((variable.owner, iter(variable.owner.inputs)))

@@ -1,0 +1,147 @@
+"""What needs the opscope program."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from opscope._dump import dumps
+from opscope._graphs import FRAMEWORKS, framework_of
+from opscope._traces import project_root
+
+
+class OpscopeError(RuntimeError):
+    """The opscope program is missing, or it failed."""
+
+
+class GraphWarning(UserWarning):
+    """A finding in a function that `opscope.function` compiled."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: str
+    """One of note, warning and error."""
+    message: str
+    hint: str
+    node: str
+    op: str
+    affected: tuple[str, ...]
+    file: str | None
+    """The user's source file, relative to the project."""
+    line: int | None
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file else f"node {self.node}"
+        return f"{place}: {self.severity}: {self.message} [{self.rule}]\n  help: {self.hint}"
+
+
+def _program() -> str:
+    wanted = os.environ.get("OPSCOPE", "opscope")
+    found = shutil.which(wanted)
+    if found is None:
+        raise OpscopeError(
+            f"cannot find the program {wanted!r}, which this package calls but does not contain. Install opscope's "
+            ".deb package, or run ./build.sh in its source; then put it on the PATH, or set OPSCOPE to its path."
+        )
+    return found
+
+
+def _call(graph: str, command: str, *words: str) -> str:
+    done = subprocess.run([_program(), command, "-", *words], input=graph, capture_output=True, encoding="utf-8")
+    if done.returncode not in (0, 1):
+        raise OpscopeError(done.stderr.strip() or f"opscope ended with code {done.returncode}")
+    return done.stdout
+
+
+def _finding(found: dict[str, Any]) -> Finding:
+    source = found["source"] or {}
+    return Finding(
+        rule=found["rule"],
+        severity=found["severity"],
+        message=found["message"],
+        hint=found["hint"],
+        node=found["node"]["id"],
+        op=found["node"]["op"],
+        affected=tuple(node["id"] for node in found["affected"]),
+        file=source.get("file"),
+        line=source.get("line"),
+    )
+
+
+def check(obj: Any, *, target: str | None = None) -> list[Finding]:
+    """The findings in anything that `dump` takes, under the .opscope.yaml nearest to the current folder."""
+    report = _call(dumps(obj), "check", "--format", "json", *(["--target", target] if target else []))
+    return [_finding(found) for found in json.loads(report)["findings"]]
+
+
+def _framework(arguments: list[Any]) -> Any:
+    while arguments:
+        item = arguments.pop()
+        package = framework_of(item)
+        if package:
+            return importlib.import_module(package)
+        arguments += item.values() if isinstance(item, dict) else item if isinstance(item, (list, tuple)) else []
+    raise TypeError(f"expected the inputs and outputs of a function of one of {FRAMEWORKS}")
+
+
+def function(*args: Any, **kwargs: Any) -> Any:
+    """Compile as the framework's own `function` does, and give a GraphWarning for each finding above a note."""
+    _program()  # before a compile that may take minutes
+    compiled = _framework([*args, *kwargs.values()]).function(*args, **kwargs)
+    for finding in check(compiled):
+        if finding.severity == "note":
+            continue
+        text = f"{finding.message}; {finding.hint} [{finding.rule}]"
+        if finding.file and finding.line:
+            warnings.warn_explicit(text, GraphWarning, str(project_root(Path.cwd()) / finding.file), finding.line)
+        else:
+            warnings.warn(text, GraphWarning, stacklevel=2)
+    return compiled
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _open_window(graph: str, block: bool) -> None:
+    window = subprocess.Popen(
+        [_program(), "view", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
+    )
+    complaints: list[str] = []
+    waiter = threading.Thread(target=lambda: complaints.append(window.communicate(graph)[1]), daemon=True)
+    waiter.start()
+    waiter.join(None if block else 1)  # long enough to hear that there is no display
+    if window.returncode:
+        waiter.join()
+        raise OpscopeError(complaints[0].strip())
+
+
+def show(obj: Any, *options: str, block: bool = False) -> None:
+    """Display the graph's picture in a notebook, or elsewhere open it in the window.
+
+    Args:
+        obj: Anything that `dump` takes.
+        options: Flags of `opscope render` for the picture in a notebook, such as "--depth", "all".
+        block: Wait until the window is closed.
+    """
+    if not _in_notebook():
+        _open_window(dumps(obj), block)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        picture = Path(folder, "graph.svg")
+        _call(dumps(obj), "render", "-o", str(picture), *options)
+        display = importlib.import_module("IPython.display").display
+        display({"image/svg+xml": picture.read_text(encoding="utf-8")}, raw=True)

@@ -1,0 +1,68 @@
+"""Creation traces, without the paths of this machine."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any, Tuple
+
+from opscope._yaml import Ids
+
+Trace = Tuple[Tuple[Any, ...], ...]
+_LIBRARY = "site-packages/"
+_OWN_FOLDER = str(Path(__file__).parent) + os.sep
+
+
+def project_root(start: Path) -> Path:
+    """The git repository that holds `start`, or else the current folder."""
+    start = start.resolve()
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), Path.cwd())
+
+
+class Traces:
+    def __init__(self, root: Path) -> None:
+        self.ids: dict[Trace, str] = {}
+        self._root = root.resolve()
+        self._names = Ids()
+        packages = (sys.modules.get(name) for name in ("pytensor", "aesara", "theano", "pymc", "pymc3"))
+        self._packages = [Path(package.__file__).parent for package in packages if package and package.__file__]
+        self._portable = functools.lru_cache(maxsize=None)(self._portable_path)
+
+    def _portable_path(self, file: str) -> str:
+        if file.startswith("<"):
+            return _LIBRARY + file if file.startswith("<frozen") else file
+        path = Path(file).absolute()
+        for marker in ("site-packages", "dist-packages"):
+            if marker in path.parts:
+                return _LIBRARY + "/".join(path.parts[path.parts.index(marker) + 1 :])
+        for folder in (*self._packages, Path(sysconfig.get_path("stdlib"))):
+            if folder in path.parents:
+                return _LIBRARY + path.relative_to(folder.parent).as_posix()
+        path = path.resolve()
+        return path.relative_to(self._root).as_posix() if self._root in path.parents else path.name
+
+    def _convert(self, frames: Any) -> tuple[int, Trace] | None:
+        """How far the user's line is from the op, and the trace from the user's first frame on."""
+        if any(frame[0].startswith(_OWN_FOLDER) for frame in frames):
+            return None  # made by the dump itself, as a PyMC model's log-density is
+        converted = [(self._portable(frame[0]), frame[1] or 0, frame[2], frame[3] or "") for frame in frames]
+        own = [index for index, frame in enumerate(converted) if not frame[0].startswith(_LIBRARY)]
+        if not own:
+            return None
+        kept = (frame[:3] if frame[0].startswith(_LIBRARY) or not frame[3] else frame for frame in converted[own[0] :])
+        return len(converted) - 1 - own[-1], tuple(kept)
+
+    def key(self, variable: Any) -> str | None:
+        """Of the traces that rewrites gave the variable, the one where the user's code is nearest to the op."""
+        recorded = getattr(getattr(variable, "tag", None), "trace", None) or ()
+        found = [trace for trace in map(self._convert, recorded[:64]) if trace]
+        if not found:
+            return None
+        depth, trace = min(found, key=lambda candidate: candidate[0])
+        if trace not in self.ids:
+            file, line = trace[-1 - depth][:2]
+            self.ids[trace] = self._names.make(f"{file}:{line}")
+        return self.ids[trace]
