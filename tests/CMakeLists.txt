@@ -27,3 +27,12 @@ foreach(source IN LISTS tests)
 endforeach()
 
 add_subdirectory(bench)
+
+# Without libFuzzer the entry points are only compiled, so that they do not rot.
+if(OPSCOPE_SANITIZE MATCHES "fuzzer")
+    add_executable(fuzzer fuzz/fuzzer.cpp)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+    add_library(fuzzer OBJECT fuzz/fuzzer.cpp)
+endif()
+target_link_libraries(fuzzer PRIVATE opscope_test_support)

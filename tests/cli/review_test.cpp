@@ -1,0 +1,168 @@
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTemporaryDir>
+#include <memory>
+
+#include "tests/support/checks.h"
+#include "tests/support/paths.h"
+#include "tests/support/program.h"
+
+using namespace opscope::testing;
+
+/// `check` and `diff` as a team uses them, in a real repository.
+class ReviewTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<QTemporaryDir> folder_;
+
+    static QByteArray graph(const QByteArray& type, const QByteArray& name = "counts") {
+        return "opscope: 1\ninputs: {x: \"float32[?]\", " + name + ": \"" + type +
+               "[?]\"}\nnodes: [{out: y, op: Elemwise, in: [x, " + name +
+               "], attrs: {scalar_op: Mul}, at: \"/built/elsewhere/src/my model.py:2\"}]\noutputs: [y]\n";
+    }
+
+    void put(const QString& name, const QByteArray& bytes) { write_bytes(folder_->filePath(name), bytes); }
+    Outcome opscope(const QStringList& words) { return run_opscope(words, folder_->path()); }
+    QString git(const QStringList& words) {
+        const Outcome done =
+            run_program("git", QStringList{"-c", "user.name=test", "-c", "user.email=test@example.invalid"} + words,
+                        folder_->path());
+        return done.exit_code == 0 ? done.out : "git failed: " + done.err;
+    }
+
+private slots:
+    void init() {
+        folder_ = std::make_unique<QTemporaryDir>();
+        QDir(folder_->path()).mkpath("src/graphs");
+        put("src/my model.py", "\n\n");
+        put("src/graphs/model.yaml", graph("float32"));
+        put("gone.yaml", graph("int64", "other"));
+        git({"init"});
+        git({"add", "."});
+        git({"commit", "-m", "Add graphs"});
+        put("src/graphs/model.yaml", graph("int64"));
+    }
+
+    void exit_codes_follow_the_findings() {
+        QCOMPARE(opscope({"check", "gone.yaml"}).exit_code, 1);
+        QCOMPARE(opscope({"check", "gone.yaml", "--fail-on", "error"}).exit_code, 0);
+        const Outcome partly = opscope({"check", "absent.yaml", "gone.yaml"});
+        QCOMPARE(partly.exit_code, 2);
+        VERIFY_CONTAINS(partly.err.toStdString(), "absent.yaml");
+        VERIFY_CONTAINS(partly.out.toStdString(), "gone.yaml: 1 warning");
+        VERIFY_CONTAINS(run_opscope({"check", "-", "-v"}, folder_->path(), graph("int64")).out.toStdString(),
+                        "└─ counts  int64[?] input");
+        VERIFY_CONTAINS(opscope({"chekc"}).err.toStdString(), "did you mean 'check'?");
+    }
+
+    void settings_are_found_upward_data() {
+        QTest::addColumn<QByteArray>("settings");
+        QTest::addColumn<int>("exit_code");
+        QTest::addColumn<QString>("said");
+        QTest::newRow("intended") << QByteArray("float64: intended") << 0 << "no findings";
+        QTest::newRow("severity") << QByteArray("rules: {float64-source: note}") << 0 << "1 note";
+        QTest::newRow("name") << QByteArray("suppress: [{name: count*, reason: exact}]") << 0 << "1 suppressed";
+        QTest::newRow("line") << QByteArray("suppress: [{source: 'my model.py:2', op: Mul, reason: exact}]") << 0
+                              << "1 suppressed";
+        QTest::newRow("other line") << QByteArray("suppress: [{source: 'my model.py:3', reason: exact}]") << 1
+                                    << "1 warning";
+        QTest::newRow("no reason") << QByteArray("suppress: [{op: Mul}]") << 2 << "needs a `reason`";
+        QTest::newRow("misspelt") << QByteArray("\ntraget: cuda") << 2
+                                  << "line 2, column 1: unknown key 'traget'; did you mean 'target'?";
+        QTest::newRow("misspelt rule") << QByteArray("rules: {float64-sorce: off}") << 2
+                                       << "did you mean 'float64-source'?";
+    }
+
+    void settings_are_found_upward() {
+        QFETCH(QByteArray, settings);
+        QFETCH(int, exit_code);
+        QFETCH(QString, said);
+        put(".opscope.yaml", settings);
+        const Outcome done = opscope({"check", "src/graphs/model.yaml"});
+        VERIFY_CONTAINS((done.out + done.err).toStdString(), said.toStdString());
+        QCOMPARE(done.exit_code, exit_code);
+    }
+
+    void a_baseline_accepts_old_findings_only() {
+        QCOMPARE(opscope({"check", "gone.yaml", "--write-baseline", "accepted.json"}).exit_code, 0);
+        put(".opscope.yaml", "baseline: accepted.json");
+        put("gone.yaml", graph("int64", "other").replace("py:2", "py:9"));
+        QCOMPARE(opscope({"check", "gone.yaml"}).exit_code, 0);
+        put("gone.yaml", graph("int64", "another"));
+        QCOMPARE(opscope({"check", "gone.yaml"}).exit_code, 1);
+    }
+
+    void reports_point_into_the_repository() {
+        const auto report = [&](const char* format) {
+            return opscope({"diff", "--base", "HEAD", "src/graphs/model.yaml", "--format", format}).out;
+        };
+        VERIFY_CONTAINS(report("github").toStdString(), "::warning file=src/my model.py,line=2,title=float64-source::");
+        QVERIFY(report("markdown").startsWith("### opscope: new: 1 warning"));
+        const QJsonValue result = QJsonDocument::fromJson(report("sarif").toUtf8())["runs"][0]["results"][0];
+        QCOMPARE(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].toString(), "src/my%20model.py");
+        QCOMPARE(result["partialFingerprints"]["opscope/v1"].toString().size(), 16);
+    }
+
+    void names_stay_text_and_comments_stay_short() {
+        put("odd.yaml", graph("int64", R"("<b>@team [a](b)\n::error::`")"));
+        const std::string comment = opscope({"check", "odd.yaml", "--format", "markdown"}).out.toStdString();
+        VERIFY_CONTAINS(comment, R"(\<b\>@&#8288;team \[a\](b)\\n::error::\`)");
+        QCOMPARE(opscope({"check", "odd.yaml", "--format", "github"}).out.count('\n'), 1);
+
+        QByteArray many = "opscope: 1\ninputs: {x: float32, n: int64}\noutputs: []\nnodes:\n";
+        for (int index = 0; index < 3000; ++index) {
+            many += "- {out: y" + QByteArray::number(index) + ", op: Elemwise, in: [x, n], attrs: {scalar_op: Mul}}\n";
+        }
+        put("many.yaml", many);
+        const QString long_comment = opscope({"diff", "/dev/null", "many.yaml", "--format", "markdown"}).out;
+        QVERIFY(long_comment.size() < 65'536 && long_comment.contains(" more\n") &&
+                long_comment.trimmed().endsWith("</details>"));
+    }
+
+    void base_handles_added_and_deleted_files() {
+        QCOMPARE(opscope({"diff", "--base", "HEAD", "gone.yaml"}).exit_code, 0);
+        QCOMPARE(opscope({"diff", "--base", "HEAD", "src/graphs/model.yaml", "-o", "change.png"}).exit_code, 1);
+        QVERIFY(read_bytes(folder_->filePath("change.png")).startsWith("\x89PNG"));
+        QFile::rename(folder_->filePath("gone.yaml"), folder_->filePath("new.yaml"));
+        VERIFY_CONTAINS(opscope({"diff", "--base", "HEAD", "new.yaml"}).out.toStdString(),
+                        "1 node added; new: 1 warning");
+        VERIFY_CONTAINS(opscope({"diff", "--base", "HEAD", "gone.yaml"}).out.toStdString(),
+                        "1 node removed; no new findings; fixed: 1 warning");
+        VERIFY_CONTAINS(opscope({"diff", "--base", "nowhere", "new.yaml"}).err.toStdString(), "revision 'nowhere'");
+    }
+
+    void the_hook_refuses_only_new_findings_that_are_staged() {
+        const QByteArray program = "'" + QByteArray::fromStdString(program_path()) + "' diff";
+        QDir(folder_->path()).mkpath(".git/hooks");
+        put(".git/hooks/pre-commit", read_bytes(QString::fromStdString(source_path("resources/integration/pre-commit")))
+                                         .replace("opscope diff", program));
+        QFile::setPermissions(folder_->filePath(".git/hooks/pre-commit"), QFile::ReadOwner | QFile::ExeOwner);
+        put("src/graphs/fresh.graph.yaml", graph("int64"));
+        git({"add", "src/graphs/fresh.graph.yaml"});
+        put("src/graphs/fresh.graph.yaml", graph("float32"));
+        VERIFY_CONTAINS(git({"commit", "-m", "Add a leak"}).toStdString(), "new: 1 warning");
+        QVERIFY(!git({"commit", "-a", "-m", "Add a graph"}).startsWith("git failed"));
+    }
+
+    void git_diff_and_difftool_call_opscope() {
+        const QString program = "'" + QString::fromStdString(program_path()) + "'";
+        put(".gitattributes", "*.yaml diff=opscope\n");
+        git({"config", "diff.opscope.command", program + " diff --git --"});
+        git({"config", "difftool.opscope.cmd", program + R"( diff --fail-on never "$LOCAL" "$REMOTE")"});
+        put("new.yaml", graph("float32", "fresh"));
+        git({"rm", "gone.yaml"});
+        git({"add", "new.yaml"});
+        for (const QStringList& words : {QStringList{"diff", "--no-renames", "HEAD"},
+                                         {"difftool", "-y", "-t", "opscope", "--no-renames", "HEAD"}}) {
+            const std::string shown = git(words).toStdString();
+            VERIFY_CONTAINS(shown, "gone.yaml: 1 node removed");
+            VERIFY_CONTAINS(shown, "new.yaml: 1 node added");
+            VERIFY_CONTAINS(shown, "input 'counts': float32[?] → int64[?]");
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(ReviewTest)
+#include "review_test.moc"

@@ -1,0 +1,104 @@
+#include "tests/support/fuzz_targets.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "analysis/check.h"
+#include "analysis/diff.h"
+#include "exec/run.h"
+#include "formats/dumps/d3viz_dot.h"
+#include "formats/dumps/debugprint.h"
+#include "formats/npz.h"
+#include "formats/onnx/ort_profile.h"
+#include "formats/onnx/read_onnx.h"
+#include "formats/profile_json.h"
+#include "formats/reports/findings.h"
+#include "formats/reports/info.h"
+#include "formats/reports/tree.h"
+#include "formats/theano/read_pickle.h"
+#include "formats/yaml/yaml_graph.h"
+#include "graph/validate.h"
+#include "tests/support/paths.h"
+
+namespace opscope::testing {
+namespace {
+
+const LoadOptions kOptions{.limits = {.nesting = 20, .nodes = 20'000, .unpacked_bytes = 1 << 22}};
+
+/// A buffer of the exact size, so that the sanitizer sees a read past its end.
+Bytes exact_copy(std::string_view bytes) {
+    auto buffer = std::make_shared<const std::vector<char>>(bytes.begin(), bytes.end());
+    return {{buffer->data(), buffer->size()}, buffer};
+}
+
+void use(Model loaded) {
+    validate(loaded, kOptions.limits);
+    const auto model = std::make_shared<const Model>(std::move(loaded));
+    findings_text({model, {check(*model, {.target = model->family == Family::Onnx ? "onnxruntime-cuda" : ""})}},
+                  {.verbose = true});
+    info_json(*model);
+    graph_tree(*model);
+    write_yaml(*model);
+    static const Model kTheano = load(data_path("pickles/pytensor3_loop.pkl.gz"));
+    static const Model kOnnx = load(data_path("onnx_models/control.onnx"));
+    const Model& other = model->family == Family::Onnx ? kOnnx : kTheano;
+    for (const auto& [before, after] : {std::pair(&other, model.get()), {model.get(), &other}}) {
+        validate(*comparison(*before, *after, diff(*before, *after)).merged);
+    }
+}
+
+/// A graph may rightly loop for ever, so the run is stopped as Ctrl-C would stop it.
+void run_briefly(const Model& model) {
+    std::atomic<bool> stop = false;
+    const std::jthread alarm([&](const std::stop_token& done) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait_for(lock, done, std::chrono::milliseconds(300), [] { return false; });
+        stop = true;
+    });
+    RunOptions options{.threads = 1, .calls = 1, .verbose = true, .max_memory = 1 << 24, .progress = {&stop}};
+    for (const ShapeRequest& request : missing_shapes(model, options)) {
+        options.shapes[request.name] = request.example;
+    }
+    run(model, options);
+}
+
+void feed(std::string_view target, const Bytes& bytes) {
+    if (target == "pickle") {
+        use(read_pickle(bytes, kOptions));
+    } else if (target == "onnx") {
+        use(read_onnx(bytes, "fuzzed.onnx", kOptions));
+    } else if (target == "debugprint") {
+        use(read_debugprint(bytes.view, kOptions.limits));
+    } else if (target == "dot") {
+        use(read_d3viz_dot(bytes.view, kOptions.limits));
+    } else if (target == "yaml") {
+        use(read_yaml(bytes.view, "fuzzed.yaml", kOptions));
+    } else if (target == "arrays") {
+        for (const NamedArray& named : parse_arrays(bytes, "fuzzed.npz", kOptions.limits)) {
+            named.array.preview();
+        }
+    } else if (target == "profile") {
+        static const Model kProfiled = load(data_path("onnx_models/plain.onnx"));
+        bytes.view.starts_with('[') ? read_ort_profile(bytes.view, kProfiled) : parse_profile_json(bytes.view);
+    } else if (target == "run") {
+        run_briefly(load_bytes(bytes, "fuzzed", kOptions));
+    } else {
+        throw std::invalid_argument("no fuzz target is called " + std::string(target));
+    }
+}
+
+}  // namespace
+
+void fuzz(std::string_view target, std::string_view bytes) {
+    try {
+        feed(target, exact_copy(bytes));
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a refusal
+    } catch (const RunError&) {    // NOLINT(bugprone-empty-catch)
+    } catch (const Cancelled&) {   // NOLINT(bugprone-empty-catch)
+    }
+}
+
+}  // namespace opscope::testing
