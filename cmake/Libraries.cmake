@@ -1,3 +1,7 @@
+add_custom_target(check_includes
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+    COMMENT "Checking that includes point one way")
+
 # opscope_library(NAME) makes the static library opscope_NAME from every source below the current folder.
 function(opscope_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)

@@ -19,8 +19,10 @@ def main() -> None:
     models = importlib.import_module("models")
     (HERE / "classifier.pkl").write_bytes(dumps(models.classifier(), 5))
     for name in ("classifier", "gated_network", "pymc_regression"):
-        saved = dumps(getattr(models, name)(), 5)
-        subprocess.run([sys.argv[1], "convert", "-", "-o", HERE / f"{name}.yaml"], input=saved, check=True)
+        model = getattr(models, name)
+        converted = subprocess.check_output([sys.argv[1], "convert", "-"], input=dumps(model(), 5))
+        # The window's start page shows the first comment.
+        (HERE / f"{name}.yaml").write_bytes(f"# {model.__doc__}\n".encode() + converted)
 
 
 if __name__ == "__main__":

@@ -37,11 +37,12 @@ def row(schema: Any, origin: str) -> tuple[str, str, int, str]:
     return schema.domain, schema.name, schema.since_version, "\t".join([origin, *signature, constraints])
 
 
+def standard_origin(schema: Any) -> str:
+    return "function" if schema.has_function or schema.has_context_dependent_function else "primitive"
+
+
 def main() -> None:
-    rows = [
-        row(schema, "function" if schema.has_function or schema.has_context_dependent_function else "primitive")
-        for schema in onnx.defs.get_all_schemas_with_history()
-    ]
+    rows = [row(schema, standard_origin(schema)) for schema in onnx.defs.get_all_schemas_with_history()]
     first_standard: dict[tuple[str, str], int] = {}
     for domain, name, since, _ in rows:
         first_standard[domain, name] = min(since, first_standard.get((domain, name), since))
