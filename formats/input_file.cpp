@@ -168,6 +168,9 @@ Bytes decode_text(Bytes bytes) {
     if (view.starts_with("\xef\xbb\xbf")) {
         bytes.view.remove_prefix(3);
     }
+    if (!contains(bytes.view, "\n") && contains(bytes.view, "\r")) {
+        return Bytes::own(replace_all(bytes.view, "\r", "\n"));
+    }
     return bytes;
 }
 

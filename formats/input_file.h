@@ -23,7 +23,7 @@ Bytes read_file(const std::string& path, const Limits& limits = {});
 /// a graph from a stranger must not pull in other files of this machine.
 std::optional<std::string> file_beside(const std::string& owner, const std::string& name);
 
-/// UTF-8 with no byte order mark, from text that may have one or be UTF-16.
+/// UTF-8 with no byte order mark, from text that may have one, be UTF-16, or end its lines with CR alone.
 Bytes decode_text(Bytes bytes);
 
 }  // namespace opscope

@@ -224,7 +224,7 @@ std::string quoted(std::string_view text) {
 
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates) {
     std::string_view nearest;
-    std::size_t least = std::max<std::size_t>(2, word.size() / 3) + 1;
+    std::size_t least = std::min(std::max<std::size_t>(2, word.size() / 3) + 1, std::max<std::size_t>(word.size(), 1));
     const std::string lower = to_lower(word.substr(0, 100));
     for (const std::string_view candidate : candidates) {
         if (const std::size_t distance = edit_distance(lower, to_lower(candidate.substr(0, 100))); distance < least) {

@@ -30,9 +30,9 @@ add_subdirectory(bench)
 
 # Without libFuzzer the entry points are only compiled, so that they do not rot.
 if(OPSCOPE_SANITIZE MATCHES "fuzzer")
-    add_executable(fuzzer fuzz/fuzzer.cpp)
+    add_executable(fuzzer fuzz/fuzzer.cpp support/fuzz_targets.cpp support/paths.cpp)
     target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 else()
     add_library(fuzzer OBJECT fuzz/fuzzer.cpp)
 endif()
-target_link_libraries(fuzzer PRIVATE opscope_test_support)
+target_link_libraries(fuzzer PRIVATE opscope_formats opscope_exec)

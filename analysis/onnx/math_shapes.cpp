@@ -189,6 +189,30 @@ void layer_normalization(Inference& at) {
     at.set(at.dims(0));
 }
 
+void attention(Inference& at) {
+    Dims dims = at.dims(0);
+    const Dim width = at.dims(2).at(dims.size() - 1);
+    const double heads = at.node.attributes.real("q_num_heads", 1) / at.node.attributes.real("kv_num_heads", 1);
+    // With three axes, the last holds all the heads.
+    dims.back() = dims.size() == 4 || heads == 1 ? width : width.known() ? sized(width.size * heads) : Dim();
+    if (at.node.domain.empty()) {
+        at.set(dims);
+    }
+}
+
+void loss(Inference& at) {
+    at.set(at.node.attributes.text("reduction") == "none" ? at.dims(1) : Dims());
+    at.set(at.dims(0), 1);
+}
+
+void grid_sample(Inference& at) {
+    Dims dims = at.dims(0);
+    for (std::size_t axis = 2; axis < dims.size(); ++axis) {
+        dims[axis] = at.dims(1).at(axis - 1);
+    }
+    at.set(dims);
+}
+
 void global_pool(Inference& at) {
     Dims dims(at.dims(0).size(), Dim{1});
     dims.at(0) = at.dims(0).at(0);
@@ -219,6 +243,10 @@ void add_math_rules(ShapeRules& rules) {
     add_rule(rules, "GlobalAveragePool GlobalMaxPool GlobalLpPool", global_pool);
     add_rule(rules, "LSTM GRU RNN", recurrent);
     add_rule(rules, "Einsum", einsum);
+    add_rule(rules, "Attention", attention);
+    add_rule(rules, "NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss", loss);
+    add_rule(rules, "GridSample", grid_sample);
+    add_rule(rules, "BitCast CausalConvWithState", [](Inference& at) { at.set(at.dims(0)); });
     add_rule(rules, "LayerNormalization", layer_normalization);
     add_rule(rules, "Dropout", [](Inference& at) { at.set_all(at.dims(0)); });
     add_rule(

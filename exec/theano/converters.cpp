@@ -18,6 +18,9 @@ const Converter* find_theano_converter(const Lowering& n) {
         }
         return all;
     }();
+    if (!n.node.domain.empty()) {
+        return nullptr;  // a user's own op, which may only share its name with one of these
+    }
     const bool gives_scalar =
         !n.node.outputs.empty() && n.node.outputs[0] != kNone && n.output_type().kind == TypeKind::Scalar;
     return kConverters.find(gives_scalar && is_scalar_op(n.node.op) ? "Elemwise" : host_twin(n.node.op));

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include <fmt/core.h>
 #include <yaml-cpp/depthguard.h>
@@ -114,6 +115,26 @@ private:
     std::int64_t expanded_ = 0;
 };
 
+/// A graph that is pasted from a Markdown page may bring its fence. The lines keep their numbers.
+std::string without_fence(std::string_view text) {
+    return trim(text).starts_with("```") ? replace_all("\n" + std::string(text), "\n```", "\n#").substr(1)
+                                         : std::string(text);
+}
+
+std::string likely_cause(std::string_view text, const YAML::Exception& error) {
+    const auto lines = split(text, '\n');
+    for (std::size_t at = std::max(error.mark.line - 1, 0);
+         at < lines.size() && std::cmp_less_equal(at, error.mark.line); ++at) {
+        if (contains(lines[at].substr(0, lines[at].find_first_not_of(" \t")), "\t")) {
+            return " (indent with spaces, not tabs)";
+        }
+        if (contains(lines[at], "\xc2\xa0")) {
+            return fmt::format(" (line {} has a no-break space where a plain one belongs)", at + 1);
+        }
+    }
+    return contains(error.msg, "flow") ? R"( (inside { } or [ ], a type such as "float32[?]" needs quotes))" : "";
+}
+
 /// Words that some YAML reader takes for a number, a boolean or null.
 bool is_reserved(std::string_view text) {
     constexpr std::array<std::string_view, 7> kWords{"null", "true", "false", "yes", "no", "on", "off"};
@@ -217,16 +238,14 @@ void Item::allow_keys(const std::vector<std::string_view>& keys) const {
 }
 
 Document::Document(std::string_view text, const Limits& limits) {
-    std::istringstream stream{std::string(text)};
+    std::istringstream stream(without_fence(text));
     Builder builder(items_, limits);
     try {
         YAML::Parser(stream).HandleNextDocument(builder);
     } catch (const YAML::DeepRecursion& error) {
         fail_at(error.mark, "lists and maps nest too deeply");
     } catch (const YAML::Exception& error) {
-        const bool in_flow = contains(error.msg, "flow");
-        fail_at(error.mark, "not valid YAML: " + printable(error.msg) +
-                                (in_flow ? " (inside { } or [ ], a type such as \"float32[?]\" needs quotes)" : ""));
+        fail_at(error.mark, "not valid YAML: " + printable(error.msg) + likely_cause(text, error));
     }
     if (items_.empty()) {
         items_.push_back({.line = 1, .column = 1});

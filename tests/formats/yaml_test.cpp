@@ -112,6 +112,8 @@ private slots:
         QTest::newRow("recursive") << "nodes: [{out: a, op: F, call: g}]\noutputs: [a]\ngraphs: {g: {nodes: [{out: a, "
                                       "op: F, call: g}], outputs: [a]}}"
                                    << "contains itself";
+        QTest::newRow("tab") << "inputs:\n\tx: int8\n  y: int8"
+                             << "not tabs";
         QTest::newRow("escape") << "arrays: ../secret.npz\noutputs: []"
                                 << "own folder";
     }
@@ -120,6 +122,18 @@ private slots:
         QFETCH(QString, body);
         QFETCH(QString, message);
         VERIFY_CONTAINS(refusal("opscope: 1\n" + body.toStdString()), message.toStdString());
+    }
+
+    void the_way_of_saving_changes_nothing() {
+        const std::string clean = "opscope: 1\ninputs:\n  σ: float32[2]\noutputs: [σ]\n";
+        const auto rewritten = [](const std::string& text) {
+            return write_yaml(load_bytes(Bytes::own(text), "g.yaml")).text;
+        };
+        for (const std::string& saved :
+             {replace_all(clean, "\n", "\r\n"), replace_all(clean, "\n", "\r"), replace_all(clean, "\n", "  \n"),
+              "\xef\xbb\xbf" + clean, "```yaml\n" + clean + "```\n"}) {
+            COMPARE_TEXT(rewritten(saved), rewritten(clean));
+        }
     }
 
     void a_newer_version_is_refused() { VERIFY_CONTAINS(refusal("opscope: 2\nnovel: 1\n"), "up to version 1"); }
