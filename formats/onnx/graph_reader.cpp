@@ -102,12 +102,16 @@ public:
 private:
     static std::vector<std::uint32_t> order_of(const std::vector<PendingNode>& pending) {
         std::unordered_map<std::string_view, std::uint32_t> producers(pending.size());
+        std::vector<std::vector<std::uint32_t>> needs(pending.size());
         for (std::uint32_t index = 0; index < pending.size(); ++index) {
             for (const std::string_view name : pending[index].outputs) {
-                producers.emplace(name, index);
+                // Of two nodes that write one name the last counts, for every reader.
+                std::uint32_t& producer = producers.emplace(name, index).first->second;
+                if (!name.empty() && producer != index) {
+                    needs[index].push_back(std::exchange(producer, index));
+                }
             }
         }
-        std::vector<std::vector<std::uint32_t>> needs(pending.size());
         for (std::size_t index = 0; index < pending.size(); ++index) {
             for (const std::string_view name : pending[index].inputs) {
                 if (const auto producer = producers.find(name); !name.empty() && producer != producers.end()) {
