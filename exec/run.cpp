@@ -41,6 +41,24 @@ std::vector<Array> call_first(Session& session, InputSet& inputs, Timer& timer, 
     std::rethrow_exception(first_failure);
 }
 
+/// A model may need a short sequence or a large image, so a guess at open sizes that fails is followed by others.
+std::vector<Array> call_with_guesses(InputSet& inputs, const RunOptions& options,
+                                     const std::function<std::vector<Array>()>& call) {
+    std::exception_ptr first_failure;
+    for (const std::int64_t size : {64, 1, 512}) {
+        const bool guessed = inputs.guess_sizes(size);
+        try {
+            return call();
+        } catch (const NodeError&) {
+            first_failure = first_failure ? first_failure : std::current_exception();
+            if (!guessed || options.check_nan || options.verify) {
+                break;
+            }
+        }
+    }
+    std::rethrow_exception(first_failure);
+}
+
 Lowered lower_or_refuse(const Model& model) {
     if (!model.cannot_run.empty()) {
         throw RunError(printable(model.file) + " cannot be run: " + model.cannot_run);
@@ -79,7 +97,8 @@ RunResult run(const Model& model, const RunOptions& options) {
     ProfileBuilder builder(model, program, profile.device);
     profile.prepare_seconds = now() - start;
 
-    result.outputs = call_first(session, inputs, timer, program, options, profile);
+    result.outputs = call_with_guesses(inputs, options,
+                                       [&] { return call_first(session, inputs, timer, program, options, profile); });
     builder.add_first_call(timer.end_call());
     builder.fill_peak(profile, session.memories());
     profile.notes = inputs.notes();

@@ -188,6 +188,30 @@ std::vector<ShapeRequest> InputSet::missing_shapes() const {
     return requests;
 }
 
+bool InputSet::guess_sizes(std::int64_t size) {
+    if (!guessed_.empty()) {
+        guessed_.clear();
+        infer();
+    }
+    for (std::size_t at = 0; model_.family == Family::Onnx && at < inputs_.size(); ++at) {
+        const Type& type = inputs_[at].value->type;
+        for (int axis = 0; needs_generating(inputs_[at]) && axis < type.rank(); ++axis) {
+            const SizeId open = inference_->top[model_.top().inputs[at]].shape[axis];
+            if (Sizes& sizes = inference_->sizes; !sizes.value(open)) {
+                const std::string& symbol = (*type.shape)[axis].symbol;
+                const bool batch = contains(symbol, "batch") && !contains(symbol, "len");
+                const bool past = symbol.starts_with("past") && !contains(symbol, "+");
+                const std::int64_t guess = past ? 0 : batch || axis == 0 ? 1 : size;
+                sizes.set(open, guess);
+                sizes.solve();
+                const std::string unnamed = fmt::format("axis {} of {}", axis, quoted(inputs_[at].name));
+                guessed_.push_back(fmt::format("{}={}", symbol.empty() ? unnamed : printable(symbol), guess));
+            }
+        }
+    }
+    return !guessed_.empty();
+}
+
 Integers InputSet::shape_to_generate(std::size_t position) const {
     Integers shape;
     for (const SizeId size : inference_->top[model_.top().inputs[position]].shape) {
@@ -283,6 +307,10 @@ const Array& InputSet::array(Slot slot) const {
 std::vector<std::string> InputSet::notes() const {
     constexpr std::size_t kMostNamed = 8;
     std::vector<std::string> notes = notes_;
+    if (!guessed_.empty()) {
+        notes.push_back("sizes that the file leaves open were guessed, and --shape sets them: " +
+                        shorten(join(guessed_, ", "), 300));
+    }
     if (!generated_.empty()) {
         const std::size_t named = std::min(generated_.size(), kMostNamed);
         notes.push_back(

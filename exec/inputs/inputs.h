@@ -17,6 +17,9 @@ public:
 
     /// The inputs that cannot be generated yet.
     std::vector<ShapeRequest> missing_shapes() const;
+    /// An ONNX file leaves sizes open on purpose, and names them. This gives such axes the size, though a batch
+    /// gets 1 and a cached past 0, in place of an earlier guess. False when there is nothing to guess.
+    bool guess_sizes(std::int64_t size);
     /// A guess at the bytes of a value of the program.
     std::int64_t estimate_bytes(const Program& program, Slot slot) const;
 
@@ -53,6 +56,7 @@ private:
     std::map<Slot, Array> arrays_;
     std::vector<std::string> notes_;
     std::vector<std::string> generated_;
+    std::vector<std::string> guessed_;
     bool generated_integers_ = false;
 };
 
