@@ -1,4 +1,4 @@
-// If, Loop and Scan. A local function needs no converter: its body is lowered in place.
+// If, Loop and Scan.
 #include "exec/ops/control.h"
 
 #include "exec/onnx/common.h"

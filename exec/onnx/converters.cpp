@@ -17,8 +17,13 @@ const Converter* find_onnx_converter(const Node& node) {
         }
         return all;
     }();
+    static const Converter kFunction = [](const Lowering& n) {
+        Slots arguments = n.from(0);
+        arguments.resize(std::max(arguments.size(), n.body_graph().inputs.size()));  // the last ones may be left out
+        return n.inline_body(0, arguments);
+    };
     if (node.body(BodyKind::Call) != nullptr) {
-        return nullptr;
+        return &kFunction;
     }
     return kConverters.find(node.domain.empty() ? node.op : node.domain + "." + node.op);
 }

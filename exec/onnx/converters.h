@@ -4,7 +4,7 @@
 
 namespace opscope::exec {
 
-/// Null for an ONNX op that has no converter, and for a call of a local function.
+/// Null for an ONNX op that has no converter.
 const Converter* find_onnx_converter(const Node& node);
 
 }  // namespace opscope::exec

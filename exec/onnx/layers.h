@@ -1,9 +1,12 @@
 #pragma once
 
 #include "exec/onnx/common.h"
+#include "exec/ops/window.h"
 
 // Layers that the quantised and the fused ops are built on. Each takes its settings from the node's attributes.
 namespace opscope::exec::onnx {
+
+Window window_of(N n);
 
 /// As Conv. The bias may be left out.
 Slot convolution(N n, Slot images, Slot filters, Slot bias);

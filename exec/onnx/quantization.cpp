@@ -162,6 +162,39 @@ Slot quantized_pool(N n) {
     return quantized_result(n, n.attributes.has("kernel_shape") ? average_pool(n, x) : global_average_pool(n.b, x), 3);
 }
 
+/// The last axis of bytes as one of the narrower numbers in them, lowest bits first.
+Slot split_bytes(Builder& b, Slot bytes, std::int64_t bits) {
+    Integers shifts;
+    for (std::int64_t shift = 0; shift < 8; shift += bits) {
+        shifts.push_back(shift);
+    }
+    return map(b, {expand_dims(b, bytes, {-1}), b.integers(shifts)}, [bits](V v) {
+        return (compute(ScalarOp::ShiftRight, {v[0], v[1]}) & v[1].like((1 << bits) - 1)).to(DType::UInt8);
+    });
+}
+
+/// A product with weights of a few bits, which have a scale and a zero point for each block of each column.
+Slot narrow_matmul(N n) {
+    Builder& b = n.b;
+    refuse_inputs(n, {4});
+    const std::int64_t bits = n.attributes.integer("bits", 4);
+    if (bits != 2 && bits != 4 && bits != 8) {
+        fail("there is no kernel for weights of {} bits", bits);
+    }
+    const std::int64_t columns = n.attributes.at("N").as_integer();
+    const auto shaped = [&](Slot x, std::int64_t last) { return reshape(b, x, b.integers({columns, -1, last})); };
+    const auto first = [&](Slot x, Slot count) { return index(b, x, {Index::slice(), Index::slice({}, count)}); };
+    const Slot scales = shaped(n.in(2), 1);
+    Slot zero_points = b.number(DType::UInt8, 1 << (bits - 1));
+    if (n.optional(3)) {
+        const Slot given = is_float(b.dtype(n.in(3))) ? n.in(3) : split_bytes(b, n.in(3), bits);
+        zero_points = first(shaped(given, 1), dimension(b, scales, 1));
+    }
+    const Slot codes = shaped(split_bytes(b, n.in(1), bits), n.attributes.at("block_size").as_integer());
+    const Slot weights = first(flatten(b, dequantize(b, codes, scales, zero_points), 1), dimension(b, n.in(0), -1));
+    return cast(b, add_optional(b, matmul(b, n.in(0), transpose(b, weights, {1, 0})), n.optional(5)), b.dtype(n.in(0)));
+}
+
 /// ONNX Runtime's own ops, which its quantiser and its optimiser write.
 void add_runtime_ops(Converters& all) {
     all.add("com.microsoft.QLinearAdd com.microsoft.QLinearMul", [](N n) {
@@ -183,6 +216,7 @@ void add_runtime_ops(Converters& all) {
         }
         return quantize(n.b, concatenate(n.b, parts, n.b.integer(n.attributes.integer("axis", 0))), n.in(0), n.in(1));
     });
+    all.add("com.microsoft.MatMulNBits", narrow_matmul);
     all.add("com.microsoft.QGemm", quantized_gemm);
     all.add("com.microsoft.MatMulIntegerToFloat", [](N n) {
         const Slot sums = integer_product(n.b, n.in(0), n.optional(4), n.in(1), n.optional(5));

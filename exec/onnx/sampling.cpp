@@ -1,9 +1,9 @@
 // Reading images at computed places.
 #include <cmath>
 
-#include "exec/onnx/common.h"
 #include "exec/onnx/families.h"
 #include "exec/onnx/interpolation.h"
+#include "exec/onnx/layers.h"
 #include "exec/ops/matmul.h"
 
 namespace opscope::exec::onnx {
@@ -17,6 +17,13 @@ struct Tap {
     std::int64_t offset = 0;
     double weight = 1;
 };
+
+double mix(const std::vector<Tap>& taps, const Tensor& images, std::int64_t channel) {
+    const double* plane = images.data<double>() + channel * images.strides()[1];
+    double sum = 0;
+    std::ranges::for_each(taps, [&](const Tap& tap) { sum += plane[tap.offset] * tap.weight; });
+    return sum;
+}
 
 struct Sampler {
     Mode mode = Mode::Linear;
@@ -33,10 +40,15 @@ struct Sampler {
         return outside == Outside::Zeros ? place : std::min(std::max(place, 0.0), size - 1);
     }
 
-    /// Combines the taps so far with those of one more axis, for a coordinate from -1 to 1.
-    void extend(std::vector<Tap>& taps, double coordinate, std::int64_t pixels, std::int64_t stride) const {
+    /// In pixels, from a coordinate between -1 and 1.
+    double place_of(double coordinate, std::int64_t pixels) const {
         const auto size = static_cast<double>(pixels);
-        double place = align_corners ? (coordinate + 1) / 2 * (size - 1) : ((coordinate + 1) * size - 1) / 2;
+        return align_corners ? (coordinate + 1) / 2 * (size - 1) : ((coordinate + 1) * size - 1) / 2;
+    }
+
+    /// Combines the taps so far with those of one more axis.
+    void extend(std::vector<Tap>& taps, double place, std::int64_t pixels, std::int64_t stride) const {
+        const auto size = static_cast<double>(pixels);
         place = mode == Mode::Nearest ? std::nearbyint(static_cast<float>(place)) : place;
         const int count = mode == Mode::Nearest ? 1 : mode == Mode::Linear ? 2 : 4;
         const std::size_t earlier = taps.size();
@@ -65,12 +77,12 @@ struct Sampler {
         for (std::int64_t at = 0; at < x.dim(0) * points; ++at) {
             taps.assign(1, {at / points * x.strides()[0], 1});
             for (int axis = 0; axis < axes; ++axis) {  // the grid lists the last axis first
-                extend(taps, grid.data<double>()[at * axes + axis], x.dim(-1 - axis), x.strides()[axes + 1 - axis]);
+                const std::int64_t pixels = x.dim(-1 - axis);
+                extend(taps, place_of(grid.data<double>()[at * axes + axis], pixels), pixels,
+                       x.strides()[axes + 1 - axis]);
             }
             for (std::int64_t channel = 0; channel < channels; ++channel) {
-                const double* plane = x.data<double>() + channel * x.strides()[1];
-                double& sum = result[(at / points * channels + channel) * points + at % points] = 0;
-                std::ranges::for_each(taps, [&](const Tap& tap) { sum += plane[tap.offset] * tap.weight; });
+                result[(at / points * channels + channel) * points + at % points] = mix(taps, x, channel);
             }
         }
     }
@@ -82,6 +94,58 @@ Slot grid_sample(N n) {
                           n.attributes.flag("align_corners")};
     const Slots inputs = cast(n.b, {n.in(0), n.in(1)}, DType::Float64);
     return cast(n.b, on_host(n.b, "grid sampling", inputs, DType::Float64, sampler), n.b.dtype(n.in(0)));
+}
+
+/// Unfolds images into (batch, channels × window, rows, columns), reading each element at its own offset.
+/// The inputs are the images, the filters, the offsets and the optional mask.
+void run_deformed_unfold(Call& call, const Window& window, std::int64_t groups) {
+    const Tensor& x = call.in(0);
+    require_shape(x, {-1, x.dim(1) / groups * groups, -1, -1}, "the images");
+    const Sliding s = make_sliding(window, x.shape().part(2, 4), {call.in(1).dim(2), call.in(1).dim(3)});
+    const std::int64_t size = Sliding::volume(s.window);
+    const std::int64_t points = Sliding::volume(s.output);
+    const auto maps = [&](std::int64_t count) {
+        return Dims{x.dim(0), checked_size({count, size}), s.output[1], s.output[2]};
+    };
+    require_shape(call.in(2), maps(2 * groups), "the offsets");
+    const Tensor offsets = call.contiguous(call.in(2));
+    const Tensor mask = call.has(3) ? call.contiguous(call.in(3).broadcast_to(maps(groups))) : Tensor();
+    auto* columns = call.out(0, DType::Float64, maps(x.dim(1))).data<double>();
+    const std::int64_t each = x.dim(1) / groups;
+    std::vector<Tap> taps;
+    for (std::int64_t at = 0; at < offsets.size() / 2; ++at) {
+        const std::int64_t point = at % points;
+        const std::int64_t element = at / points % size;
+        const std::int64_t group = at / points / size;  // counts through the batch
+        taps.assign(1, {group / groups * x.strides()[0], mask ? mask.data<double>()[at] : 1});
+        for (const int axis : {1, 2}) {
+            const std::int64_t output = axis == 1 ? point / s.output[2] : point % s.output[2];
+            const std::int64_t within = axis == 1 ? element / s.window[2] : element % s.window[2];
+            const auto plain =
+                static_cast<double>(output * s.stride[axis] + within * s.dilation[axis] - s.before[axis]);
+            Sampler().extend(taps, plain + offsets.data<double>()[(at / points * 2 + axis - 1) * points + point],
+                             s.input[axis], x.strides()[axis + 1]);
+        }
+        for (std::int64_t channel = 0; channel < each; ++channel) {
+            columns[((group * each + channel) * size + element) * points + point] =
+                mix(taps, x, group % groups * each + channel);
+        }
+    }
+}
+
+Slot deformable_convolution(N n) {
+    Builder& b = n.b;
+    const std::int64_t groups = n.attributes.integer("offset_group", 1);
+    if (groups < 1 || groups > 1 << 30) {
+        fail("there cannot be {} groups of offsets", groups);
+    }
+    const auto exact = [&](std::size_t at) { return n.optional(at) ? cast(b, n.in(at), DType::Float64) : Slot(); };
+    const Slot columns =
+        on_host(b, "deformable convolution", {exact(0), n.in(1), exact(2), exact(4)}, DType::Float64,
+                [window = window_of(n), groups](Call& call) { run_deformed_unfold(call, window, groups); });
+    const Slot filters = expand_dims(b, flatten(b, n.in(1), 1), {2, 3});
+    const Slot result = convolve(b, cast(b, columns, b.dtype(n.in(0))), filters, {}, n.attributes.integer("group", 1));
+    return add_optional(b, result, n.optional(3) ? align(b, n.in(3), result, 1) : Slot());
 }
 
 /// The homogeneous coordinates of each pixel, one in a row, times each sample's matrix.
@@ -118,6 +182,7 @@ Slot affine_grid(N n) {
 
 void add_sampling(Converters& all) {
     all.add("GridSample com.microsoft.GridSample", grid_sample);
+    all.add("DeformConv", deformable_convolution);
     all.add("AffineGrid", affine_grid);
 }
 

@@ -2,7 +2,6 @@
 #include "exec/onnx/families.h"
 #include "exec/onnx/layers.h"
 #include "exec/ops/indexing.h"
-#include "exec/ops/window.h"
 
 namespace opscope::exec::onnx {
 namespace {
@@ -12,18 +11,6 @@ enum class AutoPad : std::uint8_t { NotSet, Valid, SameUpper, SameLower };
 AutoPad auto_pad(N n) {
     const bool blank = n.attributes.text("auto_pad").empty();
     return blank ? AutoPad::NotSet : static_cast<AutoPad>(choice(n, "auto_pad", "NOTSET VALID SAME_UPPER SAME_LOWER"));
-}
-
-Window window_of(N n) {
-    const AutoPad mode = auto_pad(n);
-    return {n.attributes.integers("kernel_shape"),
-            n.attributes.integers("strides"),
-            n.attributes.integers("dilations"),
-            mode == AutoPad::NotSet ? n.attributes.integers("pads") : Integers(),
-            mode == AutoPad::SameUpper   ? Padding::SameUpper
-            : mode == AutoPad::SameLower ? Padding::SameLower
-                                         : Padding::Given,
-            n.attributes.flag("ceil_mode") ? Rounding::Up : Rounding::Down};
 }
 
 std::int64_t item(const Integers& values, std::size_t at, std::int64_t otherwise) {
@@ -182,6 +169,18 @@ Slots causal_convolution(N n) {
 }
 
 }  // namespace
+
+Window window_of(N n) {
+    const AutoPad mode = auto_pad(n);
+    return {n.attributes.integers("kernel_shape"),
+            n.attributes.integers("strides"),
+            n.attributes.integers("dilations"),
+            mode == AutoPad::NotSet ? n.attributes.integers("pads") : Integers(),
+            mode == AutoPad::SameUpper   ? Padding::SameUpper
+            : mode == AutoPad::SameLower ? Padding::SameLower
+                                         : Padding::Given,
+            n.attributes.flag("ceil_mode") ? Rounding::Up : Rounding::Down};
+}
 
 Slot convolution(N n, Slot images, Slot filters, Slot bias) {
     return add_channel_bias(n.b, convolve(n.b, images, filters, window_of(n), n.attributes.integer("group", 1)), bias);

@@ -1,0 +1,203 @@
+// The rows and their expected values come from tests/data/make_onnx_ops.py.
+#include <QTemporaryDir>
+#include <QTest>
+#include <cmath>
+#include <map>
+#include <random>
+
+#include "exec/run.h"
+#include "formats/load.h"
+#include "formats/npz.h"
+#include "formats/yaml/yaml_graph.h"
+#include "graph/text.h"
+#include "tests/support/paths.h"
+
+using namespace opscope;
+
+namespace {
+
+struct Row {
+    Model model;
+    std::vector<NamedArray> inputs;
+    std::vector<Array> outputs;
+};
+
+const std::map<std::string, Row>& rows() {
+    static const auto kRows = [] {
+        std::map<std::string, Row> all;
+        for (const NamedArray& entry : read_arrays(testing::data_path("onnx_ops.npz"))) {
+            const std::vector<std::string_view> path = split(entry.name, '/');
+            Row& row = all[std::string(path[0])];
+            if (path[1] == "model") {
+                row.model = load_bytes(entry.array.bytes(), std::string(path[0]));
+            } else if (path[1] == "in") {
+                row.inputs.push_back({std::string(path[2]), entry.array});
+            } else {
+                row.outputs.push_back(entry.array);
+            }
+        }
+        return all;
+    }();
+    return kRows;
+}
+
+void add_rows() {
+    QTest::addColumn<QString>("name");
+    for (const auto& [name, row] : rows()) {
+        QTest::newRow(name.c_str()) << QString::fromStdString(name);
+    }
+}
+
+const Row& current_row() {
+    QFETCH(QString, name);
+    return rows().at(name.toStdString());
+}
+
+RunOptions options_with(std::vector<NamedArray> inputs) {
+    return {.inputs = std::move(inputs), .threads = 1, .calls = 1, .max_memory = 1 << 24};
+}
+
+/// Empty when the model gives the row's outputs.
+QString difference(const Model& model, const Row& row, const RunOptions& options) {
+    std::vector<Array> outputs;
+    try {
+        outputs = run(model, options).outputs;
+    } catch (const RunError& error) {
+        return error.what();
+    }
+    for (std::size_t at = 0; at < row.outputs.size(); ++at) {
+        const Array& got = outputs.at(at);
+        const Array& want = row.outputs[at];
+        bool same = got.type() == want.type();
+        for (std::int64_t element = 0; same && element < want.size(); ++element) {
+            same =
+                std::abs(got.real_at(element) - want.real_at(element)) <= 1e-5 + 1e-4 * std::abs(want.real_at(element));
+        }
+        if (!same) {
+            const auto shown = [](const Array& array) { return to_string(array.type()) + array.preview(24); };
+            return QString::fromStdString("output " + std::to_string(at) + " is " + shown(got) + ", not " +
+                                          shown(want));
+        }
+    }
+    return {};
+}
+
+/// The message of the error that a run ends with.
+QString failure(const Model& model, const std::vector<NamedArray>& inputs) {
+    try {
+        run(model, options_with(inputs));
+    } catch (const std::runtime_error& error) {
+        return error.what();
+    }
+    return "(it ran)";
+}
+
+Model without_input_shapes(Model model) {
+    for (const ValueId input : model.top().inputs) {
+        model.graphs[0].values[input].type.shape.reset();
+    }
+    return model;
+}
+
+std::vector<std::int64_t> small_numbers(std::mt19937& random, std::int64_t count, int least) {
+    std::vector<std::int64_t> numbers(static_cast<std::size_t>(count));
+    std::ranges::generate(numbers, [&] { return least + static_cast<std::int64_t>(random() % 5); });
+    return numbers;
+}
+
+/// Changes one thing about the first node or the inputs.
+void damage(Node& node, std::vector<NamedArray>& inputs, std::mt19937& random) {
+    const auto kind = random() % 6;
+    if (kind == 0 && !node.inputs.empty() && node.bodies.empty()) {
+        node.inputs.resize(random() % node.inputs.size());
+    } else if (kind <= 2 && !node.attributes.empty()) {
+        const auto [name, old] = node.attributes.begin()[random() % (node.attributes.end() - node.attributes.begin())];
+        const std::int64_t count = old.is_list() ? std::ssize(old.as_list()) - static_cast<int>(kind % 2) : 1;
+        const std::vector<std::int64_t> numbers = small_numbers(random, count, -2);
+        node.attributes.set(name, old.is_list() ? Attribute::of_integers(numbers) : Attribute(numbers[0]));
+    } else if (!inputs.empty()) {
+        Array& array = inputs[random() % inputs.size()].array;
+        std::vector<std::int64_t> shape = kind == 3 ? small_numbers(random, random() % 5, 0) : array.shape();
+        if (kind == 4 && !shape.empty()) {
+            shape[random() % shape.size()] = random() % 4;
+        }
+        array = Array::of_integers(array.dtype(), shape, small_numbers(random, element_count(shape), -2));
+    }
+}
+
+}  // namespace
+
+class OnnxOpsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void agrees_with_onnx_runtime_data() { add_rows(); }
+    void agrees_with_onnx_runtime() {
+        const Row& row = current_row();
+        QCOMPARE(difference(row.model, row, options_with(row.inputs)), "");
+    }
+
+    void agrees_after_conversion_to_yaml_data() { add_rows(); }
+    void agrees_after_conversion_to_yaml() {
+        const Row& row = current_row();
+        const QTemporaryDir folder;
+        const YamlGraph yaml = write_yaml(row.model, "data.npz");
+        write_npz(folder.filePath("data.npz").toStdString(), yaml.arrays);
+        const Model model = load_bytes(Bytes::own(yaml.text), folder.filePath("model.yaml").toStdString());
+        QCOMPARE(difference(model, row, options_with(row.inputs)), "");
+    }
+
+    void needs_no_declared_shapes_data() { add_rows(); }
+    void needs_no_declared_shapes() {
+        const Row& row = current_row();
+        Model model = row.model;
+        for (Value& value : model.graphs[0].values) {
+            value.type.shape.reset();
+        }
+        QCOMPARE(difference(model, row, options_with(row.inputs)), "");
+    }
+
+    void a_damaged_node_runs_or_is_named_data() { add_rows(); }
+    void a_damaged_node_runs_or_is_named() {
+        std::mt19937 random(1);
+        for (int round = 0; round < 40; ++round) {
+            Model model = without_input_shapes(current_row().model);
+            std::vector<NamedArray> inputs = current_row().inputs;
+            damage(model.graphs[0].nodes[0], inputs, random);
+            const QString message = failure(model, inputs);
+            QVERIFY2(message == "(it ran)" || message.contains("node "), qPrintable(message));
+        }
+    }
+
+    void refuses_by_name() {
+        const Row& row = rows().at("Pad-21");
+        Model model = row.model;
+        model.graphs[0].nodes[0].attributes.set("mode", "spiral");
+        QVERIFY(failure(model, row.inputs).contains("no kernel for mode 'spiral'"));
+        model.graphs[0].nodes[0].domain = "org.example";
+        QVERIFY(failure(model, row.inputs).contains("org.example.Pad"));
+    }
+
+    void refuses_a_tree_with_a_cycle() {
+        const Row& row = rows().at("ml.TreeEnsembleRegressor-21");
+        Model model = row.model;
+        model.graphs[0].nodes[0].attributes.set("nodes_truenodeids", Attribute::of_integers({0, 0, 0, 1, 0, 0}));
+        QVERIFY(failure(model, row.inputs).contains("cycle"));
+    }
+
+    void guesses_open_sizes() {
+        Model model = rows().at("Relu-21").model;
+        Graph& graph = model.graphs[0];
+        graph.values[graph.inputs[0]].type = parse_type("float32[batch,length,past_length]");
+        graph.values[graph.outputs[0]].type.shape.reset();
+        RunOptions options = options_with({});
+        const RunResult guessed = run(model, options);
+        QCOMPARE(guessed.outputs[0].shape(), (std::vector<std::int64_t>{1, 64, 0}));
+        QVERIFY(contains(guessed.profile.notes[0], "length=64"));
+        options.shapes["length"] = {5};
+        QCOMPARE(run(model, options).outputs[0].shape(), (std::vector<std::int64_t>{1, 5, 0}));
+    }
+};
+
+QTEST_GUILESS_MAIN(OnnxOpsTest)
+#include "onnx_ops_test.moc"
