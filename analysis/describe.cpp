@@ -39,12 +39,8 @@ const Frame* neighbours_line(const Flow& flow, Flow::SiteId site) {
     const Frame* nearest = nullptr;
     for (const ValueId input : std::span(node.inputs).first(std::min<std::size_t>(node.inputs.size(), kMostSteps))) {
         const Flow::SiteId maker = input == kNone ? kNone : flow.slots()[flow.slot(site, input)].site;
-        if (const Frame* line = maker == kNone ? nullptr : own_line(flow, maker)) {
-            if (host_twin(flow.node(maker).op) == "DimShuffle") {
-                return line;  // made to broadcast an operand, by the very line that we look for
-            }
-            nearest = line;
-        }
+        const Frame* line = maker == kNone ? nullptr : own_line(flow, maker);
+        nearest = line != nullptr ? line : nearest;
     }
     return nearest;
 }
@@ -113,10 +109,8 @@ std::string describe_node(const Flow& flow, Flow::SiteId site) {
 }
 
 const Frame* blame(const Flow& flow, Flow::SiteId site) {
-    for (Flow::SiteId at = site; at != kNone; at = flow.sites()[at].parent) {
-        if (const Frame* line = own_line(flow, at)) {
-            return line;
-        }
+    if (const Frame* line = source_of(flow.scope(site).model(), flow.path(site))) {
+        return line;
     }
     for (Flow::SiteId at = flow.sites()[site].shown; at != kNone; at = flow.sites()[at].parent) {
         if (const Frame* line = neighbours_line(flow, at)) {

@@ -20,8 +20,8 @@ std::string describe_value(const Flow& flow, Flow::SlotId slot, const Frame* bla
 /// "Sum{axis=1}", or "Elemwise tanh(i0)".
 std::string describe_node(const Flow& flow, Flow::SiteId site);
 
-/// The user's line for a node. Rewrites drop the trace of a fused node; then it is that of a node
-/// around it, of a view that was made for it, or of another neighbour. May be null.
+/// The user's line for a node; where rewrites have left `source_of` nothing, that of a node which feeds it. May be
+/// null.
 const Frame* blame(const Flow& flow, Flow::SiteId site);
 
 /// The number of elements, with a guess for each axis of unknown size.

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <new>
 
 #include "cli/commands.h"
@@ -14,6 +15,7 @@ int fail(const char* message, int exit_code) {
 }  // namespace
 
 int main(int argc, char** argv) {
+    std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit on file size then fails as one on a full disk does
     try {
         return opscope::dispatch(opscope::all_commands(), {argv + 1, argv + argc});
     } catch (const opscope::Cancelled&) {

@@ -154,7 +154,7 @@ void MainWindow::on_subject_changed() {
     changes_dock_->setVisible(session_.is_comparing());
     if (!had_panel) {
         resizeDocks({profile != nullptr ? profile_dock_ : changes_dock_}, {170}, Qt::Vertical);
-        resizeDocks({profile_dock_, memory_dock_}, {width() / 2, width() / 4}, Qt::Horizontal);
+        resizeDocks({profile_dock_, memory_dock_}, {width() * 3 / 5, width() / 5}, Qt::Horizontal);
     }
 }
 

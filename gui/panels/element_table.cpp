@@ -70,10 +70,14 @@ ElementList::ElementList(Session& session, std::vector<ElementTable::Column> col
     setFrameShape(QFrame::NoFrame);
     setStyleSheet(
         "::item { padding: 2px 6px; } ::item:selected { background: palette(highlight); color: palette(text); }");
-    header()->setStretchLastSection(false);
+
     header()->setResizeContentsPrecision(60);
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    // Among many columns, a stretched first one would be squeezed to nothing.
+    const bool is_wide = header()->count() > 2;
+    header()->setStretchLastSection(is_wide);
+    header()->setSectionResizeMode(0, is_wide ? QHeaderView::Interactive : QHeaderView::Stretch);
+    header()->resizeSection(0, fontMetrics().averageCharWidth() * 24);
     const auto go = [this](const QModelIndex& index) {
         if (index.isValid() && !is_following_) {
             session_.go_to(table_->rows()[index.row()]);

@@ -36,7 +36,8 @@ std::vector<Column> profile_columns() {
         {QObject::tr("Source"),
          [](const Subject& s, ElementId id) {
              const Frame* frame = s.hierarchy().source_of(id);
-             return frame != nullptr ? printable(to_string(*frame)) : "";
+             const std::string place = frame != nullptr ? to_string(*frame) : "";
+             return printable(place.substr(place.find_last_of("/\\") + 1));
          }},
     };
 }

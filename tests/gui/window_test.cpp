@@ -204,6 +204,15 @@ private slots:
         QCOMPARE(session().selection(), node({10}));
     }
 
+    void compares_the_open_graph_with_an_older_file() {
+        save_model(training_model(36), folder_.filePath("older.yaml"));
+        open(training_model(40));
+        session().compare_with(folder_.filePath("older.yaml"));
+        settle();
+        QVERIFY(session().is_comparing());
+        QCOMPARE(std::ranges::count(*session().subject().overlay().changes, ChangeKind::Added, &ChangeMark::kind), 4);
+    }
+
     void a_dropped_file_that_is_no_graph_is_explained() {
         write_bytes(folder_.filePath("junk.bin"), "\x01\x02 junk");
         QMimeData files;
