@@ -1,6 +1,7 @@
 #include "exec/run.h"
 
 #include "exec/cpu/simd.h"
+#include "exec/gpu/gpu_backend.h"
 #include "exec/gpu/open_device.h"
 #include "exec/lower/lowering.h"
 #include "exec/vm/measure.h"
@@ -76,7 +77,14 @@ RunResult run(const Model& model, const RunOptions& options) {
     if (options.verify && options.device == "cpu") {
         throw InputError("--verify compares a device with the CPU, so it needs --device cuda or --device opencl");
     }
-    std::unique_ptr<Accelerator> device = open_device(options);
+    if (options.device == "cpu") {
+        return exec::run_on(model, options, nullptr);
+    }
+    return exec::run_on(model, options,
+                        std::make_unique<GpuBackend>(open_driver(options.device), memory_limit(options)));
+}
+
+RunResult exec::run_on(const Model& model, const RunOptions& options, std::unique_ptr<Accelerator> device) {
     const double start = now();
     Program program = lower_or_refuse(model).program;
     InputSet inputs(model, options);

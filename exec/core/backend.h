@@ -44,7 +44,7 @@ public:
     virtual void map(const ScalarProgram& program, Tensors inputs, Tensors outputs) = 0;
 
     /// Folds lines into (outer, inner) with Add, Mul, Max, Min, And, Or or Xor. `accumulator` is the lines' type,
-    /// which is an arithmetic one, or float64 for float32. The result has either of the two.
+    /// which is an arithmetic one, or float64 for float32. The result has that type, or float32 for float64.
     virtual void reduce(ScalarOp op, DType accumulator, const Tensor& result, const Tensor& lines) = 0;
 
     /// The int64 position of the first, or the last, Max or Min of each line. NaN wins.

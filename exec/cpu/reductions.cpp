@@ -103,9 +103,9 @@ private:
     }
 
     void store(std::int64_t first, const Total* totals, std::int64_t count) const {
-        if (result_.item_size() == sizeof(T)) {
-            std::transform(totals, totals + count, result_.data<T>() + first,
-                           [](Total x) { return static_cast<T>(x); });
+        if (result_.dtype() == DType::Float32) {
+            std::transform(totals, totals + count, result_.data<float>() + first,
+                           [](Total x) { return static_cast<float>(x); });
         } else {
             std::copy_n(totals, count, result_.data<Total>() + first);
         }

@@ -2,13 +2,12 @@
 
 #include <memory>
 
-#include "exec/core/accelerator.h"
-#include "exec/run.h"
+#include "exec/gpu/driver.h"
 
 namespace opscope::exec {
 
-/// The device that the options name; null for "cpu". Throws InputError for a name that is no device's,
+/// The driver for a name such as "cuda" or "opencl:1". Throws InputError for a name that is no device's,
 /// and RunError for a device that is absent.
-std::unique_ptr<Accelerator> open_device(const RunOptions& options);
+std::unique_ptr<Driver> open_driver(const std::string& name);
 
 }  // namespace opscope::exec

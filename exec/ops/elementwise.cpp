@@ -8,6 +8,9 @@
 namespace opscope::exec {
 namespace {
 
+/// A device limits the bytes of a kernel's parameters.
+constexpr std::size_t kMostDeviceOperands = 42;
+
 class MapKernel {
 public:
     /// With `shaped`, one more input gives the shape.
@@ -72,6 +75,9 @@ Slots emit_map(Builder& b, Slots inputs, Slot shape, const Formulas& formulas) {
     if (lacking != program.instructions.end()) {
         kernel.reach = Reach::Host;
         kernel.lacking = info_of(lacking->op).name;
+    } else if (program.inputs + types.size() > kMostDeviceOperands) {
+        kernel.reach = Reach::Host;
+        kernel.lacking = fmt::format("an expression with more than {} inputs and outputs", kMostDeviceOperands);
     }
     kernel.run = MapKernel(std::move(program), static_cast<bool>(shape));
     return b.emit(std::move(kernel), std::move(inputs), types);

@@ -58,6 +58,9 @@ private:
     std::int64_t calls_ = 0;
 };
 
+/// `run`, on a device that is already open, or on the CPU alone for null.
+RunResult run_on(const Model& model, const RunOptions& options, std::unique_ptr<Accelerator> device);
+
 /// The limit on a run's arrays.
 std::int64_t memory_limit(const RunOptions& options);
 

@@ -15,10 +15,6 @@ std::uint64_t ticks() {
 
 }  // namespace
 
-double now() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 Timer::Timer(const Program& program, Accelerator* device)
     : counts_(program.step_count + 1), samples_(program.step_count) {
     // Times an empty step, and takes the best of several rounds because the system may interrupt one.
@@ -44,11 +40,11 @@ Timer::Timer(const Program& program, Accelerator* device)
 }
 
 void Timer::start_call() {
-    std::ranges::fill(counts_, Count());
-    running_.assign(1, static_cast<std::uint32_t>(samples_.size()));
     if (device_ != nullptr) {
         device_->time_work([this](std::uint32_t step, double seconds) { counts_[step].device_seconds += seconds; });
     }
+    std::ranges::fill(counts_, Count());
+    running_.assign(1, static_cast<std::uint32_t>(samples_.size()));
     last_ = ticks();
 }
 

@@ -2,12 +2,10 @@
 
 #include <vector>
 
+#include "exec/core/clock.h"
 #include "exec/vm/machine.h"
 
 namespace opscope::exec {
-
-/// Seconds on a steady clock.
-double now();
 
 /// A hook that times each step, without the steps of its bodies. Work on a device is timed by the device's events,
 /// and work on the host by the processor's counter, less what reading it costs.

@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "exec/kernel_cache.h"
+#include "formats/compile_dir.h"
+#include "formats/json.h"
+#include "formats/reports/caches.h"
+#include "formats/reports/table.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+using Entry = KernelCache::Entry;
+using State = KernelCache::State;
+
+bool wants_json(const Arguments& arguments) {
+    return arguments.text("--format") == "json";
+}
+
+/// The drivers are asked for their compilers only when there is an entry to judge.
+std::vector<Entry> judged_entries(const KernelCache& cache) {
+    return cache.entries().empty() ? std::vector<Entry>() : cache.entries(survey_devices().toolchains);
+}
+
+CacheRow row_of(const Entry& entry, const std::string& folder) {
+    const bool known = entry.state == State::Good || entry.state == State::OldCompiler;
+    return {printable(std::filesystem::path(entry.path).lexically_relative(folder).string()),
+            known ? entry.description.kind : "(unknown)",
+            entry.description.ops,
+            entry.description.types,
+            known ? std::optional(entry.compile_seconds) : std::nullopt,
+            entry.bytes,
+            entry.state == State::Damaged       ? "it is unreadable"
+            : entry.state == State::OldFormat   ? "it has an older format"
+            : entry.state == State::OldCompiler ? entry.toolchain.compiler + " has been replaced"
+                                                : ""};
+}
+
+CacheRow row_of(const CompiledModule& module) {
+    return {module.folder,          module.ops.empty() ? "(unknown)" : join(module.ops, " "),
+            module.scalar_ops,      module.types,
+            module.compile_seconds, module.bytes,
+            module.stale,           module.keys,
+            module.key_bytes};
+}
+
+int list(const Arguments& arguments) {
+    const KernelCache cache(arguments.has("DIR") ? arguments.text("DIR") : KernelCache::default_folder());
+    std::vector<CacheRow> rows;
+    for (const CompiledModule& module :
+         arguments.has("DIR") ? read_compile_directory(cache.folder()) : std::vector<CompiledModule>()) {
+        rows.push_back(row_of(module));
+    }
+    for (const Entry& entry : judged_entries(cache)) {
+        rows.push_back(row_of(entry, cache.folder()));
+    }
+    print_result(wants_json(arguments) ? cache_json(cache.folder(), rows) : cache_text(cache.folder(), rows));
+    return 0;
+}
+
+int show_folder(const Arguments& arguments) {
+    const KernelCache cache;
+    std::map<std::string, std::vector<Entry>> by_folder;
+    for (const Entry& entry : arguments.has("--list") ? cache.entries() : std::vector<Entry>()) {
+        by_folder[std::filesystem::path(entry.path).parent_path().string()].push_back(entry);
+    }
+    Table table({"driver", "compiler", "architecture", "entries", "size", "folder"}, "lllrrl");
+    Json caches = Json::array();
+    for (const auto& [folder, entries] : by_folder) {
+        const auto& [driver, compiler, architecture] = std::ranges::min(entries, {}, &Entry::state).toolchain;
+        std::int64_t bytes = 0;
+        std::ranges::for_each(entries, [&](const Entry& entry) { bytes += entry.bytes; });
+        table.add({driver, compiler, architecture, format_count(std::ssize(entries)), format_bytes(bytes),
+                   std::filesystem::path(folder).filename().string()});
+        caches.push_back({{"folder", folder},
+                          {"driver", driver},
+                          {"compiler", compiler},
+                          {"architecture", architecture},
+                          {"entries", entries.size()},
+                          {"bytes", bytes}});
+    }
+    Json document{{"schema", 1}, {"folder", cache.folder()}};
+    if (arguments.has("--list")) {
+        document["caches"] = caches;
+    }
+    print_result(wants_json(arguments) ? json_text(document)
+                                       : cache.folder() + "\n" + (table.size() > 0 ? table.text() : ""));
+    return 0;
+}
+
+int remove(const Arguments& arguments, const std::vector<Entry>& entries) {
+    KernelCache::remove(entries);
+    std::int64_t bytes = 0;
+    std::ranges::for_each(entries, [&](const Entry& entry) { bytes += entry.bytes; });
+    print_result(wants_json(arguments)
+                     ? json_text({{"schema", 1}, {"removed", entries.size()}, {"bytes", bytes}})
+                     : "Removed " + plural(std::ssize(entries), "kernel") + ", " + format_bytes(bytes) + "\n");
+    return 0;
+}
+
+int clean_up(const Arguments& arguments) {
+    std::vector<Entry> entries = judged_entries(KernelCache());
+    std::erase_if(entries, [](const Entry& entry) { return entry.state == State::Good; });
+    return remove(arguments, entries);
+}
+
+int purge(const Arguments& arguments) {
+    return remove(arguments, KernelCache().entries());
+}
+
+}  // namespace
+
+Command cache_command() {
+    return {.name = "cache",
+            .summary = "Look at or empty the cache of compiled device kernels",
+            .subcommands = {
+                {"dir",
+                 "Print the cache's folder",
+                 {{"--list", OptionKind::Flag, "Also show the cache of each toolchain"}, format_option()},
+                 show_folder},
+                {"list",
+                 "List the entries, with counts by op and totals",
+                 {{"DIR", OptionKind::Text,
+                   "A compile directory of Theano, Aesara or PyTensor to list instead; it is only read"},
+                  format_option()},
+                 list},
+                {"cleanup",
+                 "Remove entries that are unreadable, or of an older format or compiler",
+                 {format_option()},
+                 clean_up},
+                {"purge", "Remove all entries", {format_option()}, purge},
+            }};
+}
+
+}  // namespace opscope
