@@ -31,8 +31,6 @@ def open_session(model: Path, threads: int) -> ort.InferenceSession:
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
-    # Its idle threads would otherwise go on spinning while opscope is timed.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
     return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
@@ -91,10 +89,11 @@ def time_runs(args: argparse.Namespace, model: Path, work: Path) -> list[float]:
     call(*run, "--outputs", work / "out.npz")
     for ours, theirs in zip(np.load(work / "out.npz").values(), session.run(None, feed), strict=True):
         np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-3)
+    del session  # the idle threads of a session spin, and would slow opscope
     return best_of(
         args.rounds,
         lambda: json.loads(call(*run, "--format", "json"))["seconds_per_call"],
-        lambda: peer_seconds(session, feed),
+        lambda: peer_seconds(open_session(model, args.threads), feed),
     )
 
 
