@@ -103,6 +103,36 @@ void for_each_window(ThreadPool& pool, const Sliding& sliding, std::int64_t resu
                });
 }
 
+/// Max pooling of one plane, a row of results at a time. `kStep` is the stride along rows, or 0 for any.
+template <class T, int kStep>
+void pool_rows(const Sliding* sliding, T* target, const T* source) {
+    const std::int64_t step = kStep != 0 ? kStep : sliding->stride[2];
+    const std::int64_t results = Sliding::volume(sliding->output);
+    std::fill_n(target, results, -INFINITY);
+    T* row = target;
+    for_each_unfolded_row(*sliding, [&](auto, auto from, auto first, auto last) {
+#pragma omp simd
+        for (std::int64_t at = first; at < last; ++at) {
+            const T value = source[from + at * step];
+            row[at] = row[at] < value ? value : row[at];
+        }
+        row = row + sliding->output[2] == target + results ? target : row + sliding->output[2];
+    });
+}
+
+template <class T>
+void pool_planes(ThreadPool& pool, const Sliding& sliding, const Tensor& result, const Tensor& planes) {
+    const auto rows = sliding.stride[2] == 2 ? best_build<pool_rows<T, 2>>() : best_build<pool_rows<T, 0>>();
+    const std::int64_t each = Sliding::volume(sliding.output);
+    pool.share(each > 0 ? result.size() / each : 0, grain_for(each * Sliding::volume(sliding.window)),
+               [&](std::int64_t begin, std::int64_t end, int) {
+                   for (std::int64_t plane = begin; plane < end; ++plane) {
+                       rows(&sliding, result.data<T>() + plane * each,
+                            planes.data<T>() + plane * Sliding::volume(sliding.input));
+                   }
+               });
+}
+
 }  // namespace
 
 void CpuBackend::unfold(const Sliding& sliding, const Tensor& columns, const Tensor& planes) {
@@ -149,6 +179,9 @@ void CpuBackend::fold(const Sliding& sliding, const Tensor& planes, const Tensor
 void CpuBackend::pool(Pooling pooling, const Sliding& sliding, const Tensor& result, const Tensor& positions,
                       const Tensor& planes) {
     with_float_type(planes.dtype(), [&]<class T>(T) {
+        if (pooling == Pooling::Max && !positions && sliding.output[2] >= 4) {
+            return pool_planes<T>(pool_, sliding, result, planes);
+        }
         const T* source = planes.data<T>();
         T* target = result.data<T>();
         auto* places = positions ? positions.data<std::int64_t>() : nullptr;
