@@ -96,7 +96,12 @@ std::string describe_value(const Flow& flow, Flow::SlotId slot, const Frame* bla
     }
     const Node& node = flow.node(flow.slots()[origin].site);
     const std::string_view scalar_op = contains(node.op, "Elemwise") ? node.attributes.peek_text("scalar_op") : "";
-    return node.op.starts_with("Shape") ? "shape" : "result of " + printable(scalar_op.empty() ? node.op : scalar_op);
+    const Node* before = node.inputs.empty() ? nullptr : flow.graph_of(origin).producer(node.inputs[0]);
+    const bool picks_a_size =
+        (node.op == "Subtensor" || node.op == "Gather") && before != nullptr && before->op == "Shape";
+    return node.op.starts_with("Shape") || picks_a_size
+               ? "shape"
+               : "result of " + printable(scalar_op.empty() ? node.op : scalar_op);
 }
 
 std::string describe_node(const Flow& flow, Flow::SiteId site) {

@@ -24,6 +24,7 @@ public:
         if (auto whole = by_design()) {
             causes_.push_back(std::move(*whole));
         } else {
+            group_inputs();
             for (SlotId slot = 0; slot < count_; ++slot) {
                 classify(slot);
             }
@@ -49,23 +50,42 @@ public:
 private:
     bool is_float64(SlotId slot) const { return flow_.value(slot).type.dtype == DType::Float64; }
 
-    std::optional<Float64Cause> by_design() const {
-        Float64Cause cause{CauseKind::AllInputs};
+    /// The top level's float values of one kind, if all of them are float64.
+    std::optional<std::vector<SlotId>> all_float64(ValueKind kind) const {
+        std::vector<SlotId> found;
         for (SlotId slot = 0; slot < count_ && flow_.slots()[slot].scope == 0; ++slot) {
-            const Value& value = flow_.value(slot);
-            if ((value.kind == ValueKind::Input || value.kind == ValueKind::Shared) && is_float(value.type.dtype)) {
-                if (!is_float64(slot)) {
-                    return std::nullopt;
-                }
-                cause.slots.push_back(slot);
+            if (flow_.value(slot).kind == kind && is_float(flow_.value(slot).type.dtype)) {
+                found.push_back(slot);
             }
         }
+        return std::ranges::all_of(found, [&](SlotId slot) { return is_float64(slot); }) ? std::optional(found)
+                                                                                         : std::nullopt;
+    }
+
+    /// With no narrower input or weight, nothing leaks: one cause stands for the whole graph.
+    std::optional<Float64Cause> by_design() const {
+        const auto inputs = all_float64(ValueKind::Input);
+        const auto shared = all_float64(ValueKind::Shared);
+        if (!inputs || !shared || (inputs->empty() && shared->empty())) {
+            return std::nullopt;
+        }
+        Float64Cause cause{CauseKind::AllInputs, *inputs};
+        cause.slots.insert(cause.slots.end(), shared->begin(), shared->end());
         for (SlotId slot = 0; slot < count_; ++slot) {
             if (is_float64(slot) && flow_.slots()[slot].site != kNone) {
                 cause.reached.push_back(flow_.slots()[slot].site);
             }
         }
-        return cause.slots.empty() ? std::nullopt : std::optional(std::move(cause));
+        return cause;
+    }
+
+    void group_inputs() {
+        if (const auto inputs = all_float64(ValueKind::Input); inputs && inputs->size() > 1) {
+            causes_.push_back({CauseKind::AllInputs, *inputs});
+            for (const SlotId slot : *inputs) {
+                is_cause_[slot] = 1;
+            }
+        }
     }
 
     const Node* maker(SlotId slot) const {

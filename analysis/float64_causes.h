@@ -7,7 +7,7 @@
 namespace opscope {
 
 enum class CauseKind : std::uint8_t {
-    AllInputs,  ///< every float input is float64, so the graph is float64 by design
+    AllInputs,  ///< every float input is float64
     Input,
     Shared,
     Constant,

@@ -153,6 +153,9 @@ private:
         if (model_.family == Family::Onnx) {
             return "convert it to float32 before exporting; NumPy makes float64 by default";
         }
+        if (estimated_elements(flow_.value(slot_)) == 1) {
+            return "write it as np.float32(...), or pass dtype='float32' to what makes it";
+        }
         const auto& data = flow_.value(slot_).data;
         bool whole = data && data->is_numeric() && data->size() > 1;
         bool nonzero = false;

@@ -52,6 +52,14 @@ private slots:
                      "every float input ('a', 'b') is float64, which reaches 1 node");
     }
 
+    void float64_inputs_share_a_finding_beside_float32_weights() {
+        COMPARE_TEXT(messages(R"(
+            inputs: {a: "float64[?]", b: "float64[?]", w: {type: "float32[?]", shared: true}}
+            nodes: [{out: s, op: Elemwise, in: [a, b, w], attrs: {scalar_op: Mul}}]
+            outputs: [s])"),
+                     "every float input ('a', 'b') is float64, which reaches 1 node");
+    }
+
     void large_tensors_rank_above_scalars() {
         COMPARE_TEXT(
             messages(R"(
