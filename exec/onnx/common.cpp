@@ -1,5 +1,7 @@
 #include "exec/onnx/common.h"
 
+#include <cmath>
+
 #include "graph/text.h"
 
 namespace opscope::exec::onnx {
@@ -181,6 +183,19 @@ std::int64_t as_size(double number) {
         fail("{} cannot be the size of an axis", number);
     }
     return static_cast<std::int64_t>(number);
+}
+
+Scalar saturate(Scalar x, DType dtype) {
+    if (!is_integer(dtype)) {
+        fail("there is no kernel that quantises to {}", dtype_name(dtype));
+    }
+    const double count = std::ldexp(1, dtype_bits(dtype));
+    const double least = is_signed_integer(dtype) ? -count / 2 : 0;
+    return clamp(x, least, least + count - 1).to(dtype);
+}
+
+Scalar round_even(Scalar x) {
+    return compute(ScalarOp::RoundEven, {x});
 }
 
 // clang-format off

@@ -72,6 +72,9 @@ Dims with_free_size(Dims shape, std::int64_t elements);
 /// Truncates; fails unless the number can be the size of an axis.
 std::int64_t as_size(double number);
 
+/// Casts to an integer type, whose least or greatest number stands for those beyond it.
+Scalar saturate(Scalar x, DType dtype);
+Scalar round_even(Scalar x);
 Scalar larger(Scalar a, Scalar b);
 Scalar smaller(Scalar a, Scalar b);
 Scalar clamp(Scalar x, double least, double most);

@@ -1,6 +1,4 @@
 // Quantised ops. Integer products are taken in float64, where they are exact and BLAS and devices can do them.
-#include <cmath>
-
 #include "exec/onnx/families.h"
 #include "exec/onnx/layers.h"
 #include "exec/ops/indexing.h"
@@ -40,19 +38,6 @@ Slot spread(N n, Slot parameter, Slot x) {
         return parameter ? align(b, parameter, x, axis) : parameter;
     }
     return take(b, parameter, map(b, ScalarOp::Div, {counting(b, dimension(b, x, axis)), b.integer(block)}), axis);
-}
-
-Scalar saturate(Scalar x, DType dtype) {
-    if (!is_integer(dtype)) {
-        fail("there is no kernel that quantises to {}", dtype_name(dtype));
-    }
-    const double count = std::ldexp(1, dtype_bits(dtype));
-    const double least = is_signed_integer(dtype) ? -count / 2 : 0;
-    return clamp(x, least, least + count - 1).to(dtype);
-}
-
-Scalar round_even(Scalar x) {
-    return compute(ScalarOp::RoundEven, {x});
 }
 
 /// The result has the type of the zero point.

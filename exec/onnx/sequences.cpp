@@ -12,8 +12,11 @@ enum class Form : std::uint8_t {
     Pieces,  ///< the array that is cut, the optional sizes, the axis, and whether pieces keep the axis
 };
 
-Slot make(Builder& b, Form form, const Slots& parts) {
-    return b.bundle(Slots{b.integer(static_cast<std::int64_t>(form))} + parts);
+Slot make(N n, Form form, const Slots& parts) {
+    if (&n.graph == &n.model.top() && wants(n, 0) && std::ranges::count(n.graph.outputs, n.node.outputs[0]) > 0) {
+        fail("there is no kernel that makes a sequence or an optional an output of the graph");
+    }
+    return n.b.bundle(Slots{n.b.integer(static_cast<std::int64_t>(form))} + parts);
 }
 
 bool has_form(const Builder& b, Slot value, Form form) {
@@ -108,22 +111,22 @@ void add_sequences(Converters& all) {
     all.add("SequenceEmpty SequenceConstruct Optional", [](N n) {
         Slots items = n.from(0);
         std::erase(items, Slot());
-        return make(n.b, Form::List, items);
+        return make(n, Form::List, items);
     });
     all.add("SplitToSequence", [](N n) {
-        return make(n.b, Form::Pieces,
+        return make(n, Form::Pieces,
                     {n.in(0), n.optional(1), n.b.integer(n.attributes.integer("axis", 0)),
                      n.b.integer(n.attributes.integer("keepdims", 1))});
     });
     all.add("SequenceInsert", [](N n) {
         Slots items = contents(n);
         items.insert(items.begin() + position(n, 2, std::ssize(items), std::ssize(items)), n.in(1));
-        return make(n.b, Form::List, items);
+        return make(n, Form::List, items);
     });
     all.add("SequenceErase", [](N n) {
         Slots items = contents(n);
         items.erase(items.begin() + position(n, 1, std::ssize(items), std::ssize(items) - 1));
-        return make(n.b, Form::List, items);
+        return make(n, Form::List, items);
     });
     all.add("SequenceAt", element);
     all.add("SequenceLength", length);

@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 
+#include "exec/devices.h"
 #include "exec/run.h"
 #include "formats/load.h"
 #include "formats/npz.h"
@@ -100,7 +101,7 @@ Model without_input_shapes(Model model) {
 }
 
 std::vector<std::int64_t> small_numbers(std::mt19937& random, std::int64_t count, int least) {
-    std::vector<std::int64_t> numbers(static_cast<std::size_t>(count));
+    std::vector<std::int64_t> numbers(static_cast<std::size_t>(std::max<std::int64_t>(count, 0)));
     std::ranges::generate(numbers, [&] { return least + static_cast<std::int64_t>(random() % 5); });
     return numbers;
 }
@@ -155,6 +156,22 @@ private slots:
             value.type.shape.reset();
         }
         QCOMPARE(difference(model, row, options_with(row.inputs)), "");
+    }
+
+    /// Compiling is slow, so these are the ops whose kernels call the device's primitives themselves.
+    void agrees_on_opencl() {
+        const QTemporaryDir cache;
+        qputenv("OPSCOPE_CACHE_DIR", cache.path().toUtf8());
+        if (std::ranges::count(survey_devices().devices, "opencl:0", &DeviceInfo::id) == 0) {
+            QSKIP("there is no OpenCL device");
+        }
+        for (const char* name : {"Pad-21+", "Resize-21++++", "Einsum-21", "GatherND-21", "ScatterND-21", "CumSum-21",
+                                 "Col2Im-21", "ConvTranspose-21", "Loop of 50"}) {
+            const Row& row = rows().at(name);
+            RunOptions options = options_with(row.inputs);
+            options.device = "opencl";
+            QCOMPARE(name + difference(row.model, row, options), name);
+        }
     }
 
     void a_damaged_node_runs_or_is_named_data() { add_rows(); }
