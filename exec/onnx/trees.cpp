@@ -136,8 +136,10 @@ Slot ensemble(N n) {
         for (std::size_t side = 0; side < 2; ++side) {
             node.next[side] += ends[side][at] != 0 ? static_cast<std::int64_t>(rows) : 0;
         }
-        while (node.test == Forest::Test::Member && member != members.end() && !std::isnan(*member++)) {
-            node.members.push_back(member[-1]);
+        if (node.test == Forest::Test::Member) {
+            const auto end = std::find_if(member, members.end(), [](double value) { return std::isnan(value); });
+            node.members.assign(member, end);
+            member = end != members.end() ? end + 1 : end;
         }
     }
     const Reals weights = reals(n, "leaf_weights");
