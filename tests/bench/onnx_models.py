@@ -66,18 +66,20 @@ def call(*words: object) -> bytes:
 
 
 def peer_seconds(session: ort.InferenceSession, feed: Feed) -> float:
-    """The median call. Inputs and outputs are bound beforehand, so that Python converts no arrays."""
+    """The fastest call. Inputs and outputs are bound beforehand, so that Python converts no arrays."""
     binding = session.io_binding()
     for name, array in feed.items():
         binding.bind_cpu_input(name, array)
     for output in session.get_outputs():
         binding.bind_output(output.name)
-    session.run_with_iobinding(binding)
+    for _ in range(3):  # its first calls plan the memory of the later ones
+        session.run(None, feed)
+        session.run_with_iobinding(binding)
     times: list[float] = []
     end = time.perf_counter() + SECONDS
     while time.perf_counter() < end:
         times.append(seconds_of(lambda: session.run_with_iobinding(binding)))
-    return statistics.median(times)
+    return min(times)
 
 
 def time_runs(args: argparse.Namespace, model: Path, work: Path) -> list[float]:
