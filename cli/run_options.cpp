@@ -104,7 +104,8 @@ std::vector<NamedArray> read_inputs(const std::string& flag, const Model& model,
 
 std::vector<Option> run_option_list() {
     return {
-        {"--inputs", OptionKind::List, "An .npz by input name, an .npy, NAME=FILE.npy, or a folder of input_N.pb", "PATH"},
+        {"--inputs", OptionKind::List, "An .npz by input name, an .npy, NAME=FILE.npy, or a folder of input_N.pb",
+         "PATH"},
         {"--shape", OptionKind::List, "The shape of an input to generate, as in x=64,20", "NAME=SIZES"},
         {"--seed", OptionKind::Integer, "Seed for generated inputs and random variables", "N", "0"},
         {"--device", OptionKind::Text, "cpu, cuda or opencl; cuda:1 chooses among several", "DEVICE", "cpu"},
