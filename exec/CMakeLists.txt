@@ -26,3 +26,6 @@ set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "${cpu_opt
 foreach(name IN ITEMS gather gemm strided windows)
     set_property(SOURCE cpu/${name}.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endforeach()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set_property(SOURCE cpu/arithmetic.cpp APPEND PROPERTY COMPILE_OPTIONS -funroll-loops --param=max-unroll-times=4)
+endif()

@@ -1,3 +1,4 @@
+add_subdirectory(device)
 if(OPSCOPE_EXEC_ONLY)
     return()
 endif()

@@ -27,6 +27,9 @@ public:
     /// Calls `visit(offset in indexed, offset in dense)` for a range of the indices.
     template <class Visit>
     void for_each(std::int64_t begin, std::int64_t end, const Visit& visit) const {
+        if (indices_.size() == 1 && indices_[0].is_contiguous() && dense_shape_.size() == 1) {
+            return for_each_in_vector(begin, end, visit);
+        }
         std::array<std::int64_t, kBatch> offsets;
         for (; begin < end; begin += kBatch) {
             const std::int64_t size = std::min(kBatch, end - begin);
@@ -48,6 +51,24 @@ public:
     std::array<Dims, 2> block_strides;  ///< in the indexed array, and in the dense one
 
 private:
+    /// The commonest case, in one pass.
+    template <class Visit>
+    void for_each_in_vector(std::int64_t begin, std::int64_t end, const Visit visit) const {
+        const std::int64_t* values = indices_[0].data<std::int64_t>();
+        const std::int64_t size = indexed_.shape()[0];
+        const std::int64_t stride = indexed_.strides()[0];
+        const std::int64_t step = dense_strides_[0];
+        for (std::int64_t at = begin; at < end; ++at) {
+            std::int64_t index = values[at];
+            if (static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(size)) [[unlikely]] {
+                if (index >= 0 || (index += size) < 0) {
+                    fail_index(values[at], size);
+                }
+            }
+            visit(index * stride, at * step);
+        }
+    }
+
     /// False when an index is out of range.
     static bool add_offsets(std::int64_t* offsets, const std::int64_t* indices, std::int64_t count, std::int64_t size,
                             std::int64_t stride, bool first) {

@@ -80,8 +80,9 @@ public:
         const std::string types = repeated(size(), [&](std::size_t at) {
             return (at == program_.inputs ? " -> " : at > 0 ? ", " : "") + std::string(dtype_name(dtype(at)));
         });
-        return {ops.empty() ? "copy" : "elementwise",
-                (ops.empty() ? "copy" : join(ops, " ")) + " (" + std::string(form) + ")", std::string(trim(types))};
+        const std::string plain = program_.inputs == 0 ? "fill" : "copy";
+        return {ops.empty() ? plain : "elementwise",
+                (ops.empty() ? plain : join(ops, " ")) + " (" + std::string(form) + ")", std::string(trim(types))};
     }
 
 private:

@@ -65,7 +65,7 @@ std::vector<Facts> Inference::infer(const Graph& graph, const std::vector<Facts>
     for (std::size_t at = 0; at < std::min(inputs.size(), graph.inputs.size()); ++at) {
         Facts& own = facts[graph.inputs[at]];
         equate(inputs[at].shape, own.shape);
-        own = inputs[at].has_rank ? inputs[at] : Facts{own.has_rank, own.shape, {}, inputs[at].source};
+        own = inputs[at].has_rank ? inputs[at] : Facts{own.has_rank, own.shape, {}, false, inputs[at].source};
     }
     for (const Node& node : graph.nodes) {
         InferenceStep step{*this, model_, graph, node};

@@ -16,6 +16,7 @@ struct Facts {
     bool has_rank = false;
     SizeIds shape;
     SizeIds elements;              ///< of a short integer value, where they are sizes
+    bool is_range = false;         ///< it holds 0, 1, 2, ...
     std::uint32_t source = kNone;  ///< the top-level input whose elements it holds, perhaps rearranged
 };
 

@@ -28,7 +28,11 @@ std::optional<std::int64_t> constant_of(S s, std::size_t input) {
     return number ? std::optional(value.data->integer_at(0)) : std::nullopt;
 }
 
+/// A range as an index, as in x[arange(n), labels], is taken to cover its axis.
 void indexes(S s, const Facts& index, SizeId axis) {
+    if (index.is_range) {
+        s.inference.equate(index.shape, {axis});
+    }
     if (index.source != kNone) {
         s.inference.needs[index.source].indexed_axes.push_back(axis);
     }
@@ -137,6 +141,13 @@ void allocate(S s) {
     s.inference.equate(s.out.at(0).shape, shape);
 }
 
+void range(S s) {
+    s.out.at(0).is_range = constant_of(s, 0) == 0 && constant_of(s, 2) == 1;
+    if (s.out[0].is_range) {
+        s.inference.equate(s.out[0].shape, s.in[1].elements);
+    }
+}
+
 void reshape(S s) {
     same_elements(s);
     if (s.model.family == Family::Theano) {
@@ -219,6 +230,17 @@ void subtensor(S s) {
     const auto position = s.in.size() == 2 && s.out[0].shape.empty() ? constant_of(s, 1) : std::nullopt;
     if (position && !s.in[0].elements.empty()) {
         s.out[0].elements = {axis_of({true, s.in[0].elements}, *position)};
+    }
+}
+
+void update(S s) {
+    same_shape(s);
+    const SizeIds shape = select(s, 2);
+    const Type& values = s.graph.values.at(s.node.inputs.at(1)).type;
+    for (std::int64_t back = 1; back <= values.rank(); ++back) {
+        if (values.shape->end()[-back].size != 1) {
+            equate(s, axis_of({true, shape}, -back), axis_of(s.in[1], -back));
+        }
     }
 }
 
@@ -339,24 +361,10 @@ std::unordered_map<std::string_view, Rule> make_rules() {
          [](S s) {
              s.inference.equate(s.out.at(0).shape, {s.in.at(0).elements.at(0), s.in.at(1).elements.at(0)});
          }},
-        {"ARange",
-         [](S s) {
-             constant_of(s, 0) == 0 && constant_of(s, 2) == 1 ? s.inference.equate(s.out.at(0).shape, s.in[1].elements)
-                                                              : void();
-         }},
+        {"ARange", range},
         {"Reshape Flatten", reshape},
         {"Subtensor AdvancedSubtensor AdvancedSubtensor1", subtensor},
-        {"IncSubtensor AdvancedIncSubtensor AdvancedIncSubtensor1",
-         [](S s) {
-             same_shape(s);
-             const SizeIds shape = select(s, 2);
-             const Type& values = s.graph.values.at(s.node.inputs.at(1)).type;
-             for (std::int64_t back = 1; back <= values.rank(); ++back) {
-                 if (values.shape->end()[-back].size != 1) {
-                     equate(s, axis_of({true, shape}, -back), axis_of(s.in[1], -back));
-                 }
-             }
-         }},
+        {"IncSubtensor AdvancedIncSubtensor AdvancedIncSubtensor1", update},
         {"Gather", [](S s) { indexes(s, s.in.at(1), axis_of(s.in.at(0), s.node.attributes.integer("axis", 0))); }},
         {"Join", join},
         {"Split", split_parts},

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "exec/vm/interruptions.h"
+
 namespace opscope::exec {
 namespace {
 
@@ -10,8 +12,6 @@ constexpr double kLeastSeconds = 0.05;
 constexpr std::size_t kLeastRounds = 10;
 /// The relative error of the time for a call at which it counts as steady.
 constexpr double kSteady = 0.005;
-/// A call this many times slower than usual was interrupted by the system, and says nothing of the graph.
-constexpr double kInterrupted = 3;
 
 double median(std::vector<double> values) {
     const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
@@ -70,21 +70,17 @@ private:
     /// Gives the seconds that the call took.
     double timed_call() {
         timer_.start_call();
+        const double started_running = interruptions_.running_time();
         const double start = now();
         session_.call({&timer_});
-        const double seconds = now() - start;
-        const std::vector<Timer::Sample>& samples = timer_.end_call();
+        const double elapsed = now() - start;
+        const double seconds = std::min(elapsed, interruptions_.running_time() - started_running);
+        samples_ = timer_.end_call();
+        interruptions_.correct(samples_, elapsed - seconds);
+        builder_.add_call(samples_);
         std::int64_t readings = 0;
-        std::ranges::for_each(samples, [&](const Timer::Sample& sample) { readings += 2 * sample.calls; });
+        std::ranges::for_each(samples_, [&](const Timer::Sample& sample) { readings += 2 * sample.calls; });
         const double overhead = static_cast<double>(readings) * timer_.overhead();
-        const bool interrupted =
-            options_.calls == 0 && builder_.calls() > 4 * dropped_ && seconds > kInterrupted * usual_timed_ + 2e-5;
-        usual_timed_ = builder_.calls() == 0 ? seconds : 0.9 * usual_timed_ + 0.1 * std::min(seconds, 2 * usual_timed_);
-        if (interrupted) {
-            ++dropped_;
-        } else {
-            builder_.add_call(samples);
-        }
         if (rounds_.empty() && largest_batch_ > 1) {
             alternates_ =
                 options_.calls == 0 && (overhead > seconds / 100 || (session_.device() != nullptr && seconds < 1));
@@ -102,11 +98,11 @@ private:
             seconds += timed_call();
         }
         if (alternates_) {
-            const double start = now();
+            const double start = interruptions_.running_time();
             for (std::int64_t call = 0; call < batch; ++call) {
                 session_.call();
             }
-            seconds = now() - start;
+            seconds = interruptions_.running_time() - start;
         }
         rounds_.push_back(seconds / static_cast<double>(batch));
         usual_ = rounds_.size() < kLeastRounds || rounds_.size() % kLeastRounds == 0 ? median(rounds_) : usual_;
@@ -118,13 +114,13 @@ private:
     Timer& timer_;
     ProfileBuilder& builder_;
     const RunOptions& options_;
+    Interruptions interruptions_{session_.device() != nullptr};
+    std::vector<Timer::Sample> samples_;
     double start_ = now();
     std::vector<double> rounds_;  ///< the seconds for a call in each
     double usual_ = 0;
-    double usual_timed_ = 0;
     std::int64_t batch_ = 1;
     std::int64_t largest_batch_ = 1000;
-    std::int64_t dropped_ = 0;
     bool alternates_ = false;
 };
 

@@ -181,15 +181,16 @@ private:
         std::string text = "\n\nLive values, largest first:";
         for (std::size_t at = 0; at < live.size(); ++at) {
             const auto& [storage, slots] = live[at];
-            const Slot owner = storage->owner != 0 ? Slot{storage->owner} : slots[0];
-            const bool is_leaf = c_.program[owner].site == kNone;
-            const std::string kind = slot_kind(c_.program, is_leaf ? owner : slots[0]);
+            // An input goes by its own name even when only a view of it is left.
+            const Slot first_owner{storage->owner};
+            const Slot owner = first_owner && c_.program[first_owner].site == kNone ? first_owner : slots[0];
+            const std::string kind = slot_kind(c_.program, owner);
             totals[kind] += storage->bytes;
             total += storage->bytes;
             if (at < 2 * kMostListed) {
                 const Tensor& value = c_.machine[slots[0]];
                 text += fmt::format("\n  {:>10}  {:<8}  {}, {} {}{}{}", format_bytes(storage->bytes), kind,
-                                    slot_label(c_.model, c_.program, slots[0]), dtype_name(value.dtype()),
+                                    slot_label(c_.model, c_.program, owner), dtype_name(value.dtype()),
                                     to_string(value.shape()), value.on_device() ? ", on the device" : "",
                                     slots.size() > 1 ? ", with " + plural(std::ssize(slots) - 1, "view") : "");
             }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <fmt/core.h>
@@ -21,6 +22,15 @@ struct Group {
 };
 
 using Groups = std::map<std::string, Group>;
+
+/// "model.py:12", with as many of its folders as fit.
+std::string place_of(const Frame& frame) {
+    std::string text = printable(to_string(frame));
+    while (text.size() > 40 && contains(text, "/")) {
+        text.erase(0, text.find('/') + 1);
+    }
+    return shorten(text, 80);
+}
 
 class ProfileText {
 public:
@@ -50,7 +60,10 @@ private:
     double own(const NodeProfile& node) const { return std::max(own_.at(node.node), 0.0); }
     std::string per_call(double seconds) const { return format_seconds(seconds / calls_); }
     std::string share(double seconds) const { return fmt::format("{:.1f}%", total_ > 0 ? 100 * seconds / total_ : 0); }
-    std::string times(std::int64_t calls) const { return fmt::format("{:.4g}", static_cast<double>(calls) / calls_); }
+    std::string times(std::int64_t calls) const {
+        const double each = static_cast<double>(calls) / calls_;
+        return each < 100 ? fmt::format("{:.3g}", each) : format_count(std::llround(each));
+    }
 
     std::string label(const NodePath& path) const {
         const auto found = find_node(model_, path);
@@ -83,9 +96,9 @@ private:
         for (const NodeProfile& node : profile_.nodes) {
             host += node.device == "cpu" ? own(node) : 0;
         }
-        return fmt::format("  in a call: device kernels {}, transfers {}, host nodes {}\n",
+        return fmt::format("  in a call: device kernels {}, transfers {}, host nodes {}, queueing and waiting {}\n",
                            per_call(std::max(total_ - transfer_seconds_ - host, 0.0)), per_call(transfer_seconds_),
-                           per_call(host));
+                           per_call(host), format_seconds(std::max(profile_.seconds_per_call - total_ / calls_, 0.0)));
     }
 
     static std::vector<std::pair<std::string, Group>> slowest_first(const Groups& groups) {
@@ -135,7 +148,7 @@ private:
             table.add({share(node->seconds), per_call(node->seconds),
                        node->spread > 0 ? format_seconds(node->spread) : "", times(node->calls), path_text(node->node),
                        label(node->node), outputs_text(*node), placed ? printable(node->device) : "",
-                       source != nullptr ? shorten(printable(to_string(*source)), 40) : ""});
+                       source != nullptr ? place_of(*source) : ""});
         }
         return section("By node (with its inner graph)", table);
     }
@@ -145,14 +158,13 @@ private:
         Groups groups;
         for (const NodeProfile& node : profile_.nodes) {
             const Frame* source = source_of(model_, node.node);
-            Group& group = groups[source != nullptr ? printable(to_string(*source)) : std::string(kUnknown)];
+            Group& group = groups[source != nullptr ? place_of(*source) : std::string(kUnknown)];
             group.detail = source != nullptr ? shorten(printable(trim(source->text)), 70) : "";
             count(group, node);
         }
         Table table({"share", "time", "nodes", "line", ""}, "rrrll");
         for (const auto& [line, group] : slowest_first(groups)) {
-            table.add({share(group.seconds), per_call(group.seconds), format_count(group.nodes), shorten(line, 50),
-                       group.detail});
+            table.add({share(group.seconds), per_call(group.seconds), format_count(group.nodes), line, group.detail});
         }
         return groups.size() == 1 && groups.begin()->first == kUnknown ? "" : section("By source line", table);
     }

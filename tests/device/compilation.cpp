@@ -1,0 +1,53 @@
+// Every kernel that the cases generate compiles with NVRTC to a cubin, for the oldest architecture and a recent one.
+#include "exec/gpu/gpu_backend.h"
+#include "tests/device/cases.h"
+#include "tests/device/host.h"
+#include "tests/device/idle_driver.h"
+
+using namespace opscope;
+using namespace opscope::exec;
+using namespace opscope::exec::testing;
+
+namespace {
+
+std::set<std::string> generated_sources() {
+    std::set<std::string> sources;
+    Host host;
+    GpuBackend device(std::make_unique<IdleDriver>(sources), kNoLimit, KernelCache(""));
+    for (const Case& test : device_cases()) {
+        Rig rig(host.backend, &device);
+        test.run(rig);
+    }
+    // The forms for arrays of more than 2^30 elements; this driver allocates nothing.
+    const Tensor huge(device.memory(), DType::Float32, {3, std::int64_t{1} << 30});
+    const std::array indices{Tensor(device.memory(), DType::Int64, {3})};
+    device.copy(huge, huge.sliced(0, 2, 3, -1));
+    device.gather(huge, huge, indices);
+    return sources;
+}
+
+void compile_all() {
+    const std::set<std::string> sources = generated_sources();
+    for (const std::string& source : sources) {
+        for (const int capability : {75, 90}) {
+            if (!cuda::compile(source, cuda::architecture_option(capability)).starts_with("\177ELF")) {
+                fail("sm_{} gave no cubin", capability);
+            }
+        }
+    }
+    fmt::print("PASS {} kernels compile with {} for sm_75 and sm_90\n", sources.size(), cuda::compiler_name());
+}
+
+}  // namespace
+
+int main() {
+    bool installed = false;
+    try {
+        installed = !cuda::compiler_name().empty();
+        compile_all();
+        return 0;
+    } catch (const std::exception& error) {
+        std::printf("%s %s\n", installed ? "FAIL" : "SKIP", error.what());
+        return installed ? 1 : kSkipped;
+    }
+}
