@@ -111,7 +111,7 @@ std::vector<Option> run_option_list() {
         {"--device", OptionKind::Text, "cpu, cuda or opencl; cuda:1 chooses among several", "DEVICE", "cpu"},
         {"--threads", OptionKind::Integer, "Threads for large arrays; by default one for each processor", "N"},
         {"--calls", OptionKind::Integer, "Calls to measure; by default as many as a steady time needs", "N"},
-        {"--seconds", OptionKind::Real, "How long to go on measuring at most, without --calls", "S", "0.5"},
+        {"--seconds", OptionKind::Real, "How long to go on measuring while the time is not steady", "S", "0.1"},
         {"--schedule", OptionKind::Text, "The order of the nodes", "ORDER", "topological", {"topological", "memory"}},
         {"--no-gc", OptionKind::Flag, "Keep every value until the call ends"},
         {"--check-nan", OptionKind::Flag, "Stop at the first node that makes a NaN or an infinity"},

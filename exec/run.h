@@ -30,9 +30,10 @@ struct RunOptions {
     std::uint64_t seed = 0;
     /// 0 takes one for each processor.
     int threads = 0;
-    /// Measured calls after the first. 0 repeats until the time is steady or `seconds` have passed.
+    /// Measured calls after the first. 0 repeats until the time is steady or `seconds` have passed;
+    /// a slow graph gets up to ten times as long to make five calls.
     std::int64_t calls = 0;
-    double seconds = 0.5;
+    double seconds = 0.1;
     Schedule schedule = Schedule::Topological;
     /// Whether values are freed after their last use.
     bool gc = true;

@@ -8,10 +8,11 @@ namespace opscope::exec {
 namespace {
 
 constexpr double kRoundSeconds = 5e-4;
-constexpr double kLeastSeconds = 0.05;
+constexpr double kLeastSeconds = 0.02;
+constexpr std::int64_t kLeastCalls = 5;
 constexpr std::size_t kLeastRounds = 10;
 /// The relative error of the time for a call at which it counts as steady.
-constexpr double kSteady = 0.005;
+constexpr double kSteady = 0.01;
 
 double median(std::vector<double> values) {
     const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
@@ -64,7 +65,8 @@ private:
         const double elapsed = now() - start_;
         const double rounds = std::sqrt(static_cast<double>(rounds_.size()));
         const bool may_stop = elapsed >= kLeastSeconds && rounds_.size() % kLeastRounds == 0;
-        return elapsed >= options_.seconds || (may_stop && robust_deviation(rounds_) < kSteady * usual_ * rounds);
+        const double allowed = builder_.calls() < kLeastCalls ? 10 * options_.seconds : options_.seconds;
+        return elapsed >= allowed || (may_stop && robust_deviation(rounds_) < kSteady * usual_ * rounds);
     }
 
     /// Gives the seconds that the call took.

@@ -30,8 +30,8 @@ bool StandIn::require(bool holds, const std::string& rule) {
 
 bool StandIn::holds(const void* address, std::size_t bytes) const {
     auto* start = static_cast<char*>(const_cast<void*>(address));
-    auto buffer = buffers.upper_bound(start);
-    return buffer != buffers.begin() && (--buffer, start + bytes <= buffer->first + buffer->second);
+    const auto next = buffers.upper_bound(start);
+    return next != buffers.begin() && start + bytes <= std::prev(next)->first + std::prev(next)->second;
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr)

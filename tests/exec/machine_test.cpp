@@ -107,8 +107,8 @@ private Q_SLOTS:
             outputs: []
             updates: {w: next})");
         const std::string report = failure_of(model, {.calls = 10, .check_nan = true});
-        VERIFY_CONTAINS(report, "its output 0 holds inf");
-        VERIFY_CONTAINS(report, "in call 4");  // 1e6, 1e12, 1e24, then past float32
+        VERIFY_CONTAINS(report.c_str(), "its output 0 holds inf");
+        VERIFY_CONTAINS(report.c_str(), "in call 4");  // 1e6, 1e12, 1e24, then past float32
         QCOMPARE(run(model, {.calls = 10}).outputs[0].real_at(0), 1e6);
     }
 
@@ -116,9 +116,9 @@ private Q_SLOTS:
         const std::string report = failure_of(product_graph(), {.shapes = {{"x", {3, 5}}}, .verbose = true});
         for (const char* part :
              {"node 1 (Dot22) failed", "3 columns against 2 rows", "number 2 of 4", "shape (5, 3), strides (4, 20)",
-              "value [1.0, 2.0, 3.0, 4.0]", "read by node 2 SortOp", "model.py:12", "What feeds it", "input     x, float32",
-              "84 B  in all: 8 B constant, 60 B input, 16 B shared", "generated from seed 0"}) {
-            VERIFY_CONTAINS(report, part);
+              "value [1.0, 2.0, 3.0, 4.0]", "read by node 2 SortOp", "model.py:12", "What feeds it",
+              "input     x, float32", "84 B  in all: 8 B constant, 60 B input, 16 B shared", "generated from seed 0"}) {
+            VERIFY_CONTAINS(report.c_str(), part);
         }
     }
 
@@ -131,7 +131,7 @@ private Q_SLOTS:
               - {out: c, op: Sum, in: [z], type: complex64}
             outputs: [b, c])"));
         for (const char* part : {"Mine (node 0)", "the scalar op 'Zeta'", "no kernels for complex64"}) {
-            VERIFY_CONTAINS(report, part);
+            VERIFY_CONTAINS(report.c_str(), part);
         }
     }
 
