@@ -154,7 +154,8 @@ std::optional<std::string> file_beside(const std::string& owner, const std::stri
     const fs::path absolute = fs::absolute(owner, error);
     const bool inside = lies_in(fs::weakly_canonical(absolute.parent_path(), error)) ||
                         lies_in(fs::weakly_canonical(absolute, error).parent_path());
-    return inside && !name.empty() && !contains(name, {"", 1}) ? std::optional(file.string()) : std::nullopt;
+    return inside && !name.empty() && name.find('\0') == std::string::npos ? std::optional(file.string())
+                                                                           : std::nullopt;
 }
 
 Bytes decode_text(Bytes bytes) {

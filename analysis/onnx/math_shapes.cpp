@@ -145,8 +145,8 @@ void convolve(Inference& at) {
 void recurrent(Inference& at) {
     const bool batch_first = at.node.attributes.flag("layout");
     const Dims input = at.fact(0).type.shape.value_or(Dims(3));
-    const Dim steps = input.at(batch_first ? 1 : 0);
-    const Dim batch = input.at(batch_first ? 0 : 1);
+    const Dim& steps = input.at(batch_first ? 1 : 0);
+    const Dim& batch = input.at(batch_first ? 0 : 1);
     const Dim ways{at.node.attributes.text("direction") == "bidirectional" ? 2 : 1};
     const Dim hidden = sized(at.node.attributes.integer("hidden_size", -1));
     at.set_all(batch_first ? Dims{batch, ways, hidden} : Dims{ways, batch, hidden});

@@ -94,9 +94,9 @@ std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits) {
         indices.emplace(node, nodes.size());
         nodes.push_back(read_node(node, clusters));
     }
-    for (const auto& [node, index] : indices) {
+    for (Agnode_t* node = agfstnode(graph.get()); node != nullptr; node = agnxtnode(graph.get(), node)) {
         for (Agedge_t* edge = agfstin(graph.get(), node); edge != nullptr; edge = agnxtin(graph.get(), edge)) {
-            nodes[index].in_edges.push_back(
+            nodes[indices.at(node)].in_edges.push_back(
                 {indices.at(agtail(edge)), attribute(edge, "label"), attribute(edge, "color")});
         }
     }

@@ -189,7 +189,7 @@ Value parse_printed_leaf(std::string_view label, Type type) {
     if (label.substr(bracket).starts_with('<') && label.ends_with('>')) {
         const Type printed = parse_printed_type(label.substr(bracket + 1, label.size() - bracket - 2));
         if (printed != Type()) {
-            return {ValueKind::Input, "", type == Type() ? printed : std::move(type)};
+            return {ValueKind::Input, "", type == Type() ? printed : type};
         }
     }
     const Label parts = split_label(label);

@@ -157,8 +157,9 @@ public:
             std::max(profile_.peak_bytes, parse_integer(text_at(arguments, "mem_in_use_peak")).value_or(0));
 
         Flow::SiteId site = names_.exact(name, op, parse_integer(text_at(arguments, "node_index")).value_or(-1));
-        if (site == kNone && (site = names_.by_prefix(name)) != kNone) {
-            ++fused_;
+        if (site == kNone) {
+            site = names_.by_prefix(name);
+            fused_ += site != kNone ? 1 : 0;
         }
         if (site == kNone) {
             unmatched_.add(seconds);

@@ -165,10 +165,11 @@ NamedArray TensorReader::read_sparse(std::string_view message) {
     }
     const std::int64_t size = element_count(shape);
     const std::size_t item = dtype_size(values.array.dtype());
-    if (!values.array.is_numeric() || (dense_bytes_left_ -= size * static_cast<std::int64_t>(item)) < 0) {
-        dense_bytes_left_ = std::max<std::int64_t>(dense_bytes_left_, 0);
+    const std::int64_t dense_bytes = size * static_cast<std::int64_t>(item);
+    if (!values.array.is_numeric() || dense_bytes > dense_bytes_left_) {
         return {values.name, Array::without_data(values.array.dtype(), shape, "")};
     }
+    dense_bytes_left_ -= dense_bytes;
     // An index is one position in the flat array, or one for each axis.
     const auto count = static_cast<std::size_t>(values.array.size());
     const std::vector<std::int64_t> extents = indices.size() == count ? std::vector{size} : shape;

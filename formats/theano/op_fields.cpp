@@ -73,7 +73,8 @@ std::optional<Attribute> FieldReader::to_list(const std::vector<Object>& items, 
 }
 
 std::optional<Attribute> FieldReader::to_attribute(const Object& object, int depth) {
-    if ((items_left_ -= 1 + std::ssize(object.text()) / 64) < 0) {
+    items_left_ -= 1 + std::ssize(object.text()) / 64;
+    if (items_left_ < 0) {
         throw InputError("the attributes of its ops expand to more than ten million items");
     }
     if (depth > 8) {

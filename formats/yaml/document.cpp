@@ -48,7 +48,8 @@ public:
         if (found == anchors_.end()) {
             fail_at(mark, "an alias refers to the list or map that it lies in");
         }
-        if ((expanded_ += found->second.cost) > limits_.unpacked_bytes) {
+        expanded_ += found->second.cost;
+        if (expanded_ > limits_.unpacked_bytes) {
             fail_at(mark, "aliases expand to more than " + format_bytes(limits_.unpacked_bytes) +
                               "; --max-unpacked raises the limit");
         }

@@ -128,7 +128,8 @@ Array ValueReader::read_contents(const Item& map, DType dtype, std::vector<std::
     if (const Item* fill = map.find("fill"); fill != nullptr && dtype != DType::String) {
         const Array one = read_elements(*fill, dtype, {});
         const std::int64_t size = element_count(shape) * std::ssize(one.bytes().view);
-        if ((bytes_left_ -= size) < 0) {
+        bytes_left_ -= size;
+        if (bytes_left_ < 0) {
             fill->fail("filled arrays take more memory than allowed; --max-unpacked raises the limit");
         }
         std::string bytes;
