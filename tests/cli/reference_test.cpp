@@ -1,11 +1,10 @@
+#include <QDir>
 #include <QTemporaryDir>
 
-#include "analysis/rules/rule.h"
 #include "tests/support/checks.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 
-using namespace opscope;
 using namespace opscope::testing;
 
 /// What describes the program must keep up with it.
@@ -23,8 +22,10 @@ private slots:
     }
 
     void every_rule_has_its_section() {
-        for (const Rule* rule : all_rules()) {
-            VERIFY_CONTAINS(page("docs/rules.md").toStdString(), "## " + std::string(rule->name) + "\n");
+        const QStringList lines = run_opscope({"rules"}).out.split('\n', Qt::SkipEmptyParts);
+        QVERIFY(lines.size() >= 8);
+        for (const QString& line : lines) {
+            VERIFY_CONTAINS(page("docs/rules.md").toStdString(), "## " + line.section(' ', 0, 0).toStdString() + "\n");
         }
     }
 

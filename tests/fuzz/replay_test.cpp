@@ -7,7 +7,7 @@
 
 using namespace opscope::testing;
 
-/// tests/data/fuzz/TARGET holds the smallest input for each fault that fuzzing has found.
+/// tests/data/fuzz/TARGET holds the smallest input for each fault, or near fault, of that target.
 class ReplayTest : public QObject {
     Q_OBJECT
 
