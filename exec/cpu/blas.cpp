@@ -190,7 +190,8 @@ int lapack(const Tensor& matrix, std::string_view routine, std::initializer_list
     void** work = nullptr;
     void** next = words.data();
     for (const Argument& argument : arguments) {
-        if ((*next++ = argument.address()) == nullptr) {
+        *next++ = argument.address();
+        if (argument.address() == nullptr) {
             work = next - 1;
             *next++ = &work_size;
         }

@@ -13,7 +13,7 @@ void each_element(void* const* table, const std::uint32_t* operands, std::int64_
         [count](Result* result, const Arguments*... arguments) {
 #pragma omp simd
             for (std::int64_t at = 0; at < count; ++at) {
-                result[at] = static_cast<Result>(Op()(arguments[at]...));
+                result[at] = static_cast<Result>(Op()(arguments[at]...));  // NOLINT(bugprone-signed-char-misuse)
             }
         }(static_cast<Result*>(table[operands[0]]), static_cast<const Arguments*>(table[operands[kAt + 1]])...);
     }

@@ -61,9 +61,10 @@ private:
         for (std::int64_t at = begin; at < end; ++at) {
             std::int64_t index = values[at];
             if (static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(size)) [[unlikely]] {
-                if (index >= 0 || (index += size) < 0) {
-                    fail_index(values[at], size);
+                if (index >= 0 || index < -size) {
+                    fail_index(index, size);
                 }
+                index += size;
             }
             visit(index * stride, at * step);
         }

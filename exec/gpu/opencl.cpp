@@ -69,7 +69,8 @@ std::string text_of(cl_device_id device, cl_device_info which) {
 template <class T>
 T number_of(cl_device_id device, cl_device_info which) {
     T value{};
-    OPSCOPE_CALL(clGetDeviceInfo, device, which, sizeof(T), &value, nullptr);  // NOLINT(bugprone-sizeof-expression)
+    OPSCOPE_CALL(clGetDeviceInfo, device, which, sizeof(T), static_cast<void*>(&value),
+                 nullptr);  // NOLINT(bugprone-sizeof-expression)
     return value;
 }
 
@@ -94,8 +95,11 @@ std::vector<cl_device_id> device_ids() {
     if (all.empty()) {
         fail("no OpenCL platform reports a device");
     }
-    std::ranges::stable_partition(all, [](cl_device_id device) { return has_type(device, CL_DEVICE_TYPE_GPU); });
-    return all;
+    const auto is_gpu = [](cl_device_id device) { return has_type(device, CL_DEVICE_TYPE_GPU); };
+    std::vector<cl_device_id> gpus_first;
+    std::ranges::copy_if(all, std::back_inserter(gpus_first), is_gpu);
+    std::ranges::remove_copy_if(all, std::back_inserter(gpus_first), is_gpu);
+    return gpus_first;
 }
 
 constexpr std::string_view kPrelude = R"(

@@ -53,7 +53,8 @@ void* Queue::build(const KernelSource& source) {
     if (kernel == nullptr) {
         const std::string binary = driver_->compile(text);
         const double seconds = now() - start;
-        if ((kernel = driver_->load(binary)) == nullptr) {
+        kernel = driver_->load(binary);
+        if (kernel == nullptr) {
             fail("{} refuses a kernel that {} compiled; its driver may be older than that", driver_->info().name,
                  toolchain.compiler);
         }

@@ -250,7 +250,8 @@ void InputSet::generate(const Program& program, std::int64_t limit, std::optiona
         recipe.seed = Hash().add(options_.seed).add(name).add(slot.id).value();
         const std::int64_t bytes =
             checked_size(Dims(recipe.shape)) * static_cast<std::int64_t>(dtype_size(recipe.dtype));
-        if ((limit -= bytes) < 0) {
+        limit -= bytes;
+        if (limit < 0) {
             fail("generating {} needs {}, which is past the limit; --max-memory raises it", quoted(name),
                  format_bytes(bytes));
         }

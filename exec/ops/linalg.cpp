@@ -26,7 +26,7 @@ Slots emit_lapack(Builder& b, std::string_view name, const Slots& inputs, std::v
     return b.emit({name, Reach::Host, "d", std::move(run)}, cast(b, inputs, work), outputs);
 }
 
-const Tensor& matrix(const Tensor& a) {
+Tensor matrix(const Tensor& a) {
     if (a.rank() != 2) {
         fail("it needs a matrix, not shape {}", to_string(a.shape()));
     }
@@ -296,7 +296,8 @@ Slot inverse(Builder& b, Slot a) {
 
 Slots lu_factor(Builder& b, Slot a, OnSingular on_singular) {
     return emit_lapack(b, "LU factors", {a}, {DType::Unknown, DType::Int32}, [=](Call& call) {
-        if (!factor(call, call.out() = column_major(call, call.in(0)), call.out(1))) {
+        call.out() = column_major(call, call.in(0));
+        if (!factor(call, call.out(), call.out(1))) {
             refuse(call.out(), on_singular, "singular");
         }
         count_from_zero(call.out(1));

@@ -95,9 +95,11 @@ private:
         const Kernel& kernel = step.kernel;
         bool reads_data = false;
         for (std::size_t at = 0; at < step.inputs.size(); ++at) {
-            if (step.inputs[at] && kernel.use(at) == Use::Data && (reads_data = true) && !small_[step.inputs[at].id]) {
+            const bool is_data = step.inputs[at] && kernel.use(at) == Use::Data;
+            if (is_data && !small_[step.inputs[at].id]) {
                 return false;
             }
+            reads_data = reads_data || is_data;
         }
         const bool grows = kernel.reach == Reach::Creates || !reads_data;
         return kernel.reach == Reach::Metadata || (step.bodies.empty() && (!grows || !feeds_bulk(step)));
