@@ -9,7 +9,7 @@
 /// Fails, and shows the whole text, unless it holds the part.
 #define VERIFY_CONTAINS(text, part)                                        \
     do {                                                                   \
-        const std::string whole_text(text);                                \
+        const std::string& whole_text = std::string(text);                 \
         QVERIFY2(opscope::contains(whole_text, part), whole_text.c_str()); \
     } while (false)
 
