@@ -253,7 +253,9 @@ def linear_algebra(k: Kit) -> Outputs:
         return k.with_gradients([k.cholesky(squares), k.solve(squares, b[:4], b_ndim=2), k.det(stack)], stack)
 
     return k.each(
-        lambda: k.with_gradients([k.cholesky(s), k.solve(a, b), k.solve(a, b[:, 0]), k.det(a + 2), k.matrix_inverse(a)], a),
+        lambda: k.with_gradients(
+            [k.cholesky(s), k.solve(a, b), k.solve(a, b[:, 0]), k.det(a + 2), k.matrix_inverse(a)], a
+        ),
         lambda: [k.solve_triangular(s, b, lower=lower, trans=trans) for lower in (True, False) for trans in (0, 1)],
         lambda: k.solve_triangular(s.T, b[:, 1], lower=True, unit_diagonal=True),
         lambda: [k.solve(s + k.triu(a, 1) / 9, b, assume_a=kind, lower=True) for kind in ("sym", "pos")],
