@@ -19,6 +19,11 @@
 namespace opscope {
 namespace {
 
+struct Unmap {
+    std::size_t size;
+    void operator()(void* start) const { ::munmap(start, size); }
+};
+
 [[noreturn]] void fail(const std::string& path) {
     const int error = errno;
     throw InputError(printable(path) + ": cannot read: " + std::generic_category().message(error));
@@ -90,8 +95,14 @@ Bytes map_file(const std::string& path, std::int64_t map_from) {
     if (start == MAP_FAILED) {
         fail(path);
     }
-    return {{static_cast<const char*>(start), size},
-            std::shared_ptr<void>(start, [size](void* mapped) { ::munmap(mapped, size); })};
+
+    return {{static_cast<const char*>(start), size}, std::shared_ptr<void>(start, Unmap{size})};
+}
+
+void release_pages(const Bytes& file) {
+    if (const Unmap* mapping = std::get_deleter<Unmap>(file.owner)) {
+        ::madvise(const_cast<void*>(file.owner.get()), mapping->size, MADV_DONTNEED);
+    }
 }
 
 Bytes gunzip(Bytes bytes, const Limits& limits) {

@@ -13,6 +13,9 @@ namespace opscope {
 /// from under an open window. Throws an InputError that names the file.
 Bytes map_file(const std::string& path, std::int64_t map_from = 16 << 20);
 
+/// Gives back the memory of a mapped file; its bytes stay readable. Does nothing to other bytes.
+void release_pages(const Bytes& file);
+
 /// Unpacks gzip; other bytes come back unchanged. Throws InputError.
 Bytes gunzip(Bytes bytes, const Limits& limits);
 

@@ -194,7 +194,8 @@ Profile parse_profile_json(std::string_view text) {
         throw InputError("it is not a profile that `opscope run --profile` wrote");
     }
     if (json["schema"] != kSchema) {
-        throw InputError("its schema is " + shorten(one_line(json["schema"]), 20) + ", and this opscope reads schema 1");
+        throw InputError("its schema is " + shorten(one_line(json["schema"]), 20) +
+                         ", and this opscope reads schema 1");
     }
     Profile profile;
     from_json(json, "profile", profile);

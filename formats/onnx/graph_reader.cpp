@@ -150,7 +150,7 @@ GraphReader::GraphReader(const ModelProto& proto, TensorReader& tensors, Model& 
 
 void GraphReader::read_top() {
     model_.graphs.emplace_back();
-    Closure top = read_graph(parse_graph(*proto_.graph), {&proto_.opsets});
+    Closure top = read_graph(parse_graph(*proto_.graph, tensors_), {&proto_.opsets});
     if (!top.captures.empty()) {
         const ValueId missing = top.graph.inputs[top.graph.inputs.size() - top.captures.size()];
         const auto reads = [&](const Node& node) { return std::ranges::count(node.inputs, missing) > 0; };
@@ -212,7 +212,7 @@ Attribute GraphReader::read_attribute(std::string_view bytes) {
 
 void GraphReader::add_subgraph(PendingNode& pending, std::string_view name, std::string_view bytes, Context context) {
     ++context.depth;
-    Closure closure = read_graph(parse_graph(bytes), context);
+    Closure closure = read_graph(parse_graph(bytes, tensors_), context);
     const std::string& op = pending.node.op;
     const bool loops = op == "Loop" || op == "Scan" || op == "SequenceMap" || name == "body";
     pending.node.bodies.push_back({loops ? BodyKind::Loop : BodyKind::Branch, store(std::move(closure.graph)),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/onnx/message.h"
+#include "formats/onnx/tensor.h"
 
 namespace opscope::onnx {
 namespace {
@@ -80,13 +81,13 @@ ModelProto parse_model(std::string_view bytes) {
     return model;
 }
 
-GraphProto parse_graph(std::string_view bytes) {
+GraphProto parse_graph(std::string_view bytes, TensorReader& tensors) {
     GraphProto graph;
     for (Message message(bytes); message.next();) {
         switch (message.field()) {
             case 1: graph.nodes.push_back(message.bytes()); break;
             case 2: graph.name = message.bytes(); break;
-            case 5: graph.initializers.push_back(message.bytes()); break;
+            case 5: tensors.pass_over(graph.initializers.emplace_back(message.bytes())); break;
             case 11: graph.inputs.push_back(parse_value_info(message.bytes())); break;
             case 12: graph.outputs.push_back(parse_value_info(message.bytes())); break;
             case 13: graph.value_info.push_back(parse_value_info(message.bytes())); break;

@@ -8,6 +8,8 @@
 // The messages of onnx.proto, one level at a time: what lies deeper stays bytes until it is needed.
 namespace opscope::onnx {
 
+class TensorReader;
+
 using Views = std::vector<std::string_view>;
 using Opsets = std::map<std::string_view, int>;
 
@@ -65,7 +67,7 @@ struct ModelProto {
 
 // Each throws Damage.
 ModelProto parse_model(std::string_view bytes);
-GraphProto parse_graph(std::string_view bytes);
+GraphProto parse_graph(std::string_view bytes, TensorReader& tensors);
 NodeProto parse_node(std::string_view bytes);
 
 }  // namespace opscope::onnx

@@ -124,7 +124,17 @@ Array TensorReader::assemble(Fields& fields) {
     return {dtype, std::move(fields.shape), std::move(*bytes)};
 }
 
+void TensorReader::pass_over(std::string_view message) {
+    constexpr std::size_t kMostResident = 32 << 20;
+    bytes_passed_ += message.size();
+    if (bytes_passed_ > kMostResident) {
+        bytes_passed_ = 0;
+        release_pages(file_);
+    }
+}
+
 NamedArray TensorReader::read(std::string_view message) {
+    pass_over(message);
     Fields fields;
     for (Message tensor(message); tensor.next();) {
         switch (tensor.field()) {

@@ -20,6 +20,10 @@ public:
     /// A SparseTensorProto, written out in full.
     NamedArray read_sparse(std::string_view message);
 
+    /// To be told of each tensor that is stepped over. Reading its header can make megabytes around it resident,
+    /// so the file's pages are given back every so often.
+    void pass_over(std::string_view message);
+
     /// The files of external data that do not exist. Their arrays have no data.
     const std::set<std::string>& missing_files() const { return missing_; }
 
@@ -31,6 +35,7 @@ private:
     Bytes file_;
     std::string path_;
     std::int64_t dense_bytes_left_;
+    std::size_t bytes_passed_ = 0;
     std::map<std::string, Bytes> mapped_;
     std::set<std::string> missing_;
 };

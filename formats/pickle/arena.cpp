@@ -34,6 +34,7 @@ Ref Arena::add_real(double value) {
 }
 
 Ref Arena::add_view(Kind kind, std::string_view text) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is stored beside it
     return add({.kind = kind, .size = checked_size(text.size()), .characters = text.data()});
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -57,7 +56,7 @@ private:
     template <class Number>
     Number take() {
         Number number;
-        std::memcpy(&number, take(sizeof number).data(), sizeof number);
+        take(sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
         return number;
     }
 
