@@ -1,3 +1,4 @@
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -94,6 +95,13 @@ void* address(CUdeviceptr pointer) {
 CUresult cuInit(unsigned flags) {
     return call(__func__, Needs::Nothing,
                 [&](StandIn& state) { initialized = state.require(flags == 0, "the flags must be 0"); });
+}
+
+// The real NVRTC asks a loaded driver for private tables, each of which starts with its size. These are empty.
+CUresult cuGetExportTable(const void** table, const CUuuid* /*id*/) {
+    static const std::array<std::size_t, 64> kEmpty{};
+    *table = kEmpty.data();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuGetErrorString(CUresult error, const char** text) {
