@@ -6,13 +6,13 @@
 #include "exec/cpu/block_functions.h"
 #include "exec/cpu/simd.h"
 
-#define OPSCOPE_UNARY_FUNCTIONS(X)                                                                              \
-    X(Exp, exp)                                                                                                 \
-    X(Exp2, exp2)                                                                                               \
-    X(Expm1, expm1)                                                                                             \
-    X(Log, log) X(Log2, log2) X(Log10, log10) X(Log1p, log1p) X(Sin, sin) X(Cos, cos) X(Tan, tan) X(Asin, asin) \
-        X(Acos, acos) X(Atan, atan) X(Sinh, sinh) X(Cosh, cosh) X(Tanh, tanh) X(Asinh, asinh) X(Acosh, acosh)   \
-            X(Atanh, atanh) X(Erf, erf) X(Erfc, erfc)
+// clang-format off
+#define OPSCOPE_UNARY_FUNCTIONS(X) \
+    X(Exp, exp) X(Exp2, exp2) X(Expm1, expm1) X(Log, log) X(Log2, log2) X(Log10, log10) \
+    X(Log1p, log1p) X(Sin, sin) X(Cos, cos) X(Tan, tan) X(Asin, asin) X(Acos, acos) \
+    X(Atan, atan) X(Sinh, sinh) X(Cosh, cosh) X(Tanh, tanh) X(Asinh, asinh) X(Acosh, acosh) \
+    X(Atanh, atanh) X(Erf, erf) X(Erfc, erfc)
+// clang-format on
 #define OPSCOPE_BINARY_FUNCTIONS(X) X(Pow, pow) X(Atan2, atan2)
 
 #if defined(__x86_64__) && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 35)
