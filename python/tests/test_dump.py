@@ -5,7 +5,9 @@ import importlib.util
 import inspect
 import os
 import pickle
+import subprocess
 import sys
+import time
 import types
 
 import numpy as np
@@ -120,6 +122,20 @@ def test_show_says_when_there_is_no_display(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(opscope.OpscopeError, match="display"):
         opscope.show(T.tanh(T.fvector("x")), block=True)
+
+
+def test_the_window_gets_its_graph_after_the_script_has_ended(tmp_path):
+    slow_window = tmp_path / "window"
+    slow_window.write_text("#!/bin/sh\nsleep 4; echo a remark >&2; cat > part; mv part received\n")
+    slow_window.chmod(0o755)
+    script = f"import opscope, {PACKAGE}.tensor as T; opscope.show(T.tanh(T.fvector('x' * 200_000)))"
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env={**os.environ, "OPSCOPE": str(slow_window)}, check=True
+    )
+    deadline = time.monotonic() + 30
+    while not (tmp_path / "received").exists() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert "\noutputs: [" in (tmp_path / "received").read_text()
 
 
 def test_clear_errors(monkeypatch, tmp_path):

@@ -32,6 +32,17 @@ def test_a_model_runs_as_pymc_does(cli, tmp_path):
     np.testing.assert_allclose(np.concatenate([g.ravel() for g in gradient]), model.compile_dlogp()(point))
 
 
+def test_the_samplers_function_runs_as_pymc_does(cli, tmp_path):
+    function = regression(2.5).logp_dlogp_function(ravel_inputs=True)
+    function.set_extra_values({})
+    position = np.linspace(-1, 1, 10)
+    opscope.dump(function, tmp_path / "m.yaml", data=True, inputs=[position])
+    cli("run", tmp_path / "m.yaml", "--inputs", tmp_path / "m.inputs.npz", "--outputs", tmp_path / "out.npz")
+    with np.load(tmp_path / "out.npz") as results:
+        for name, wanted in zip(("arr_0", "arr_1"), function(position)):
+            np.testing.assert_allclose(results[name], wanted)
+
+
 def test_a_new_prior_is_one_edit(cli, tmp_path):
     for name, prior_sd in (("old", 2.5), ("rebuilt", 2.5), ("new", 3.5)):
         opscope.dump(regression(prior_sd), tmp_path / f"{name}.yaml")

@@ -31,6 +31,13 @@ def framework_of(obj: Any) -> str | None:
     return next((package for package in packages if package in FRAMEWORKS), None)
 
 
+def _maker_of(obj: Any) -> Any:
+    """Of a compiled function, or of one that PyMC wraps, as compile_logp and logp_dlogp_function do."""
+    names = ("f", *(f"_{package}_function" for package in FRAMEWORKS))
+    functions: list[Any] = [obj, *(getattr(obj, name, None) for name in names)]
+    return next((function.maker for function in functions if hasattr(function, "maker")), None)
+
+
 def _add_function(graph: Graph, maker: Any) -> None:
     inputs, outputs = maker.fgraph.inputs, list(maker.fgraph.outputs)
     updated = [variable for variable, declared in zip(inputs, maker.inputs) if declared.update is not None]
@@ -70,10 +77,8 @@ def top_level(obj: Any) -> Graph:
             stack += reversed(list(item.items()))
         elif isinstance(item, (list, tuple)):
             stack += ((None, each) for each in reversed(item))
-        elif hasattr(item, "maker"):
-            _add_function(graph, item.maker)
-        elif hasattr(getattr(item, "f", None), "maker"):  # what PyMC's compile_logp and its kin return
-            _add_function(graph, item.f.maker)
+        elif (maker := _maker_of(item)) is not None:
+            _add_function(graph, maker)
         elif hasattr(item, "free_RVs"):
             _add_pymc_model(graph, item)
         elif type(item).__name__.endswith("FunctionGraph"):

@@ -117,16 +117,17 @@ def _in_notebook() -> bool:
 
 
 def _open_window(graph: str, block: bool) -> None:
-    window = subprocess.Popen(
-        [_program(), "view", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
-    )
-    complaints: list[str] = []
-    waiter = threading.Thread(target=lambda: complaints.append(window.communicate(graph)[1]), daemon=True)
-    waiter.start()
-    waiter.join(None if block else 1)  # long enough to hear that there is no display
-    if window.returncode:
-        waiter.join()
-        raise OpscopeError(complaints[0].strip())
+    # Files, unlike pipes, still serve the window after this process has ended.
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as complaints:
+        source.write(graph.encode())
+        source.seek(0)
+        window = subprocess.Popen([_program(), "view", "-"], stdin=source, stdout=subprocess.DEVNULL, stderr=complaints)
+        waiter = threading.Thread(target=window.wait, daemon=True)
+        waiter.start()
+        waiter.join(None if block else 1)  # long enough to hear that there is no display
+        if window.returncode:
+            complaints.seek(0)
+            raise OpscopeError(complaints.read().decode(errors="replace").strip())
 
 
 def show(obj: Any, *options: str, block: bool = False) -> None:
