@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -68,10 +67,8 @@ private:
             return box.shape == Shape::Ellipse ? noted(Sample::Ellipse, theme_.of(kind), op_kind_name(kind))
                                                : noted(Sample::Box, theme_.of(OpKind::Control), "inner graph");
         }
-        constexpr std::array<std::string_view, 7> kNames{"",       "input",  "shared", "constant",
-                                                         "output", "unused", "scope"};
         const ElementKind kind = hierarchy_.elements[box.element].kind;
-        return noted(Sample::Box, theme_.of(kind), kNames[static_cast<std::size_t>(kind)]);
+        return noted(Sample::Box, theme_.of(kind), element_kind_name(kind));
     }
 
     Paint by_dtype(const Box& box) {
@@ -86,6 +83,10 @@ private:
 
     Paint by_device(const Box& box) {
         Marks marks = subject_.marks(box.element);
+        if (box.shape == Shape::Value && subject_.overlay().profile &&
+            subject_.overlay().profile->origin != ProfileOrigin::Recorded) {
+            return theme_.plain();  // a run places nodes; a value may lie on both sides
+        }
         if (box.shape == Shape::Value) {
             marks.on_device = hierarchy_.value_of(box.element)->type.on_gpu;
         }
@@ -95,13 +96,13 @@ private:
     }
 
     Paint by_change(const Box& box) {
-        constexpr std::array<std::string_view, 4> kNames{"added", "removed", "changed", "followed a change"};
         const Marks& marks = subject_.marks(box.element);
         if (marks.change == nullptr && (marks.changes == 0 || box.shape == Shape::Cluster)) {
             return noted(Sample::Ellipse, theme_.plain(), "unchanged");
         }
         const ChangeKind kind = marks.change != nullptr ? marks.change->kind : ChangeKind::Changed;
-        return noted(Sample::Ellipse, theme_.of(kind), kNames[static_cast<std::size_t>(kind)]);
+        return noted(Sample::Ellipse, theme_.of(kind),
+                     kind == ChangeKind::Followed ? "followed a change" : change_kind_name(kind));
     }
 
     Paint paint_of(const Box& box) {
@@ -144,7 +145,7 @@ private:
         }
         box.is_dashed = marks.change != nullptr && marks.change->kind == ChangeKind::Removed;
         const Value* value = hierarchy_.value_of(box.element);
-        box.is_float64 = box.shape != Shape::Cluster && value != nullptr && stands_out(*value);
+        box.is_float64 = box.shape != Shape::Cluster && value != nullptr && subject_.stands_out(*value);
 
         const auto& findings = subject_.overlay().findings;
         const bool is_own = marks.findings > 0 && hierarchy_.find(findings[marks.first_finding].node) == box.element;
@@ -152,10 +153,6 @@ private:
             box.badge = std::to_string(marks.first_finding + 1) + (marks.findings > 1 ? "+" : "");
             box.badge_color = theme_.of(marks.severity);
         }
-    }
-
-    bool stands_out(const Value& value) const {
-        return value.type.dtype == DType::Float64 && subject_.has_narrow_floats();
     }
 
     void color(Edge& edge) {
@@ -170,7 +167,7 @@ private:
         } else if (arrives && connection.access == Access::Destroy) {
             edge.color = noted(Sample::Line, theme_.danger, "destroyed");
         }
-        edge.is_float64 = stands_out(hierarchy_.value_of(connection));
+        edge.is_float64 = subject_.stands_out(hierarchy_.value_of(connection));
         if (edge.is_float64) {
             noted(Sample::Halo, theme_.float64, "float64 path");
         }

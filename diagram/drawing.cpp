@@ -26,18 +26,8 @@ void draw_fold_sign(Canvas& canvas, const Rect& rect, bool is_folded, Color colo
     }
 }
 
-}  // namespace
-
-Pen halo_pen(const Theme& theme) {
-    return {mix(theme.float64, theme.paper, theme.is_dark ? 0.52 : 0.62), 6};
-}
-
 Pen pen_of(const Edge& edge) {
     return {edge.color, edge.is_transfer ? 2.4 : 1.1, edge.is_transfer};
-}
-
-void draw_ring(Canvas& canvas, const Diagram& diagram, std::uint32_t box, double margin, const Pen& pen) {
-    draw_shape(canvas, diagram.boxes[box], diagram.layout.boxes[box], margin, std::nullopt, pen);
 }
 
 void draw_outline(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
@@ -51,20 +41,7 @@ void draw_outline(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     draw_shape(canvas, box, rect, 0, box.paint.fill, pen);
 }
 
-Rect fold_sign_of(const Diagram& diagram, std::uint32_t box) {
-    const Rect& rect = diagram.layout.boxes[box];
-    const Point corner =
-        diagram.boxes[box].shape == Shape::Cluster ? diagram.layout.titles[box] : rect.corner() + Point{7, 8};
-    return {corner.x, corner.y + 2, 10, 10};
-}
-
-void draw_badge(Canvas& canvas, Point centre, std::string_view text, Color color, const Theme& theme) {
-    constexpr Font kFont{10, true};
-    canvas.rectangle(Rect::around(centre, {std::max(17.0, text_width(text, kFont) + 8), 17}), 8.5, color,
-                     {theme.paper, 1.2});
-    canvas.text(centre + Point{0, 3.6}, Anchor::Middle, text, kFont, Theme::ink_on(color));
-}
-
+/// The text, the fold sign and the badge.
 void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     const Box& box = diagram.boxes[index];
     const Rect& rect = diagram.layout.boxes[index];
@@ -87,6 +64,43 @@ void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) 
     draw_badge(canvas, diagram, index);
 }
 
+void draw_label(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
+    const Edge& edge = diagram.edges[index];
+    const Route& route = diagram.layout.routes[index];
+    const Theme& theme = diagram.theme();
+    const Color color = edge.is_transfer ? theme.danger : edge.is_float64 ? theme.float64 : theme.faint_ink;
+    const bool is_on_left = route.label.right() < route.tip.x;
+    Point at{is_on_left ? route.label.right() : route.label.x, route.label.y + kEdgeFont.baseline()};
+    for (const std::string& line : edge.label) {
+        canvas.text(at, is_on_left ? Anchor::End : Anchor::Start, line, kEdgeFont, color);
+        at.y += kEdgeFont.line_height();
+    }
+}
+
+}  // namespace
+
+Pen halo_pen(const Theme& theme) {
+    return {mix(theme.float64, theme.paper, theme.is_dark ? 0.52 : 0.62), 6};
+}
+
+void draw_ring(Canvas& canvas, const Diagram& diagram, std::uint32_t box, double margin, const Pen& pen) {
+    draw_shape(canvas, diagram.boxes[box], diagram.layout.boxes[box], margin, std::nullopt, pen);
+}
+
+Rect fold_sign_of(const Diagram& diagram, std::uint32_t box) {
+    const Rect& rect = diagram.layout.boxes[box];
+    const Point corner =
+        diagram.boxes[box].shape == Shape::Cluster ? diagram.layout.titles[box] : rect.corner() + Point{7, 8};
+    return {corner.x, corner.y + 2, 10, 10};
+}
+
+void draw_badge(Canvas& canvas, Point centre, std::string_view text, Color color, const Theme& theme) {
+    constexpr Font kFont{10, true};
+    canvas.rectangle(Rect::around(centre, {std::max(17.0, text_width(text, kFont) + 8), 17}), 8.5, color,
+                     {theme.paper, 1.2});
+    canvas.text(centre + Point{0, 3.6}, Anchor::Middle, text, kFont, Theme::ink_on(color));
+}
+
 void draw_badge(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     if (const Box& box = diagram.boxes[index]; !box.badge.empty()) {
         const Rect& rect = diagram.layout.boxes[index];
@@ -102,19 +116,6 @@ void draw_arrow(Canvas& canvas, const Route& route, const Pen& pen) {
     const double length = std::max(std::hypot(along.x, along.y), 1e-6);
     const Point across = Point{-along.y, along.x} * ((2.2 + 0.8 * pen.width) / length);
     canvas.triangle(route.tip, base + across, base - across, pen.color);
-}
-
-void draw_label(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
-    const Edge& edge = diagram.edges[index];
-    const Route& route = diagram.layout.routes[index];
-    const Theme& theme = diagram.theme();
-    const Color color = edge.is_transfer ? theme.danger : edge.is_float64 ? theme.float64 : theme.faint_ink;
-    const bool is_on_left = route.label.right() < route.tip.x;
-    Point at{is_on_left ? route.label.right() : route.label.x, route.label.y + kEdgeFont.baseline()};
-    for (const std::string& line : edge.label) {
-        canvas.text(at, is_on_left ? Anchor::End : Anchor::Start, line, kEdgeFont, color);
-        at.y += kEdgeFont.line_height();
-    }
 }
 
 void draw_parts(Canvas& canvas, const Diagram& diagram, std::span<const std::uint32_t> boxes,

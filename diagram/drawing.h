@@ -6,10 +6,6 @@
 // How each part of a laid-out diagram looks.
 namespace opscope {
 
-/// The shape without its text.
-void draw_outline(Canvas& canvas, const Diagram& diagram, std::uint32_t box);
-/// Its text, fold sign and badge.
-void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t box);
 /// A line around the box, `margin` away from it.
 void draw_ring(Canvas& canvas, const Diagram& diagram, std::uint32_t box, double margin, const Pen& pen);
 /// Where the plus or minus of a group is.
@@ -19,9 +15,7 @@ void draw_badge(Canvas& canvas, Point centre, std::string_view text, Color color
 void draw_badge(Canvas& canvas, const Diagram& diagram, std::uint32_t box);
 
 Pen halo_pen(const Theme& theme);
-Pen pen_of(const Edge& edge);
 void draw_arrow(Canvas& canvas, const Route& route, const Pen& pen);
-void draw_label(Canvas& canvas, const Diagram& diagram, std::uint32_t edge);
 
 /// Draws the given boxes and edges in the right order; the boxes must be in rising order.
 void draw_parts(Canvas& canvas, const Diagram& diagram, std::span<const std::uint32_t> boxes,

@@ -1,6 +1,7 @@
 #include "diagram/hierarchy.h"
 
 #include <algorithm>
+#include <array>
 
 #include "diagram/name_scopes.h"
 #include "graph/binding.h"
@@ -245,6 +246,12 @@ private:
     std::vector<ElementId> inputs_;
     std::vector<ElementId> outputs_;
 };
+
+std::string_view element_kind_name(ElementKind kind) {
+    constexpr std::array<std::string_view, 7> kNames{
+        "op", "input", "shared variable", "constant", "output", "unused result", "scope"};
+    return kNames[static_cast<std::size_t>(kind)];
+}
 
 const Array* constant_data(const Graph& graph, ValueId id) {
     if (const Node* node = graph.producer(id)) {

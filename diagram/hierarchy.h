@@ -22,6 +22,8 @@ enum class ElementKind : std::uint8_t {
     Scope,   ///< a name scope, or one of a node's several bodies
 };
 
+std::string_view element_kind_name(ElementKind kind);
+
 /// Anything that can be drawn, folded or selected.
 struct Element {
     ElementKind kind = ElementKind::Op;

@@ -115,10 +115,9 @@ public:
         }
         edge.label.push_back(std::move(text));
         if (const TransferProfile* transfer = subject_.transfer_on(connection)) {
-            const auto calls = static_cast<double>(std::max<std::int64_t>(subject_.overlay().profile->calls, 1));
             edge.label.push_back(fmt::format("{} to {}, {}", format_bytes(transfer->bytes),
                                              transfer->to_device ? "device" : "host",
-                                             format_seconds(transfer->seconds / calls)));
+                                             format_seconds(per_call(*subject_.overlay().profile, transfer->seconds))));
             edge.is_transfer = true;
         }
     }
@@ -182,7 +181,7 @@ private:
         if (marks.is_timed && color == ColorBy::Memory) {
             add(box, format_bytes(marks.bytes), kStrong);
         } else if (marks.is_timed) {
-            const double share = subject_.total().seconds > 0 ? 100 * marks.seconds / subject_.total().seconds : 0;
+            const double share = subject_.percent_of_time(box.element);
             add(box, fmt::format("{} · {:.{}f}%", format_seconds(marks.seconds), share, share < 9.95 ? 1 : 0),
                 share >= 5 ? kStrong : kDetailFont);
         }
@@ -192,9 +191,8 @@ private:
         }
         if (marks.change != nullptr) {
             const ChangeKind kind = marks.change->kind;
-            const bool is_whole = kind == ChangeKind::Added || kind == ChangeKind::Removed;
-            add(box,
-                is_whole ? (kind == ChangeKind::Added ? "+ added" : "− removed") : shorten(marks.change->summary, 90),
+            const std::string sign = kind == ChangeKind::Added ? "+ " : kind == ChangeKind::Removed ? "− " : "";
+            add(box, sign + shorten(change_text(*marks.change), 90),
                 kind == ChangeKind::Followed ? kDetailFont : kStrong);
         } else if (marks.changes > 0 && box.shape == Shape::Folded) {
             add(box, plural(marks.changes, "change"), kStrong);

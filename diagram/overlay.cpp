@@ -1,7 +1,9 @@
 #include "diagram/overlay.h"
 
 #include <algorithm>
+#include <array>
 
+#include "graph/op_names.h"
 #include "graph/text.h"
 
 namespace opscope {
@@ -55,7 +57,7 @@ void Subject::mark_nodes() {
                 Marks& marks = marks_[id];
                 marks.profile = &node;
                 marks.is_timed = true;
-                marks.seconds = node.seconds / static_cast<double>(std::max<std::int64_t>(profile->calls, 1));
+                marks.seconds = per_call(*profile, node.seconds);
                 marks.bytes = node.bytes;
                 marks.falls_back = node.fallback;
                 if (profile->origin != ProfileOrigin::Recorded) {
@@ -74,6 +76,11 @@ void Subject::mark_transfers() {
     std::ranges::copy_if(hierarchy_->children(kNone), std::back_inserter(outputs),
                          [&](ElementId id) { return hierarchy_->elements[id].kind == ElementKind::Output; });
     for (const TransferProfile& transfer : overlay_.profile->transfers) {
+        // A copy that is a node, or lies inside one, is part of that node's time already.
+        const auto reader = find_node(*model_, transfer.node);
+        if (transfer.node.size() <= 1 && (!reader || transfer_of(reader->node()) == Transfer::None)) {
+            marks_.back().seconds += per_call(*overlay_.profile, transfer.seconds);
+        }
         if (!transfer.node.empty()) {
             transfers_[{hierarchy_->find(transfer.node), transfer.position}] = &transfer;
         } else if (transfer.position < outputs.size()) {
@@ -108,12 +115,26 @@ const TransferProfile* Subject::transfer_on(const Connection& connection) const 
     return found == transfers_.end() ? nullptr : found->second;
 }
 
+double per_call(const Profile& profile, double seconds) {
+    return seconds / static_cast<double>(std::max<std::int64_t>(profile.calls, 1));
+}
+
 std::string profile_caption(const Profile& profile) {
     std::string origin = "measured with opscope's kernels on " + printable(profile.device);
     if (profile.origin != ProfileOrigin::Measured) {
         origin = profile.origin == ProfileOrigin::Recorded ? "recorded by the framework" : "recorded by ONNX Runtime";
     }
     return origin + ": " + format_seconds(profile.seconds_per_call) + " a call, " + plural(profile.calls, "call");
+}
+
+std::string_view change_kind_name(ChangeKind kind) {
+    constexpr std::array<std::string_view, 4> kNames{"added", "removed", "changed", "followed"};
+    return kNames[static_cast<std::size_t>(kind)];
+}
+
+std::string change_text(const ChangeMark& change) {
+    const bool is_whole = change.kind == ChangeKind::Added || change.kind == ChangeKind::Removed;
+    return is_whole ? std::string(change_kind_name(change.kind)) : change.summary;
 }
 
 }  // namespace opscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -48,12 +49,16 @@ public:
     const Hierarchy& hierarchy() const { return *hierarchy_; }
     const Overlay& overlay() const { return overlay_; }
     const Marks& marks(ElementId id) const { return marks_[id]; }
-    /// The sum over the whole graph.
+    /// The sum over the whole graph. Its time includes the copies between host and device.
     const Marks& total() const { return marks_.back(); }
     /// The copy that a run made on this connection, or null.
     const TransferProfile* transfer_on(const Connection& connection) const;
-    /// Whether some floats are narrower than 64 bits; if none is, float64 is not worth pointing out.
-    bool has_narrow_floats() const { return has_narrow_floats_; }
+    /// The element's part of the graph's time, from 0 to 100.
+    double percent_of_time(ElementId id) const {
+        return total().seconds > 0 ? 100 * marks(id).seconds / total().seconds : 0;
+    }
+    /// Whether it is float64 in a graph that also has narrower floats; only then is that worth pointing out.
+    bool stands_out(const Value& value) const { return has_narrow_floats_ && value.type.dtype == DType::Float64; }
 
 private:
     void mark_nodes();
@@ -68,7 +73,15 @@ private:
     bool has_narrow_floats_ = false;
 };
 
+/// What a time over all of the profile's calls is in one of them.
+double per_call(const Profile& profile, double seconds);
+
 /// Where the times come from, such as "recorded by the framework: 1.2 ms a call, 200 calls".
 std::string profile_caption(const Profile& profile);
+
+/// "added", "removed", "changed" or "followed".
+std::string_view change_kind_name(ChangeKind kind);
+/// "added", "removed", or what differs.
+std::string change_text(const ChangeMark& change);
 
 }  // namespace opscope

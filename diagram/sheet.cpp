@@ -126,11 +126,10 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
     const auto hidden = static_cast<std::int64_t>(diagram.hidden_nodes);
     std::vector<std::string> facts{(hidden > 0 ? format_count(nodes - hidden) + " of " : "") + plural(nodes, "node")};
     if (overlay.changes) {
-        constexpr std::array<std::string_view, 4> kWords{" added", " removed", " changed", " followed"};
-        for (std::size_t kind = 0; kind < kWords.size(); ++kind) {
-            if (const auto count =
-                    std::ranges::count(*overlay.changes, static_cast<ChangeKind>(kind), &ChangeMark::kind)) {
-                facts.push_back(format_count(count).append(kWords[kind]));
+        for (const ChangeKind kind :
+             {ChangeKind::Added, ChangeKind::Removed, ChangeKind::Changed, ChangeKind::Followed}) {
+            if (const auto count = std::ranges::count(*overlay.changes, kind, &ChangeMark::kind)) {
+                facts.push_back(fmt::format("{} {}", format_count(count), change_kind_name(kind)));
             }
         }
         if (overlay.changes->empty()) {
@@ -138,7 +137,7 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
         }
     }
     if (!overlay.findings.empty()) {
-        facts.push_back(plural(std::ssize(overlay.findings), "finding"));
+        facts.push_back(plural(std::ssize(overlay.findings), overlay.changes ? "new finding" : "finding"));
     }
     std::vector<std::string> lines{printable(file.substr(file.rfind('/') + 1)), join(facts, " · ")};
     if (overlay.profile) {

@@ -12,8 +12,6 @@ void write_labels(Diagram& diagram);
 /// Also makes the legend.
 void paint(Diagram& diagram);
 
-/// What a stub or an ellipsis calls a value: its name, or the id of its node.
-std::string source_name(const Diagram& diagram, const Edge& edge);
 /// Adds a stub or an ellipsis beside another box.
 std::uint32_t add_marker(Diagram& diagram, Shape shape, std::uint32_t beside, ElementId element, std::string text);
 

@@ -40,8 +40,7 @@ std::vector<bool> edges_to_cut(const Diagram& diagram) {
     return is_cut;
 }
 
-}  // namespace
-
+/// What a stub calls a value: its name, or the id of its node.
 std::string source_name(const Diagram& diagram, const Edge& edge) {
     const Hierarchy& hierarchy = diagram.hierarchy();
     const Connection& connection = hierarchy.connections[edge.connection];
@@ -55,6 +54,8 @@ std::string source_name(const Diagram& diagram, const Edge& edge) {
     return (name.size() <= 20 && !name.empty() ? name + " #" : "#") + path_text(scope.path(value.producer)) +
            (is_one_of_several ? "." + std::to_string(value.output_index) : "");
 }
+
+}  // namespace
 
 void cut_into_stubs(Diagram& diagram) {
     if (diagram.boxes.size() < kFewestBoxes) {

@@ -11,7 +11,7 @@ namespace opscope {
 namespace {
 
 constexpr const char* kNoDisplay =
-    "there is no display to open a window on; `opscope render` and `opscope check` need none";
+    "there is no display to open a window on; the other commands need none, and `opscope --help` lists them";
 
 /// Qt aborts when it cannot reach the display.
 void explain_missing_display(QtMsgType type, const QMessageLogContext& /*context*/, const QString& text) {

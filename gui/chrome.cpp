@@ -1,6 +1,7 @@
 #include "gui/chrome.h"
 
 #include <QApplication>
+#include <QDockWidget>
 #include <QFontDatabase>
 #include <QHBoxLayout>
 #include <QLabel>
@@ -13,6 +14,10 @@
 
 namespace opscope {
 
+bool desktop_is_dark() {
+    return QApplication::palette().color(QPalette::Window).lightness() < 128;
+}
+
 void apply_theme(const Theme& theme) {
     const auto shade = [&](double amount) { return to_qt(mix(theme.paper, theme.faint_ink, amount)); };
     QPalette palette(shade(0.08), shade(0.07));
@@ -22,6 +27,8 @@ void apply_theme(const Theme& theme) {
     }
     palette.setColor(QPalette::Base, to_qt(theme.paper));
     palette.setColor(QPalette::Midlight, shade(0.22));
+    palette.setColor(QPalette::Mid, shade(0.55));
+    palette.setColor(QPalette::Link, to_qt(theme.accent));
     palette.setColor(QPalette::PlaceholderText, shade(0.85));
     palette.setColor(QPalette::Highlight, to_qt(mix(theme.paper, theme.accent, theme.is_dark ? 0.3 : 0.2)));
     QApplication::setPalette(palette);
@@ -29,13 +36,34 @@ void apply_theme(const Theme& theme) {
         "QToolBar { border: 0; border-bottom: 1px solid palette(midlight); padding: 3px; spacing: 2px; }"
         "QToolBar > QToolButton { padding: 3px 5px; }"
         "QMainWindow::separator { background: palette(midlight); width: 1px; height: 1px; }"
-        "QDockWidget { font-weight: bold; }"
-        "QDockWidget::title { background: palette(window); padding: 6px 8px; }"
+        "QMenu { border: 1px solid palette(midlight); }"
+        "QMenu::item:selected { background: palette(highlight); }"
+        "QCheckBox::indicator:unchecked { border: 1px solid palette(mid); background: palette(base); }"
         "QStatusBar { border-top: 1px solid palette(midlight); }"
         "QHeaderView::section { background: palette(base); border: 0; border-bottom: 1px solid palette(midlight);"
-        "                       padding: 3px 12px 3px 6px; }"
+        "                       padding: 3px 15px 3px 6px; }"
         "QStatusBar::item { border: 0; }"
         "#search { border: 0; border-bottom: 1px solid palette(midlight); padding: 6px; }");
+}
+
+QWidget* make_title_bar(QDockWidget& dock) {
+    auto* title = new QLabel(dock.windowTitle());
+    title->setTextFormat(Qt::PlainText);
+    title->setStyleSheet("font-weight: bold");
+    title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QObject::connect(&dock, &QWidget::windowTitleChanged, title, &QLabel::setText);
+    auto* close = new QToolButton;
+    close->setText("×");
+    close->setAccessibleName(QObject::tr("Close"));
+    close->setAutoRaise(true);
+    close->setFocusPolicy(Qt::NoFocus);
+    QObject::connect(close, &QToolButton::clicked, &dock, &QWidget::close);
+    auto* bar = new QWidget;
+    auto* row = new QHBoxLayout(bar);
+    row->setContentsMargins(10, 2, 2, 2);
+    row->addWidget(title, 1);
+    row->addWidget(close);
+    return bar;
 }
 
 Banner::Banner(QWidget* parent) : QFrame(parent), text_(new QPlainTextEdit) {

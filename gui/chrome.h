@@ -5,6 +5,7 @@
 
 #include "diagram/theme.h"
 
+class QDockWidget;
 class QLabel;
 class QPlainTextEdit;
 class QProgressBar;
@@ -12,8 +13,14 @@ class QProgressBar;
 // The window's small furniture.
 namespace opscope {
 
+/// Call it before apply_theme, which replaces the desktop's palette.
+bool desktop_is_dark();
+
 /// Gives all of the application's widgets the theme's colours.
 void apply_theme(const Theme& theme);
+
+/// In place of the style's own, whose button does not follow the theme.
+QWidget* make_title_bar(QDockWidget& dock);
 
 /// Shows an error above the graph, as plain text that can be copied.
 class Banner : public QFrame {

@@ -17,12 +17,14 @@ constexpr double kLargestScale = 6;
 constexpr double kReadableScale = 0.6;
 constexpr int kMargin = 24;
 
-/// The median x of the boxes that start above `bottom`.
-double busiest_column(const Layout& layout, double bottom) {
-    std::vector<double> columns{layout.size.width / 2};
-    for (const Rect& box : layout.boxes) {
-        if (box.y < bottom) {
-            columns.push_back(box.centre().x);
+/// The median x of the edges that end above `bottom`. Exporters leave rows of unused constants, which do not count.
+double busiest_column(const Diagram& diagram, double bottom) {
+    std::vector<double> columns{diagram.layout.size.width / 2};
+    for (std::size_t edge = 0; edge < diagram.edges.size(); ++edge) {
+        const Point tip = diagram.layout.routes[edge].tip;
+        const ElementId reader = diagram.boxes[diagram.edges[edge].to].element;
+        if (tip.y < bottom && diagram.hierarchy().elements[reader].kind != ElementKind::Unused) {
+            columns.push_back(tip.x);
         }
     }
     std::ranges::sort(columns);
@@ -117,7 +119,7 @@ void GraphView::look_at_start() {
         const Size size = diagram().layout.size;
         const Size window{(width() - 2 * kMargin) / kScale, (height() - 2 * kMargin) / kScale};
         const Point middle{size.width / 2, std::min(window.height, size.height) / 2};
-        const double x = busiest_column(diagram().layout, 3 * window.height);
+        const double x = busiest_column(diagram(), window.height);
         look_at({size.width > window.width ? std::clamp(x, window.width / 2, size.width - window.width / 2) : middle.x,
                  middle.y},
                 kScale);

@@ -3,7 +3,6 @@
 #include <QFile>
 #include <QFileInfo>
 #include <algorithm>
-#include <array>
 
 #include "graph/label.h"
 #include "graph/text.h"
@@ -12,7 +11,7 @@
 namespace opscope {
 namespace {
 
-constexpr std::size_t kMostRows = 40;
+constexpr qsizetype kMostRows = 40;
 constexpr std::int64_t kMostElements = 64;
 
 QString escaped(std::string_view text) {
@@ -20,11 +19,10 @@ QString escaped(std::string_view text) {
 }
 
 std::string kind_name(const Hierarchy& hierarchy, ElementId id) {
-    constexpr std::array kNames{"", "input", "shared variable", "constant", "output", "unused result", "scope"};
     const Node* node = hierarchy.node_of(id);
     return node != nullptr ? "#" + path_text(hierarchy.path_of(id)) + " · " + node->op +
                                  (node->domain.empty() ? "" : " · " + node->domain)
-                           : kNames[static_cast<std::size_t>(hierarchy.elements[id].kind)];
+                           : std::string(element_kind_name(hierarchy.elements[id].kind));
 }
 
 /// The line as the graph's file records it, or else as it stands in the user's script.
@@ -48,7 +46,8 @@ public:
         title(model.file.substr(model.file.rfind('/') + 1),
               model.format + (model.producer.empty() ? "" : " · " + model.producer));
         row(faint("nodes"), escaped(format_count(hierarchy_.node_count)));
-        row(faint("findings"), escaped(format_count(std::ssize(subject_.overlay().findings))));
+        row(faint(subject_.overlay().changes ? "new findings" : "findings"),
+            escaped(format_count(std::ssize(subject_.overlay().findings))));
         section({});
         for (const auto& [kind, name] :
              {std::pair(ElementKind::Input, "Inputs"), std::pair(ElementKind::Shared, "Shared variables"),
@@ -103,8 +102,7 @@ private:
     }
     QString faint(std::string_view text) const { return colored(theme_.faint_ink, text); }
     QString type_of(const Value& value) const {
-        const bool stands_out = value.type.dtype == DType::Float64 && subject_.has_narrow_floats();
-        return colored(stands_out ? theme_.float64 : theme_.ink, to_string(value.type));
+        return colored(subject_.stands_out(value) ? theme_.float64 : theme_.ink, to_string(value.type));
     }
     QString link(ElementId id) const {
         return QString("<a style='text-decoration:none' href='%1'>").arg(id) +
@@ -122,7 +120,11 @@ private:
     }
 
     /// Past the limit it counts the row as left out.
-    bool has_room() { return rows_.size() < static_cast<qsizetype>(kMostRows) || ++left_out_ == 0; }
+    bool has_room() {
+        const bool is_full = rows_.size() >= kMostRows;
+        left_out_ += is_full ? 1 : 0;
+        return !is_full;
+    }
     void row(const QString& whole) { rows_ << "<tr><td colspan='2'>" + whole + "</td></tr>"; }
     void row(const QString& left, const QString& right) {
         rows_ << "<tr><td style='padding-right:10px'>" + left + "</td><td>" + right + "</td></tr>";
@@ -143,9 +145,7 @@ private:
     void marks(ElementId id) {
         const Marks& marks = subject_.marks(id);
         if (marks.change != nullptr) {
-            row(escaped(marks.change->kind == ChangeKind::Added     ? "added"
-                        : marks.change->kind == ChangeKind::Removed ? "removed"
-                                                                    : marks.change->summary));
+            row(escaped(change_text(*marks.change)));
             section("Change");
         }
         for (const Finding& finding :
@@ -156,8 +156,8 @@ private:
         }
         section("Findings");
         if (marks.is_timed) {
-            const double share = 100 * marks.seconds / std::max(subject_.total().seconds, 1e-30);
-            row(faint("time"), escaped(format_seconds(marks.seconds)) + QString(" a call, %1%").arg(share, 0, 'f', 1));
+            row(faint("time"), escaped(format_seconds(marks.seconds)) +
+                                   QString(" a call, %1%").arg(subject_.percent_of_time(id), 0, 'f', 1));
         }
         if (marks.bytes > 0) {
             row(faint("results"), escaped(format_bytes(marks.bytes)));

@@ -48,14 +48,14 @@ MainWindow::MainWindow(LoadOptions options) : session_(std::move(options)) {
     setWindowTitle("opscope");
     setWindowIcon(QIcon(":/opscope.png"));
     setAcceptDrops(true);
-    apply_theme(session_.theme());
     connect(&session_, &Session::theme_changed, this, [this] { apply_theme(session_.theme()); });
     make_pages();
     make_docks();
     make_status_bar();
     make_menus();
+    apply_theme(session_.theme());
     connect(&session_, &Session::subject_changed, this, &MainWindow::on_subject_changed);
-    connect(&session_, &Session::opened, this, &MainWindow::remember);
+    connect(&session_, &Session::opened, this, &MainWindow::on_opened);
     connect(&session_, &Session::diagram_changed, this, &MainWindow::refresh);
     connect(&session_, &Session::selection_changed, this, &MainWindow::refresh);
     connect(&session_, &Session::became_idle, this, &MainWindow::refresh);
@@ -83,13 +83,13 @@ void MainWindow::make_pages() {
     connect(start_page_, &StartPage::file_chosen, &session_, &Session::open);
     connect(start_page_, &StartPage::browse_requested, this, &MainWindow::choose_graph);
     connect(&session_, &Session::failed, banner_, &Banner::show_message);
-    connect(&export_, &Task::failed, banner_, &Banner::show_message);
 }
 
 void MainWindow::make_docks() {
     const auto add_dock = [this](const QString& title, QWidget* panel, Qt::DockWidgetArea area) {
         auto* dock = new QDockWidget(title, this);
         dock->setObjectName(title);
+        dock->setTitleBarWidget(make_title_bar(*dock));
         dock->setWidget(panel);
         dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
         addDockWidget(area, dock);
@@ -100,7 +100,7 @@ void MainWindow::make_docks() {
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     findings_dock_ = add_dock("Findings", make_findings_panel(session_), Qt::LeftDockWidgetArea);
     outline_dock_ = add_dock("Outline", make_outline_panel(session_), Qt::LeftDockWidgetArea);
-    add_dock("Inspector", make_inspector_panel(session_), Qt::RightDockWidgetArea);
+    inspector_dock_ = add_dock("Inspector", make_inspector_panel(session_), Qt::RightDockWidgetArea);
     profile_dock_ = add_dock("Profile", make_profile_panel(session_), Qt::BottomDockWidgetArea);
     memory_dock_ = add_dock("Memory", make_memory_panel(session_), Qt::BottomDockWidgetArea);
     changes_dock_ = add_dock("Changes", make_changes_panel(session_), Qt::BottomDockWidgetArea);
@@ -119,12 +119,24 @@ void MainWindow::make_status_bar() {
     statusBar()->addPermanentWidget(zoom);
     connect(view_, &GraphView::zoom_changed, zoom,
             [zoom](double scale) { zoom->setText(QString::number(100 * scale, 'f', scale < 0.01 ? 3 : 0) + '%'); });
+    const auto finish = [this, busy] {
+        if (!is_busy()) {
+            busy->finish();
+        }
+    };
     connect(&session_, &Session::progressed, busy, &BusyIndicator::show_progress);
-    connect(&session_, &Session::became_idle, busy, &BusyIndicator::finish);
-    connect(&export_, &Task::progressed, busy, &BusyIndicator::show_progress);
-    connect(&export_, &Task::ended, busy, &BusyIndicator::finish);
+    connect(&session_, &Session::became_idle, busy, finish);
     connect(busy, &BusyIndicator::cancel_requested, &session_, &Session::cancel);
-    connect(busy, &BusyIndicator::cancel_requested, &export_, &Task::cancel);
+    for (Task* task : {&export_, &copy_, &shapes_}) {
+        connect(task, &Task::progressed, busy, &BusyIndicator::show_progress);
+        connect(task, &Task::ended, busy, finish);
+        connect(task, &Task::failed, banner_, &Banner::show_message);
+        connect(busy, &BusyIndicator::cancel_requested, task, &Task::cancel);
+    }
+}
+
+bool MainWindow::is_busy() const {
+    return session_.is_busy() || export_.is_running() || copy_.is_running() || shapes_.is_running();
 }
 
 void MainWindow::show_graph_page() {
@@ -133,7 +145,7 @@ void MainWindow::show_graph_page() {
         for (QDockWidget* dock : docks_) {
             dock->setVisible(dockWidgetArea(dock) != Qt::BottomDockWidgetArea);
         }
-        resizeDocks({outline_dock_, docks_[2]}, {270, 300}, Qt::Horizontal);
+        resizeDocks({outline_dock_, inspector_dock_}, {270, 300}, Qt::Horizontal);
         resizeDocks({findings_dock_, outline_dock_}, {2, 3}, Qt::Vertical);
     }
     view_->setFocus();
@@ -144,21 +156,26 @@ void MainWindow::on_subject_changed() {
         show_graph_page();
     }
     banner_->hide();
-    if (std::exchange(shown_model_, &session_.subject().model()) != shown_model_) {
-        delete run_dialog_;
-    }
     const Profile* profile = session_.subject().overlay().profile.get();
     const bool had_panel = profile_dock_->isVisible() || changes_dock_->isVisible();
     profile_dock_->setVisible(profile != nullptr);
     memory_dock_->setVisible(profile != nullptr && !profile->memory.empty());
     changes_dock_->setVisible(session_.is_comparing());
+    changes_dock_->setWindowTitle(session_.is_comparing()
+                                      ? tr("Changes since %1").arg(QFileInfo(session_.older_path()).fileName())
+                                      : tr("Changes"));
+    comparison_tools_->setVisible(session_.is_comparing());
     if (!had_panel) {
         resizeDocks({profile != nullptr ? profile_dock_ : changes_dock_}, {170}, Qt::Vertical);
         resizeDocks({profile_dock_, memory_dock_}, {width() * 3 / 5, width() / 5}, Qt::Horizontal);
     }
 }
 
-void MainWindow::remember(const QString& path) {
+void MainWindow::on_opened(const QString& path) {
+    if (std::exchange(shown_path_, path) != path) {
+        shapes_.cancel();
+        delete run_dialog_;
+    }
     if (path != "-" && !path.startsWith(":/")) {
         QSettings settings;
         QStringList recent = settings.value("recent").toStringList();
@@ -177,7 +194,8 @@ void MainWindow::refresh() {
         const std::vector<std::string> heading = heading_of(*diagram);
         setWindowTitle(to_qt(heading[0]) + (session_.is_comparing() ? tr(" (comparison)") : "") + " — opscope");
         facts_->setText(to_qt(join(std::span(heading).subspan(1), " · ")));
-        findings_dock_->setWindowTitle(tr("Findings (%1)").arg(session_.subject().overlay().findings.size()));
+        findings_dock_->setWindowTitle((session_.is_comparing() ? tr("New findings (%1)") : tr("Findings (%1)"))
+                                           .arg(session_.subject().overlay().findings.size()));
         colors_->setCurrentIndex(static_cast<int>(diagram->view.color));
     }
 }

@@ -28,6 +28,7 @@ public:
 
     Session& session() { return session_; }
     GraphView& view() { return *view_; }
+    bool is_busy() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -35,6 +36,7 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
+    using Act = std::function<void()>;
     using Condition = std::function<bool()>;
 
     void make_pages();
@@ -42,39 +44,54 @@ private:
     void make_status_bar();
     void show_graph_page();
     void on_subject_changed();
-    void remember(const QString& path);
+    void on_opened(const QString& path);
     void refresh();
 
     // In main_window_menus.cpp.
-    QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& act,
-                 Condition is_enabled = {});
-    QAction* add_switch(QMenu* menu, const QString& text, const QString& setting, bool initial,
-                        const std::function<void(bool)>& apply);
+    QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const Act& act);
+    QAction* add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, Condition is_enabled,
+                 const Act& act);
+    void add_switch(QMenu* menu, const QString& text, const QString& setting, bool initial,
+                    const std::function<void(bool)>& apply);
+    Condition comparing(bool wanted) const;
     void make_menus();
     void make_file_menu(QToolBar* tools);
     void make_go_menu(QToolBar* tools);
     void make_view_menu(QToolBar* tools);
     void make_graph_menu(QToolBar* tools);
+    void make_comparison_menu();
     void make_color_chooser(QMenu* menu, QToolBar* tools);
+    void make_target_chooser(QMenu* menu);
+
+    // In main_window_commands.cpp.
     void choose_file(const QString& title, const QString& filter, const std::function<void(const QString&)>& use);
     void choose_graph();
+    void choose_profile();
+    void choose_older_version();
     void choose_export();
     void export_to(const QString& path);
+    void copy();
+    void tell_of_picture(const QString& done, const Diagram& diagram);
     void ask_to_run();
+    void open_run_dialog(const std::vector<ShapeRequest>& requests);
 
     Session session_;
     Task export_;
+    Task copy_;
+    Task shapes_;  ///< for the Run dialog
     GraphView* view_ = nullptr;
     StartPage* start_page_ = nullptr;
     QStackedWidget* pages_ = nullptr;
     Banner* banner_ = nullptr;
     QLabel* facts_ = nullptr;
     QComboBox* colors_ = nullptr;
+    QToolBar* comparison_tools_ = nullptr;
     QPointer<RunDialog> run_dialog_;
-    const Model* shown_model_ = nullptr;
+    QString shown_path_;
     QList<QDockWidget*> docks_;
     QDockWidget* outline_dock_ = nullptr;
     QDockWidget* findings_dock_ = nullptr;
+    QDockWidget* inspector_dock_ = nullptr;
     QDockWidget* profile_dock_ = nullptr;
     QDockWidget* memory_dock_ = nullptr;
     QDockWidget* changes_dock_ = nullptr;

@@ -1,35 +1,30 @@
-// The part of MainWindow that makes its menus and tool bar, and the dialogs behind them.
+// The part of MainWindow that makes its menus and tool bar.
 
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
 #include <QDockWidget>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
 #include <QStandardItemModel>
-#include <QStatusBar>
 #include <QToolBar>
 
-#include "diagram/sheet.h"
-#include "graph/output_file.h"
+#include "formats/config.h"
+#include "gui/chrome.h"
 #include "gui/graph_view.h"
 #include "gui/main_window.h"
-#include "gui/picture_file.h"
-#include "gui/run_dialog.h"
 #include "gui/start_page.h"
 
 namespace opscope {
 namespace {
 
-constexpr int kMessageMilliseconds = 8000;
-constexpr const char* kGraphFilter = "Graphs (*.pkl *.pickle *.gz *.onnx *.yaml *.yml *.txt *.dot);;All files (*)";
-
-bool always() {
+/// Every action with a condition needs an open graph, so this one adds nothing.
+bool has_graph() {
     return true;
 }
 
@@ -43,7 +38,7 @@ QList<QKeySequence> standard(QKeySequence::StandardKey key, const QList<QKeySequ
     return keys;
 }
 
-void add_tool(QToolBar* tools, QAction* action, const QString& short_text) {
+void add_tool(QToolBar* tools, const QString& short_text, QAction* action) {
     action->setIconText(short_text);
     action->setToolTip(action->text().remove('&') + " (" + action->shortcut().toString(QKeySequence::NativeText) + ")");
     tools->addAction(action);
@@ -51,19 +46,19 @@ void add_tool(QToolBar* tools, QAction* action, const QString& short_text) {
 
 }  // namespace
 
-/// An action with a condition also needs an open graph.
-QAction* MainWindow::add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys,
-                         const std::function<void()>& act, Condition is_enabled) {
+QAction* MainWindow::add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, const Act& act) {
     QAction* action = menu->addAction(text, this, act);
     action->setShortcuts(keys);
-    if (is_enabled) {
-        conditions_.emplace_back(action, std::move(is_enabled));
-    }
     return action;
 }
 
-QAction* MainWindow::add_switch(QMenu* menu, const QString& text, const QString& setting, bool initial,
-                                const std::function<void(bool)>& apply) {
+QAction* MainWindow::add(QMenu* menu, const QString& text, const QList<QKeySequence>& keys, Condition is_enabled,
+                         const Act& act) {
+    return conditions_.emplace_back(add(menu, text, keys, act), std::move(is_enabled)).first;
+}
+
+void MainWindow::add_switch(QMenu* menu, const QString& text, const QString& setting, bool initial,
+                            const std::function<void(bool)>& apply) {
     QAction* action = menu->addAction(text);
     action->setCheckable(true);
     action->setChecked(QSettings().value(setting, initial).toBool());
@@ -72,7 +67,10 @@ QAction* MainWindow::add_switch(QMenu* menu, const QString& text, const QString&
         QSettings().setValue(setting, is_on);
         apply(is_on);
     });
-    return action;
+}
+
+MainWindow::Condition MainWindow::comparing(bool wanted) const {
+    return [this, wanted] { return session_.is_comparing() == wanted; };
 }
 
 void MainWindow::make_menus() {
@@ -83,6 +81,7 @@ void MainWindow::make_menus() {
     make_go_menu(tools);
     make_view_menu(tools);
     make_graph_menu(tools);
+    make_comparison_menu();
     QMenu* help = menuBar()->addMenu(tr("&Help"));
     add(help, tr("&Mouse and Keys"), standard(QKeySequence::HelpContents), [this] {
         QMessageBox::information(this, tr("Mouse and keys"),
@@ -101,7 +100,7 @@ void MainWindow::make_menus() {
 
 void MainWindow::make_file_menu(QToolBar* tools) {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
-    add_tool(tools, add(menu, tr("&Open…"), standard(QKeySequence::Open), [this] { choose_graph(); }), tr("Open"));
+    add_tool(tools, tr("Open"), add(menu, tr("&Open…"), standard(QKeySequence::Open), [this] { choose_graph(); }));
     const auto add_files = [this](QMenu* list, const QStringList& paths, bool whole_paths) {
         for (const QString& path : paths) {
             add(list, (whole_paths ? QString(path) : QFileInfo(path).fileName()).replace('&', "&&"), {},
@@ -115,40 +114,16 @@ void MainWindow::make_file_menu(QToolBar* tools) {
         recent->setEnabled(!recent->isEmpty());
     });
     add_files(menu->addMenu(tr("Open E&xample")), StartPage::examples(), false);
-    add(
-        menu, tr("Re&load"), {Qt::Key_F5}, [this] { session_.reload(); }, always);
+    const auto has_file = [this] { return session_.path() != "-"; };
+    add(menu, tr("Re&load"), {Qt::Key_F5}, has_file, [this] { session_.reload(); });
     menu->addSeparator();
-    add(
-        menu, tr("Open &Profile…"), {},
-        [this] {
-            choose_file(tr("Open a profile"), tr("Profiles (*.json *.gz);;All files (*)"),
-                        [this](const QString& path) { session_.open_profile(path); });
-        },
-        [this] { return !session_.is_comparing(); });
-    add(
-        menu, tr("&Compare with…"), {Qt::CTRL | Qt::Key_D},
-        [this] {
-            choose_file(tr("Choose the older version"), kGraphFilter,
-                        [this](const QString& path) { session_.compare_with(path); });
-        },
-        always);
-    add(
-        menu, tr("E&nd Comparison"), {}, [this] { session_.reload(); }, [this] { return session_.is_comparing(); });
+    add(menu, tr("Open &Profile…"), {}, comparing(false), [this] { choose_profile(); });
     menu->addSeparator();
-    add_tool(tools,
-             add(
-                 menu, tr("&Export Picture…"), {Qt::CTRL | Qt::Key_E}, [this] { choose_export(); }, always),
-             tr("Export"));
-    add(
-        menu, tr("Copy P&icture"), standard(QKeySequence::Copy),
-        [this] {
-            QApplication::clipboard()->setImage(picture_image(*session_.diagram(), image_scale(*session_.diagram())));
-            statusBar()->showMessage(tr("Copied the picture."), kMessageMilliseconds);
-        },
-        always);
-    add(
-        menu, tr("Copy &Visible Area"), {Qt::CTRL | Qt::SHIFT | Qt::Key_C},
-        [this] { QApplication::clipboard()->setPixmap(view_->grab()); }, always);
+    add_tool(tools, tr("Export"),
+             add(menu, tr("&Export Picture…"), {Qt::CTRL | Qt::Key_E}, has_graph, [this] { choose_export(); }));
+    add(menu, tr("Copy P&icture"), standard(QKeySequence::Copy), has_graph, [this] { copy(); });
+    add(menu, tr("Copy &Visible Area"), {Qt::CTRL | Qt::SHIFT | Qt::Key_C}, has_graph,
+        [this] { QApplication::clipboard()->setPixmap(view_->grab()); });
     menu->addSeparator();
     add(menu, tr("&Quit"), standard(QKeySequence::Quit, {Qt::CTRL | Qt::Key_Q, Qt::CTRL | Qt::Key_W}),
         [this] { close(); });
@@ -158,13 +133,11 @@ void MainWindow::make_file_menu(QToolBar* tools) {
 void MainWindow::make_go_menu(QToolBar* tools) {
     QMenu* menu = menuBar()->addMenu(tr("&Go"));
     for (const int step : {-1, 1}) {
+        const auto can_walk = [this, step] { return session_.can_walk_history(step); };
         add_tool(
-            tools,
-            add(
-                menu, step < 0 ? tr("&Back") : tr("&Forward"), {Qt::ALT | (step < 0 ? Qt::Key_Left : Qt::Key_Right)},
-                [this, step] { session_.walk_history(step); },
-                [this, step] { return session_.can_walk_history(step); }),
-            step < 0 ? "←" : "→");
+            tools, step < 0 ? "←" : "→",
+            add(menu, step < 0 ? tr("&Back") : tr("&Forward"), {Qt::ALT | (step < 0 ? Qt::Key_Left : Qt::Key_Right)},
+                can_walk, [this, step] { session_.walk_history(step); }));
     }
     const auto find = [this] {
         outline_dock_->show();
@@ -173,48 +146,34 @@ void MainWindow::make_go_menu(QToolBar* tools) {
         field->setFocus();
         field->selectAll();
     };
-    add(menu, tr("F&ind…"), standard(QKeySequence::Find), find, always);
-    add(
-        menu, tr("Back to the &Graph"), {Qt::Key_F6}, [this] { view_->setFocus(); }, always);
-    menu->addSeparator();
-    const auto is_comparing = [this] { return session_.is_comparing(); };
-    add(
-        menu, tr("&Next Change"), {Qt::Key_F7}, [this] { session_.go_to_change(1); }, is_comparing);
-    add(
-        menu, tr("&Previous Change"), {Qt::SHIFT | Qt::Key_F7}, [this] { session_.go_to_change(-1); }, is_comparing);
+    add(menu, tr("F&ind…"), standard(QKeySequence::Find), has_graph, find);
+    add(menu, tr("Back to the &Graph"), {Qt::Key_F6}, has_graph, [this] { view_->setFocus(); });
     tools->addSeparator();
 }
 
 void MainWindow::make_view_menu(QToolBar* tools) {
     constexpr double kZoomStep = 1.3;
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    add_tool(tools,
-             add(
-                 menu, tr("Zoom &Out"), standard(QKeySequence::ZoomOut) << Qt::Key_Minus,
-                 [this] { view_->set_zoom(view_->zoom() / kZoomStep); }, always),
-             "−");
-    add_tool(tools,
-             add(
-                 menu, tr("Zoom &In"), standard(QKeySequence::ZoomIn) << (Qt::CTRL | Qt::Key_Equal) << Qt::Key_Plus,
-                 [this] { view_->set_zoom(view_->zoom() * kZoomStep); }, always),
-             "+");
-    add(
-        menu, tr("&Actual Size"), {Qt::CTRL | Qt::Key_1}, [this] { view_->set_zoom(1); }, always);
-    add_tool(tools,
-             add(
-                 menu, tr("&Fit"), {Qt::CTRL | Qt::Key_0, Qt::Key_F}, [this] { view_->fit(); }, always),
-             tr("Fit"));
+    add_tool(tools, "−",
+             add(menu, tr("Zoom &Out"), standard(QKeySequence::ZoomOut) << Qt::Key_Minus, has_graph,
+                 [this] { view_->set_zoom(view_->zoom() / kZoomStep); }));
+    add_tool(tools, "+",
+             add(menu, tr("Zoom &In"), standard(QKeySequence::ZoomIn) << (Qt::CTRL | Qt::Key_Equal) << Qt::Key_Plus,
+                 has_graph, [this] { view_->set_zoom(view_->zoom() * kZoomStep); }));
+    add(menu, tr("&Actual Size"), {Qt::CTRL | Qt::Key_1}, has_graph, [this] { view_->set_zoom(1); });
+    add_tool(tools, tr("Fit"),
+             add(menu, tr("&Fit"), {Qt::CTRL | Qt::Key_0, Qt::Key_F}, has_graph, [this] { view_->fit(); }));
     tools->addSeparator();
     menu->addSeparator();
     make_color_chooser(menu->addMenu(tr("&Colour by")), tools);
-    add_switch(menu, tr("&Dark Theme"), "dark", false,
+    add_switch(menu, tr("&Dark Theme"), "dark", desktop_is_dark(),
                [this](bool is_on) { session_.set_theme(is_on ? Theme::dark() : Theme::light()); });
     add_switch(menu, tr("&Stubs for Long Edges"), "stubs", true, [this](bool is_on) { session_.set_stubs(is_on); });
     add_switch(menu, tr("&Minimap"), "minimap", true, [this](bool is_on) { view_->set_minimap_enabled(is_on); });
     menu->addSeparator();
     for (QDockWidget* dock : docks_) {
         menu->addAction(dock->toggleViewAction());
-        conditions_.emplace_back(dock->toggleViewAction(), always);
+        conditions_.emplace_back(dock->toggleViewAction(), has_graph);
     }
 }
 
@@ -230,8 +189,8 @@ void MainWindow::make_color_chooser(QMenu* menu, QToolBar* tools) {
             return by == ColorBy::Time || by == ColorBy::Memory ? session_.subject().overlay().profile != nullptr
                                                                 : by != ColorBy::Change || session_.is_comparing();
         };
-        QAction* action = add(
-            menu, name, {QKeySequence(Qt::Key_1 + row)}, [this, by] { session_.set_color(by); }, is_known);
+        QAction* action =
+            add(menu, name, {QKeySequence(Qt::Key_1 + row)}, is_known, [this, by] { session_.set_color(by); });
         connect(action, &QAction::enabledChanged, colors_, [this, row](bool is_on) {
             qobject_cast<QStandardItemModel*>(colors_->model())->item(row)->setEnabled(is_on);
         });
@@ -245,101 +204,59 @@ void MainWindow::make_color_chooser(QMenu* menu, QToolBar* tools) {
 void MainWindow::make_graph_menu(QToolBar* tools) {
     QMenu* menu = menuBar()->addMenu(tr("G&raph"));
     const auto has_selection = [this] { return session_.selection() != kNone; };
-    add(
-        menu, tr("Fold or &Unfold"), {}, [this] { session_.toggle_fold(session_.selection()); }, has_selection);
-    add(
-        menu, tr("Unfold &All"), {Qt::CTRL | Qt::Key_BracketRight}, [this] { session_.set_all_open(true); }, always);
-    add(
-        menu, tr("Fold A&ll"), {Qt::CTRL | Qt::Key_BracketLeft}, [this] { session_.set_all_open(false); }, always);
+    const auto is_partial = [this] { return session_.diagram()->view.focus.has_value(); };
+    add(menu, tr("Fold or &Unfold"), {}, has_selection, [this] { session_.toggle_fold(session_.selection()); });
+    add(menu, tr("Unfold &All"), {Qt::CTRL | Qt::Key_BracketRight}, has_graph, [this] { session_.set_all_open(true); });
+    add(menu, tr("Fold A&ll"), {Qt::CTRL | Qt::Key_BracketLeft}, has_graph, [this] { session_.set_all_open(false); });
     menu->addSeparator();
-    add_tool(tools,
-             add(
-                 menu, tr("Highlight What &Feeds It"), {Qt::Key_U}, [this] { session_.trace(Reach::Upstream); },
-                 has_selection),
-             tr("Upstream"));
-    add_tool(tools,
-             add(
-                 menu, tr("Highlight What It Fee&ds"), {Qt::Key_D}, [this] { session_.trace(Reach::Downstream); },
-                 has_selection),
-             tr("Downstream"));
-    add_tool(tools,
-             add(
-                 menu, tr("&Isolate"), {Qt::Key_I}, [this] { session_.isolate(); }, has_selection),
-             tr("Isolate"));
-    add_tool(tools,
-             add(
-                 menu, tr("Show &Everything"), {Qt::Key_A}, [this] { session_.show_everything(); },
-                 [this] { return session_.diagram()->view.focus.has_value(); }),
-             tr("Show all"));
+    add_tool(tools, tr("Upstream"), add(menu, tr("Highlight What &Feeds It"), {Qt::Key_U}, has_selection, [this] {
+                 session_.trace(Reach::Upstream);
+             }));
+    add_tool(tools, tr("Downstream"), add(menu, tr("Highlight What It Fee&ds"), {Qt::Key_D}, has_selection, [this] {
+                 session_.trace(Reach::Downstream);
+             }));
+    add_tool(tools, tr("Isolate"),
+             add(menu, tr("&Isolate"), {Qt::Key_I}, has_selection, [this] { session_.isolate(); }));
+    add_tool(tools, tr("Show all"),
+             add(menu, tr("Show &Everything"), {Qt::Key_A}, is_partial, [this] { session_.show_everything(); }));
     view_->addActions(menu->actions());
     view_->setContextMenuPolicy(Qt::ActionsContextMenu);
     menu->addSeparator();
     tools->addSeparator();
-    add_tool(tools,
-             add(
-                 menu, tr("&Run…"), {Qt::CTRL | Qt::Key_R}, [this] { ask_to_run(); },
-                 [this] { return !session_.is_comparing(); }),
-             tr("▶ Run"));
-    QMenu* targets = menu->addMenu(tr("&Predict Fallbacks for"));
-    auto* group = new QActionGroup(targets);
-    for (const char* target : {"", "cuda", "opencl", "onnxruntime-cuda"}) {
-        QAction* action = group->addAction(
-            add(targets, *target == 0 ? tr("Nothing") : target, {}, [this, target] { session_.set_target(target); }));
+    add_tool(tools, tr("▶ Run"),
+             add(menu, tr("&Run…"), {Qt::CTRL | Qt::Key_R}, comparing(false), [this] { ask_to_run(); }));
+    make_target_chooser(menu->addMenu(tr("&Predict Fallbacks for")));
+}
+
+void MainWindow::make_comparison_menu() {
+    QToolBar* tools = comparison_tools_ = addToolBar(tr("Comparison"));
+    tools->setObjectName("comparison");
+    tools->setMovable(false);
+    tools->addSeparator();
+    tools->hide();
+    QMenu* menu = menuBar()->addMenu(tr("&Compare"));
+    add(menu, tr("&Compare with…"), {Qt::CTRL | Qt::Key_D}, has_graph, [this] { choose_older_version(); });
+    add_tool(tools, tr("Previous"),
+             add(menu, tr("&Previous Change"), {Qt::SHIFT | Qt::Key_F7}, comparing(true),
+                 [this] { session_.go_to_change(-1); }));
+    add_tool(tools, tr("Next change"),
+             add(menu, tr("&Next Change"), {Qt::Key_F7}, comparing(true), [this] { session_.go_to_change(1); }));
+    add_tool(tools, tr("End comparison"),
+             add(menu, tr("&End Comparison"), {Qt::CTRL | Qt::SHIFT | Qt::Key_D}, comparing(true),
+                 [this] { session_.end_comparison(); }));
+}
+
+void MainWindow::make_target_chooser(QMenu* menu) {
+    auto* group = new QActionGroup(menu);
+    const auto add_target = [&](const QString& text, const std::string& target) {
+        QAction* action = group->addAction(add(menu, text, {}, [this, target] { session_.set_target(target); }));
         action->setCheckable(true);
-        action->setChecked(*target == 0);
+        action->setChecked(target.empty());
+    };
+    add_target(tr("The Project's Target, If Any"), "");
+    for (const std::string& target : target_names()) {
+        add_target(QString::fromStdString(target), target);
     }
-}
-
-void MainWindow::choose_file(const QString& title, const QString& filter,
-                             const std::function<void(const QString&)>& use) {
-    auto* dialog =
-        new QFileDialog(this, title, QFileInfo(QSettings().value("recent").toStringList().value(0)).path(), filter);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, use);
-    dialog->open();
-}
-
-void MainWindow::choose_graph() {
-    choose_file(tr("Open a graph"), kGraphFilter, [this](const QString& path) { session_.open(path); });
-}
-
-void MainWindow::choose_export() {
-    auto* dialog =
-        new QFileDialog(this, tr("Export the picture"), {}, "PNG (*.png);;SVG (*.svg);;PDF (*.pdf);;DOT (*.dot)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("png");
-    dialog->selectFile(QFileInfo(session_.path()).baseName() + ".png");
-    connect(dialog, &QFileDialog::filterSelected, dialog,
-            [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.left(3).toLower()); });
-    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::export_to);
-    dialog->open();
-}
-
-void MainWindow::export_to(const QString& path) {
-    export_.start(tr("Exporting"),
-                  [this, path, diagram = session_.diagram()](const Progress& progress) -> Task::Finish {
-                      const std::string name = QFile::encodeName(path).toStdString();
-                      const std::string bytes = picture_bytes(*diagram, picture_format(name));
-                      progress.throw_if_stopped();
-                      write_file(name, bytes);
-                      const QString advice = legibility_advice(*diagram).empty()
-                                                 ? ""
-                                                 : tr(" It is too large to read at a glance; fold or isolate a part.");
-                      return [this, path, advice] {
-                          statusBar()->showMessage(tr("Wrote %1.").arg(path) + advice, kMessageMilliseconds);
-                      };
-                  });
-}
-
-void MainWindow::ask_to_run() {
-    if (run_dialog_ == nullptr) {
-        run_dialog_ = new RunDialog(session_.subject().model(), this);
-        connect(run_dialog_, &QDialog::accepted, this,
-                [this] { session_.run(run_dialog_->options(), run_dialog_->inputs_file()); });
-    }
-    run_dialog_->open();
 }
 
 }  // namespace opscope

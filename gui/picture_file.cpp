@@ -71,6 +71,12 @@ void write_pdf(QIODevice& file, const Diagram& diagram) {
     paint_sheet(writer, diagram, scale * kDotsPerPoint);
 }
 
+/// Pixels of an image for each of the diagram's: two, or fewer where the file would grow too large.
+double image_scale(Size size) {
+    return std::min({2.0, kLongestImageSide / std::max(size.width, size.height),
+                     std::sqrt(kMostPixels / (size.width * size.height))});
+}
+
 }  // namespace
 
 PictureFormat picture_format(const std::string& path) {
@@ -84,14 +90,9 @@ PictureFormat picture_format(const std::string& path) {
     return extension == ".svg" ? PictureFormat::Svg : extension == ".png" ? PictureFormat::Png : PictureFormat::Pdf;
 }
 
-double image_scale(const Diagram& diagram) {
+QImage picture_image(const Diagram& diagram) {
     const Size size = sheet_size(diagram);
-    return std::min({2.0, kLongestImageSide / std::max(size.width, size.height),
-                     std::sqrt(kMostPixels / (size.width * size.height))});
-}
-
-QImage picture_image(const Diagram& diagram, double scale) {
-    const Size size = sheet_size(diagram);
+    const double scale = image_scale(size);
     const QSize pixels = (QSizeF(size.width, size.height) * scale).toSize();
     QImage image(pixels.expandedTo({kShortestImageSide, kShortestImageSide}), QImage::Format_RGB32);
     if (image.isNull()) {
@@ -111,7 +112,7 @@ std::string picture_bytes(const Diagram& diagram, PictureFormat format) {
     file.open(QIODevice::WriteOnly);
     if (format == PictureFormat::Pdf) {
         write_pdf(file, diagram);
-    } else if (!picture_image(diagram, image_scale(diagram)).save(&file, "PNG")) {
+    } else if (!picture_image(diagram).save(&file, "PNG")) {
         throw InputError("Qt could not encode the PNG");
     }
     return file.data().toStdString();

@@ -14,11 +14,8 @@ enum class PictureFormat : std::uint8_t { Dot, Svg, Png, Pdf };
 /// Told from the file's extension; "-" is DOT. Throws InputError.
 PictureFormat picture_format(const std::string& path);
 
-/// Pixels of a PNG for each pixel of the diagram: two, or fewer where the file would grow too large.
-double image_scale(const Diagram& diagram);
-
 /// The whole sheet. Needs a Qt application.
-QImage picture_image(const Diagram& diagram, double scale);
+QImage picture_image(const Diagram& diagram);
 
 /// The bytes of a picture file. PNG and PDF start Qt without a display if it is not running; the others never do.
 std::string picture_bytes(const Diagram& diagram, PictureFormat format);

@@ -15,22 +15,13 @@
 #include "gui/qt_canvas.h"
 
 namespace opscope {
-namespace {
 
-std::vector<ShapeRequest> shapes_to_ask(const Model& model) {
-    try {
-        return missing_shapes(model);
-    } catch (const std::runtime_error&) {
-        return {};  // the run itself will explain
-    }
-}
-
-}  // namespace
-
-RunDialog::RunDialog(const Model& model, QWidget* parent)
+RunDialog::RunDialog(QWidget* parent)
     : QDialog(parent),
+      form_(new QFormLayout(this)),
       device_(new QComboBox),
       inputs_(new QLineEdit),
+      scroller_(new QScrollArea),
       check_nan_(new QCheckBox(tr("Stop at the first &NaN or infinity"))) {
     setWindowTitle(tr("Run"));
     setMinimumWidth(460);
@@ -42,37 +33,44 @@ RunDialog::RunDialog(const Model& model, QWidget* parent)
     inputs_->setClearButtonEnabled(true);
     auto* browse = new QPushButton(tr("&Browse…"));
     browse->setAutoDefault(false);
-    connect(browse, &QPushButton::clicked, this, [this] {
-        const QString path = QFileDialog::getOpenFileName(this, tr("Inputs"), {}, tr("NumPy arrays (*.npz *.npy)"));
-        inputs_->setText(path.isEmpty() ? inputs_->text() : path);
-    });
+    connect(browse, &QPushButton::clicked, this, &RunDialog::choose_inputs);
     auto* file_row = new QHBoxLayout;
     file_row->addWidget(inputs_);
     file_row->addWidget(browse);
+    scroller_->setFrameShape(QFrame::NoFrame);
+    scroller_->setWidgetResizable(true);
 
-    auto* form = new QFormLayout(this);
-    form->addRow(tr("&Device"), device_);
-    form->addRow(tr("Inputs"), file_row);
-    add_shape_fields(model, *form);
-    form->addRow(check_nan_);
+    form_->addRow(tr("&Device"), device_);
+    form_->addRow(tr("Inputs"), file_row);
+    form_->addRow(tr("Shapes"), scroller_);
+    form_->addRow(check_nan_);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     buttons->addButton(tr("&Run"), QDialogButtonBox::AcceptRole)->setDefault(true);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    form->addRow(buttons);
+    form_->addRow(buttons);
 }
 
-void RunDialog::add_shape_fields(const Model& model, QFormLayout& form) {
-    const std::vector<ShapeRequest> requests = shapes_to_ask(model);
-    if (requests.empty()) {
-        return;
-    }
+void RunDialog::choose_inputs() {
+    auto* dialog = new QFileDialog(this, tr("Inputs"), {}, tr("NumPy arrays (*.npz *.npy)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, inputs_, &QLineEdit::setText);
+    dialog->open();
+}
+
+void RunDialog::ask_for(const std::vector<ShapeRequest>& requests, Family family) {
+    const std::map<std::string, QLineEdit*> before = std::exchange(shapes_, {});
     auto* page = new QWidget;
     auto* rows = new QFormLayout(page);
     rows->setContentsMargins(0, 0, 0, 0);
     for (const ShapeRequest& request : requests) {
-        auto* field =
-            new QLineEdit(to_qt(join(request.example, ", ", [](std::int64_t size) { return std::to_string(size); })));
+        const QString example =
+            to_qt(join(request.example, ", ", [](std::int64_t size) { return std::to_string(size); }));
+        // A run guesses the open sizes of an ONNX model, and tries others if those fail.
+        auto* field = new QLineEdit(family == Family::Onnx ? QString() : example);
+        field->setPlaceholderText(family == Family::Onnx ? tr("Guessed, or such as %1").arg(example) : example);
+        field->setMinimumWidth(field->fontMetrics().horizontalAdvance(field->placeholderText()) + 16);
         field->setObjectName("shape " + to_qt(request.name));
         field->setValidator(
             new QRegularExpressionValidator(QRegularExpression(R"((\d{1,12}[,x ] *)*\d{0,12})"), field));
@@ -80,20 +78,26 @@ void RunDialog::add_shape_fields(const Model& model, QFormLayout& form) {
             new QLabel(to_qt(shorten(printable(request.name), 32) + "  " + printable(to_string(request.type))));
         label->setTextFormat(Qt::PlainText);
         rows->addRow(label, field);
-        shapes_.emplace_back(request.name, field);
+        if (const auto old = before.find(request.name); old != before.end() && old->second->isModified()) {
+            field->setText(old->second->text());
+            field->setModified(true);
+        }
+        shapes_[request.name] = field;
     }
-    auto* scroller = new QScrollArea;
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setWidgetResizable(true);
-    scroller->setWidget(page);
-    scroller->setFixedHeight(std::min(page->sizeHint().height(), 280));
-    form.addRow(tr("Shapes"), scroller);
     // With a file, the suggested shapes would contradict its arrays.
+    page->setEnabled(inputs_->text().isEmpty());
     connect(inputs_, &QLineEdit::textChanged, page, [page](const QString& path) { page->setEnabled(path.isEmpty()); });
+    scroller_->setWidget(page);
+    scroller_->setMinimumWidth(std::min(page->sizeHint().width() + 20, 700));
+    scroller_->setFixedHeight(std::min(page->sizeHint().height(), 280));
+    form_->setRowVisible(scroller_, !requests.empty());
+    adjustSize();
 }
 
 RunOptions RunDialog::options() const {
-    RunOptions options{.device = device_->currentText().trimmed().toStdString(), .check_nan = check_nan_->isChecked()};
+    RunOptions options{.device = device_->currentText().trimmed().toStdString(),
+                       .check_nan = check_nan_->isChecked(),
+                       .verbose = true};
     for (const auto& [name, field] : shapes_) {
         if (field->isEnabled()) {
             for (const QString& size : field->text().split(QRegularExpression("[,x ]"), Qt::SkipEmptyParts)) {

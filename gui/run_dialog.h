@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDialog>
+#include <map>
 #include <vector>
 
 #include "exec/run.h"
@@ -9,6 +10,7 @@ class QCheckBox;
 class QComboBox;
 class QFormLayout;
 class QLineEdit;
+class QScrollArea;
 
 namespace opscope {
 
@@ -17,19 +19,24 @@ class RunDialog : public QDialog {
     Q_OBJECT
 
 public:
-    RunDialog(const Model& model, QWidget* parent);
+    explicit RunDialog(QWidget* parent);
+
+    /// Shows a field for each. What the user typed for an input of that name stays.
+    void ask_for(const std::vector<ShapeRequest>& requests, Family family);
 
     RunOptions options() const;
     /// The .npz of inputs, or empty.
     QString inputs_file() const;
 
 private:
-    void add_shape_fields(const Model& model, QFormLayout& form);
+    void choose_inputs();
 
+    QFormLayout* form_;
     QComboBox* device_;
     QLineEdit* inputs_;
+    QScrollArea* scroller_;
     QCheckBox* check_nan_;
-    std::vector<std::pair<std::string, QLineEdit*>> shapes_;
+    std::map<std::string, QLineEdit*> shapes_;
 };
 
 }  // namespace opscope

@@ -206,8 +206,10 @@ void Scene::paint(QPainter& painter, const Rect& area, double scale, std::uint32
         const Pen pen{theme.accent, std::max(2.0, 2 / scale)};
         for (const std::uint32_t edge : with_shapes ? parts.edges : std::vector<std::uint32_t>()) {
             if (const Edge& own = diagram_->edges[edge]; own.from == selected_box || own.to == selected_box) {
-                draw_arrow(canvas, diagram_->layout.routes[edge],
-                           {own.color == theme.edge ? theme.ink : own.color, 1.9});
+                if (!own.is_transfer) {  // which is thick already, and must keep its dashes
+                    draw_arrow(canvas, diagram_->layout.routes[edge],
+                               {own.color == theme.edge ? theme.ink : own.color, 1.9});
+                }
             }
         }
         draw_ring(canvas, *diagram_, selected_box, 2 + pen.width, pen);

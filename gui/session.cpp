@@ -6,6 +6,11 @@
 namespace opscope {
 
 Session::Session(LoadOptions options, QObject* parent) : QObject(parent), load_options_(std::move(options)) {
+    connect(&work_, &Task::ended, this, [this] {
+        if (!work_.is_running() && std::exchange(is_target_new_, false)) {
+            check_again();
+        }
+    });
     for (const Task* task : {&work_, &layout_}) {
         connect(task, &Task::progressed, this, &Session::progressed);
         connect(task, &Task::failed, this, &Session::failed);
@@ -20,7 +25,7 @@ Session::Session(LoadOptions options, QObject* parent) : QObject(parent), load_o
         watch();
         if (work_.is_running()) {
             settle_.start();
-        } else if (QFileInfo::exists(path_) && !is_comparing()) {
+        } else if (QFileInfo::exists(path_)) {
             reload();
         }
     });
@@ -28,10 +33,7 @@ Session::Session(LoadOptions options, QObject* parent) : QObject(parent), load_o
 
 void Session::on_task_ended() {
     if (!layout_.is_running() && diagram_) {
-        const Theme* wanted = view_.theme;
-        subject_ = diagram_->subject;
-        view_ = diagram_->view;
-        view_.theme = wanted;
+        take_view_of(*diagram_);
         show_after_layout_ = kNone;
     }
     if (!is_busy()) {
@@ -56,10 +58,17 @@ void Session::lay_out_again(ElementId anchor, bool keeps_place) {
         });
 }
 
+/// The theme and the stubs are the reader's standing choices, which may have changed while the diagram was made.
+void Session::take_view_of(const Diagram& diagram) {
+    subject_ = diagram.subject;
+    const View wanted = std::exchange(view_, diagram.view);
+    view_.theme = wanted.theme;
+    view_.stubs = wanted.stubs;
+}
+
 void Session::adopt(const std::shared_ptr<const Diagram>& diagram, const Transition& transition) {
     const std::shared_ptr<const Diagram> before = std::exchange(diagram_, diagram);
-    subject_ = diagram->subject;
-    view_ = diagram->view;
+    take_view_of(*diagram);
     if (!before || before->subject != subject_) {
         emit subject_changed();
     }
@@ -69,11 +78,16 @@ void Session::adopt(const std::shared_ptr<const Diagram>& diagram, const Transit
     }
 }
 
-void Session::forget_places() {
+void Session::start_over(const std::shared_ptr<const Diagram>& diagram, const Transition& transition) {
+    layout_.cancel();
     history_.clear();
     history_at_ = -1;
     show_after_layout_ = kNone;
     select(kNone);
+    adopt(diagram, transition);
+    if (view_.theme != diagram->view.theme || view_.stubs != diagram->view.stubs) {
+        lay_out_again();
+    }
 }
 
 void Session::select(ElementId id) {

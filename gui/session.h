@@ -34,6 +34,8 @@ public:
     const Subject& subject() const { return *diagram_->subject; }
     const Theme& theme() const { return *view_.theme; }
     const QString& path() const { return path_; }
+    /// Of the older version in a comparison.
+    const QString& older_path() const { return older_path_; }
     ElementId selection() const { return selection_; }
     /// By element; empty when nothing is highlighted.
     const std::vector<bool>& highlight() const { return highlight_; }
@@ -42,14 +44,15 @@ public:
 
     /// A path that starts with ":/" is a bundled example.
     void open(const QString& path);
-    /// Reads the file again, keeping the folds, the selection and the place.
+    /// Reads the file again, keeping the folds, the selection and the place. A comparison is made again.
     void reload();
     void open_profile(const QString& path);
     /// `inputs` names an .npz, or is empty.
     void run(RunOptions options, const QString& inputs);
     /// Shows what changed from the graph in `old_path` to the open one.
     void compare_with(const QString& old_path);
-    void show_comparison(const Comparison& comparison);
+    void end_comparison();
+    /// Empty leaves the choice to the project's settings.
     void set_target(const std::string& target);
     void cancel();
 
@@ -95,17 +98,24 @@ private:
     void apply_profile(const QString& stage, std::function<std::shared_ptr<const Profile>(const Progress&)> make,
                        bool recolors);
     void lay_out_again(ElementId anchor = kNone, bool keeps_place = true);
+    void check_again();
     void adopt(const std::shared_ptr<const Diagram>& diagram, const Transition& transition);
+    /// For a diagram whose elements are not those of the present one.
+    void start_over(const std::shared_ptr<const Diagram>& diagram, const Transition& transition = {});
+    void take_view_of(const Diagram& diagram);
     void show(ElementId id);
     void set_highlight(std::vector<bool> highlight);
-    void forget_places();
     void watch();
     void on_task_ended();
 
     LoadOptions load_options_;
     QString path_;
     std::string target_;
+    bool is_target_new_ = false;  ///< it was chosen during other work, which a check would have cancelled
     std::shared_ptr<const Diagram> diagram_;
+    /// During a comparison: the open graph by itself, and the file of the older version.
+    std::shared_ptr<const Diagram> uncompared_;
+    QString older_path_;
     /// What the next diagram will show; the same as the present one's while no layout is under way.
     std::shared_ptr<const Subject> subject_;
     View view_;

@@ -2,12 +2,13 @@
 
 #include <QFile>
 #include <QFileInfo>
-#include <unordered_map>
+#include <limits>
 
-#include "analysis/diff.h"
+#include "diagram/carry_over.h"
+#include "formats/input_file.h"
 #include "formats/load_profile.h"
 #include "formats/npz.h"
-#include "graph/hash.h"
+#include "gui/comparison_subject.h"
 #include "gui/configured_check.h"
 #include "gui/session.h"
 
@@ -25,59 +26,30 @@ Model load_any(const QString& path, LoadOptions options, const Progress& progres
     if (QFile example(path); path.startsWith(":/") && example.open(QIODevice::ReadOnly)) {
         return load_bytes(Bytes::own(example.readAll().toStdString()), native(QFileInfo(path).fileName()), options);
     }
-    return load(native(path), options);
+    if (path == "-") {
+        return load("-", options);
+    }
+    // A mapped file would crash the window when an exporter writes over it, so it is copied whatever its size.
+    return load_bytes(map_file(native(path), std::numeric_limits<std::int64_t>::max()), native(path), options);
+}
+
+Config config_for(const Model& model, const std::string& target) {
+    Config config = find_config(model);
+    config.target = target.empty() ? config.target : target;
+    return config;
 }
 
 Overlay overlay_for(const Model& model, const std::string& target, std::shared_ptr<const Profile> profile) {
-    Config config = find_config(model);
-    config.target = target.empty() ? config.target : target;
-    std::vector<Finding> findings = configured_check(config, model, profile.get()).findings;
+    std::vector<Finding> findings = configured_check(config_for(model, target), model, profile.get()).findings;
     return {std::move(findings), std::move(profile)};
 }
 
-/// Names for the elements that survive an edit elsewhere in the file.
-std::vector<std::uint64_t> lasting_keys(const Hierarchy& hierarchy) {
-    std::vector<std::uint64_t> keys;
-    std::unordered_map<std::uint64_t, std::uint64_t> seen;
-    for (ElementId id = 0; id < hierarchy.elements.size(); ++id) {
-        const Element& element = hierarchy.elements[id];
-        Hash hash;
-        hash.add(element.parent == kNone ? 0 : keys[element.parent]).add(static_cast<std::uint64_t>(element.kind));
-        const Node* node = hierarchy.node_of(id);
-        node != nullptr ? hash.add(node->op).add(node->name) : hash.add(element.title);
-        keys.push_back(hash.add(seen[hash.value()]++).value());
-    }
-    return keys;
-}
-
-std::vector<ElementId> match_elements(const Hierarchy& before, const Hierarchy& after) {
-    std::unordered_map<std::uint64_t, ElementId> by_key;
-    for (const std::uint64_t key : lasting_keys(after)) {
-        by_key.emplace(key, by_key.size());
-    }
-    std::vector<ElementId> renamed;
-    for (const std::uint64_t key : lasting_keys(before)) {
-        const auto found = by_key.find(key);
-        renamed.push_back(found != by_key.end() ? found->second : kNone);
-    }
-    return renamed;
-}
-
-void carry_over(const View& before, const std::vector<ElementId>& renamed, View& after) {
-    for (ElementId id = 0; id < renamed.size(); ++id) {
-        if (renamed[id] != kNone) {
-            after.is_open[renamed[id]] = before.is_open[id];
-        }
-    }
-    if (before.color == ColorBy::DType || before.color == ColorBy::Device) {
-        after.color = before.color;
-    }
-    for (const ElementId id : before.focus.value_or(std::vector<ElementId>())) {
-        if (renamed[id] != kNone) {
-            (after.focus ? *after.focus : after.focus.emplace()).push_back(renamed[id]);
-        }
-    }
-    after.radius = before.radius;
+std::shared_ptr<const Subject> compared(const Model& before, const Model& after, const std::string& target) {
+    const Config config = config_for(after, target);
+    const Diff changes = diff(before, after);
+    FindingsDiff findings = diff_findings(before, after, changes, configured_check(config, before, nullptr).findings,
+                                          configured_check(config, after, nullptr).findings);
+    return comparison_subject(before, after, changes, std::move(findings.appeared));
 }
 
 }  // namespace
@@ -88,12 +60,15 @@ void Session::open(const QString& path) {
 
 void Session::reload() {
     if (diagram_ && path_ != "-") {
-        load(path_, !is_comparing());
+        load(path_, true);
     }
 }
 
 void Session::load(const QString& path, bool keeps_view) {
-    const auto work = [this, path, options = load_options_, target = target_, before = keeps_view ? diagram_ : nullptr,
+    const auto work = [this, path, options = load_options_, target = target_,
+                       before = !keeps_view   ? nullptr
+                                : uncompared_ ? uncompared_
+                                              : diagram_,
                        theme = view_.theme, stubs = view_.stubs](const Progress& progress) -> Task::Finish {
         const auto model = std::make_shared<const Model>(load_any(path, options, progress));
         progress.report("Checking");
@@ -116,15 +91,17 @@ void Session::load(const QString& path, bool keeps_view) {
 
 void Session::take_loaded(const QString& path, const std::shared_ptr<const Diagram>& diagram,
                           const Transition& transition) {
-    layout_.cancel();
-    const Theme& wanted = theme();
+    if (transition.before && is_comparing()) {
+        uncompared_ = diagram;
+        compare_with(older_path_);
+        return;
+    }
     const ElementId selected = selection_ < transition.renamed.size() ? transition.renamed[selection_] : kNone;
     path_ = path;
-    forget_places();
-    adopt(diagram, transition);
+    uncompared_ = nullptr;
+    start_over(diagram, transition);
     select(selected);
     watch();
-    set_theme(wanted);
     emit opened(path);
 }
 
@@ -141,6 +118,7 @@ void Session::watch() {
 void Session::apply_profile(const QString& stage, std::function<std::shared_ptr<const Profile>(const Progress&)> make,
                             bool recolors) {
     if (!diagram_ || is_comparing()) {
+        emit failed(tr("A profile needs an open graph that is not being compared."));
         return;
     }
     work_.start(stage,
@@ -186,39 +164,50 @@ void Session::run(RunOptions options, const QString& inputs) {
 
 void Session::set_target(const std::string& target) {
     target_ = target;
-    apply_profile(
-        tr("Checking"), [subject = subject_](const Progress&) { return subject->overlay().profile; }, false);
+    is_target_new_ = work_.is_running();
+    if (!is_target_new_) {
+        check_again();
+    }
+}
+
+void Session::check_again() {
+    if (is_comparing()) {
+        compare_with(older_path_);
+    } else if (diagram_) {
+        const auto same_profile = [subject = subject_](const Progress&) { return subject->overlay().profile; };
+        apply_profile(tr("Checking"), same_profile, false);
+    }
 }
 
 void Session::compare_with(const QString& old_path) {
-    work_.start(tr("Comparing"),
-                [this, old_path, path = path_, options = load_options_,
-                 open = is_comparing() ? nullptr : subject_](const Progress& progress) -> Task::Finish {
-                    const Model old = load_any(old_path, options, progress);
-                    const Model now = open ? open->model() : load_any(path, options, progress);
-                    progress.report("Comparing");
-                    return [this, result = comparison(old, now, diff(old, now))] { show_comparison(result); };
-                });
+    const auto work = [this, old_path, options = load_options_, target = target_,
+                       open = uncompared_ ? uncompared_->subject : subject_, theme = view_.theme,
+                       stubs = view_.stubs](const Progress& progress) -> Task::Finish {
+        const Model old = load_any(old_path, options, progress);
+        progress.report("Comparing");
+        const auto subject = compared(old, open->model(), target);
+        View view{open_to_depth(subject->hierarchy(), 0), std::nullopt, 1, ColorBy::Change, theme, stubs};
+        if (!subject->overlay().changes->empty()) {
+            for (const ElementId id : view.focus.emplace(changed_elements(*subject))) {
+                reveal(subject->hierarchy(), id, view.is_open);
+            }
+        }
+        return [this, old_path,
+                diagram = std::make_shared<const Diagram>(make_diagram(subject, std::move(view), progress))] {
+            older_path_ = old_path;
+            uncompared_ = uncompared_ ? uncompared_ : diagram_;
+            start_over(diagram);
+        };
+    };
+    work_.start(tr("Comparing"), work);
 }
 
-void Session::show_comparison(const Comparison& comparison) {
-    work_.start(
-        tr("Laying out"),
-        [this, comparison, theme = view_.theme, stubs = view_.stubs](const Progress& progress) -> Task::Finish {
-            const auto subject =
-                std::make_shared<const Subject>(comparison.merged, Overlay{.changes = comparison.marks});
-            View view{open_to_depth(subject->hierarchy(), 0), std::nullopt, 1, ColorBy::Change, theme, stubs};
-            if (!comparison.marks.empty()) {
-                for (const ElementId id : view.focus.emplace(changed_elements(*subject))) {
-                    reveal(subject->hierarchy(), id, view.is_open);
-                }
-            }
-            return [this, diagram = std::make_shared<const Diagram>(make_diagram(subject, std::move(view), progress))] {
-                layout_.cancel();
-                forget_places();
-                adopt(diagram, {});
-            };
-        });
+void Session::end_comparison() {
+    if (uncompared_) {
+        work_.cancel();
+        start_over(std::exchange(uncompared_, nullptr));
+        check_again();  // the target may have changed meanwhile
+    }
 }
 
 }  // namespace opscope

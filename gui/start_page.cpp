@@ -4,7 +4,9 @@
 #include <QGridLayout>
 #include <QLabel>
 #include <QListWidget>
+#include <QPainter>
 #include <QPushButton>
+#include <QStyledItemDelegate>
 
 namespace opscope {
 namespace {
@@ -16,9 +18,42 @@ QString first_comment(const QString& path) {
     return line.startsWith('#') ? line.mid(1).trimmed() : QString();
 }
 
+constexpr int kPathRole = Qt::UserRole;
+constexpr int kDetailRole = Qt::UserRole + 1;
+
+/// A file's name as a link, and one faint line below it.
+class EntryDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override {
+        return {0, 2 * option.fontMetrics.height() + 2 * kPadding + 2};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const bool is_file = index.data(kPathRole).isValid();
+        if (is_file && option.state.testAnyFlags(QStyle::State_MouseOver | QStyle::State_Selected)) {
+            painter->fillRect(option.rect, option.palette.highlight());
+        }
+        painter->fillRect(option.rect.x(), option.rect.y(), option.rect.width(), 1, option.palette.midlight());
+        const QRect room = option.rect.adjusted(4, kPadding, -4, -kPadding);
+        const auto write = [&](int role, Qt::Alignment where, QPalette::ColorRole color) {
+            painter->setPen(option.palette.color(color));
+            painter->drawText(
+                room, where, option.fontMetrics.elidedText(index.data(role).toString(), Qt::ElideMiddle, room.width()));
+        };
+        write(Qt::DisplayRole, Qt::AlignTop, is_file ? QPalette::Link : QPalette::PlaceholderText);
+        write(kDetailRole, Qt::AlignBottom, QPalette::PlaceholderText);
+    }
+
+private:
+    static constexpr int kPadding = 8;
+};
+
 void add_entry(QListWidget& list, const QString& path, const QString& detail) {
-    auto* item = new QListWidgetItem(QFileInfo(path).fileName() + (detail.isEmpty() ? "" : "\n") + detail, &list);
-    item->setData(Qt::UserRole, path);
+    auto* item = new QListWidgetItem(QFileInfo(path).fileName(), &list);
+    item->setData(kPathRole, path);
+    item->setData(kDetailRole, detail);
 }
 
 }  // namespace
@@ -68,15 +103,13 @@ QListWidget* StartPage::make_list(const QString& name) {
     auto* list = new QListWidget;
     list->setObjectName(name);
     list->setFrameShape(QFrame::NoFrame);
-    list->setWordWrap(true);
+    list->setItemDelegate(new EntryDelegate(list));
+    list->viewport()->setAttribute(Qt::WA_Hover);
     list->setCursor(Qt::PointingHandCursor);
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    list->setStyleSheet(
-        "::item { padding: 7px 0; border-top: 1px solid palette(midlight); }"
-        "::item:hover, ::item:selected { background: palette(highlight); color: palette(text); }");
     for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
         connect(list, signal, this,
-                [this](QListWidgetItem* item) { emit file_chosen(item->data(Qt::UserRole).toString()); });
+                [this](QListWidgetItem* item) { emit file_chosen(item->data(kPathRole).toString()); });
     }
     return list;
 }

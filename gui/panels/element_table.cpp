@@ -69,7 +69,8 @@ ElementList::ElementList(Session& session, std::vector<ElementTable::Column> col
     setUniformRowHeights(true);
     setFrameShape(QFrame::NoFrame);
     setStyleSheet(
-        "::item { padding: 2px 6px; } ::item:selected { background: palette(highlight); color: palette(text); }");
+        "::item { border: 0; padding: 2px 12px 2px 3px; } ::item:selected { background: palette(highlight); color: "
+        "palette(text); }");
 
     header()->setResizeContentsPrecision(60);
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);

@@ -22,7 +22,6 @@ public:
     ElementTable(std::vector<Column> columns, QObject* parent)
         : QAbstractTableModel(parent), columns_(std::move(columns)) {}
 
-    /// The element's label, then its id.
     static Column label_column();
     static Column id_column();
 

@@ -74,7 +74,7 @@ protected:
     void paintEvent(QPaintEvent* event) override {
         QListWidget::paintEvent(event);
         if (count() == 0) {
-            paint_placeholder(*viewport(), tr("No findings."));
+            paint_placeholder(*viewport(), session_.is_comparing() ? tr("No new findings.") : tr("No findings."));
         }
     }
 

@@ -1,5 +1,4 @@
 #include <QHeaderView>
-#include <algorithm>
 
 #include <fmt/core.h>
 
@@ -20,10 +19,7 @@ std::vector<Column> profile_columns() {
         {QObject::tr("Time"), [](const Subject& s, ElementId id) { return format_seconds(s.marks(id).seconds); },
          seconds},
         {QObject::tr("Share"),
-         [](const Subject& s, ElementId id) {
-             return fmt::format("{:.1f}%", 100 * s.marks(id).seconds / std::max(s.total().seconds, 1e-30));
-         },
-         seconds},
+         [](const Subject& s, ElementId id) { return fmt::format("{:.1f}%", s.percent_of_time(id)); }, seconds},
         {QObject::tr("Calls"), [](const Subject& s, ElementId id) { return format_count(s.marks(id).profile->calls); },
          [](const Subject& s, ElementId id) { return s.marks(id).profile->calls; }},
         {QObject::tr("Results"),
@@ -71,13 +67,14 @@ QWidget* make_profile_panel(Session& session) {
 }
 
 QWidget* make_changes_panel(Session& session) {
-    const Column change{QObject::tr("Change"), [](const Subject& subject, ElementId id) -> std::string {
-                            const ChangeMark& mark = *subject.marks(id).change;
-                            return mark.kind == ChangeKind::Added     ? "added"
-                                   : mark.kind == ChangeKind::Removed ? "removed"
-                                                                      : shorten(mark.summary, 80);
-                        }};
-    auto* list = new ElementList(session, {ElementTable::label_column(), ElementTable::id_column(), change});
+    const auto kind = [](const Subject& s, ElementId id) {
+        return std::string(change_kind_name(s.marks(id).change->kind));
+    };
+    const auto summary = [](const Subject& s, ElementId id) { return shorten(s.marks(id).change->summary, 200); };
+    auto* list = new ElementList(session, {ElementTable::label_column(),
+                                           ElementTable::id_column(),
+                                           {QObject::tr("Change"), kind},
+                                           {QObject::tr("What differs"), summary}});
     list->setObjectName("changes");
     list->set_placeholder(QObject::tr("No changes."));
     fill_on_change(session, list, [](const Marks& marks) { return marks.change != nullptr; });

@@ -1,4 +1,4 @@
-# A Theano GPU graph in which one op has no GPU form, so the data goes to the host and back.
+# One op has no GPU form, so the data goes to the host and back.
 opscope: 1
 inputs:
   x: float32[256,64]

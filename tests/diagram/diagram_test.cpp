@@ -57,7 +57,8 @@ private slots:
     void a_folded_cluster_sums_up_its_inside() {
         const auto subject = diagram_of(nested_model(), timed(ProfileOrigin::Measured)).subject;
         const Diagram diagram = describe(subject, {.color = ColorBy::Time});
-        QCOMPARE(text_of(box_at(diagram, {1, 0})), "OpFromGraph|#1 · 1 node|3.00 ms · 30%|1 finding");
+        QCOMPARE(text_of(box_at(diagram, {1, 0})),
+                 "OpFromGraph|#1 · 1 node|3.00 ms · 25%|1 finding");  // of 10 ms of nodes and 2 of copies
         QCOMPARE(box_at(diagram, {1}).badge, "1");
         QCOMPARE(box_at(diagram, {0}).paint, Theme::light().heat(1));
         QCOMPARE(hottest_elements(*subject).front(), subject->hierarchy().find({0}));

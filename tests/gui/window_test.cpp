@@ -42,7 +42,7 @@ class WindowTest : public QObject {
     QString banner() { return window_->findChild<Banner*>()->findChild<QPlainTextEdit*>()->toPlainText(); }
 
     void settle() {
-        QVERIFY(QTest::qWaitFor([&] { return !session().is_busy(); }, 60'000));
+        QVERIFY(QTest::qWaitFor([&] { return !window_->is_busy(); }, 60'000));
     }
 
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
@@ -67,6 +67,13 @@ class WindowTest : public QObject {
         press(Qt::Key_O, Qt::ControlModifier);
         answer_file_dialog("graph.yaml");
         QVERIFY2(session().diagram(), qPrintable(banner()));
+    }
+
+    void compare_with(const Model& older) {
+        save_model(older, folder_.filePath("older.yaml"));
+        press(Qt::Key_D, Qt::ControlModifier);
+        answer_file_dialog("older.yaml");
+        QVERIFY2(session().is_comparing(), qPrintable(banner()));
     }
 
     void click_row(QAbstractItemView* list, int row) {
@@ -192,25 +199,122 @@ private slots:
     }
 
     void steps_through_a_comparison() {
-        open(nested_model());
-        session().show_comparison({std::make_shared<Model>(training_model(400)),
-                                   {{{10}, ChangeKind::Added}, {{300}, ChangeKind::Changed, "axis 0 → 1"}}});
-        settle();
+        Model older = training_model(400);
+        for (const NodeIndex index : {20, 300}) {
+            older.graphs[0].nodes[index].attributes.set("level", index);
+        }
+        open(training_model(400));
+        compare_with(older);
         QVERIFY(session().diagram()->hidden_nodes > 380);
         press(Qt::Key_F7);
         press(Qt::Key_F7);
-        QVERIFY(inspector().contains("axis 0 → 1"));
+        QVERIFY2(inspector().contains("level: 300"), qPrintable(inspector()));
         press(Qt::Key_F7, Qt::ShiftModifier);
-        QCOMPARE(session().selection(), node({10}));
+        QCOMPARE(session().selection(), node({20}));
     }
 
-    void compares_the_open_graph_with_an_older_file() {
-        save_model(training_model(36), folder_.filePath("older.yaml"));
+    void a_comparison_follows_its_file_and_ends() {
+        const auto added = [&] {
+            return std::ranges::count(*session().subject().overlay().changes, ChangeKind::Added, &ChangeMark::kind);
+        };
         open(training_model(40));
-        session().compare_with(folder_.filePath("older.yaml"));
+        compare_with(training_model(36));
+        QCOMPARE(added(), 4);
+        save_model(training_model(44), folder_.filePath("graph.yaml"));
+        QTRY_COMPARE(added(), 8);
+        press(Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
+        QVERIFY(!session().is_comparing());
+        QCOMPARE(session().subject().hierarchy().node_count, 44);
+    }
+
+    void a_comparison_shows_only_new_findings() {
+        Model older = nested_model();
+        older.graphs[0].outputs = older.graphs[0].nodes[1].outputs;
+        older.graphs[0].nodes.pop_back();
+        older.graphs[0].values.pop_back();
+        open(nested_model());
+        compare_with(older);
+        click_row(window_->findChild<QListWidget*>("findings"), 0);
+        QCOMPARE(session().selection(), node({2}));
+        compare_with(nested_model());
+        QVERIFY(session().subject().overlay().findings.empty());
+    }
+
+    void choices_made_while_a_file_loads_are_kept() {
+        open(nested_model());
+        Model next = nested_model("next");
+        next.graphs[0].nodes[0].op = "Solve";
+        save_model(next, folder_.filePath("next.yaml"));
+        session().open(folder_.filePath("next.yaml"));
+        session().set_stubs(false);
+        session().set_theme(Theme::dark());
+        session().set_target("cuda");
         settle();
-        QVERIFY(session().is_comparing());
-        QCOMPARE(std::ranges::count(*session().subject().overlay().changes, ChangeKind::Added, &ChangeMark::kind), 4);
+        QCOMPARE(session().path(), folder_.filePath("next.yaml"));
+        QVERIFY(!session().diagram()->view.stubs && session().diagram()->theme().is_dark);
+        QVERIFY(std::ranges::count(session().subject().overlay().findings, "predicted-fallback", &Finding::rule) > 0);
+    }
+
+    void a_typed_shape_survives_a_reload() {
+        const auto save = [&](const QByteArray& op) {
+            write_bytes(folder_.filePath("open.yaml"),
+                        "opscope: 1\ninputs: {x: 'float32[?]'}\noutputs: [y]\n"
+                        "nodes: [{out: y, op: Elemwise, in: [x], attrs: {scalar_op: " +
+                            op + "}}]\n");
+        };
+        save("Exp");
+        session().open(folder_.filePath("open.yaml"));
+        settle();
+        press(Qt::Key_R, Qt::ControlModifier);
+        auto* field = window_->findChild<QLineEdit*>("shape x");
+        field->selectAll();
+        QTest::keyClicks(field, "7\r");
+        settle();
+        save("Tanh");
+        QTRY_VERIFY(!session().subject().overlay().profile);
+        run_from_dialog();
+        QCOMPARE(session().subject().marks(node({0})).bytes, 7 * 4);
+    }
+
+    void the_run_dialog_leaves_onnx_sizes_to_be_guessed() {
+        write_bytes(folder_.filePath("open.yaml"),
+                    "opscope: 1\nfamily: onnx\nopsets: {'': 17}\ninputs: {x: 'float32[batch,3]'}\n"
+                    "nodes: [{out: y, op: Exp, in: [x]}]\noutputs: [y]\n");
+        session().open(folder_.filePath("open.yaml"));
+        settle();
+        run_from_dialog();
+        QCOMPARE(session().subject().marks(node({0})).bytes, 1 * 3 * 4);
+    }
+
+    void ctrl_c_copies_selected_text() {
+        open(nested_model());
+        auto* browser = window_->findChild<QTextBrowser*>("inspector");
+        browser->setFocus();
+        browser->selectAll();
+        press(Qt::Key_C, Qt::ControlModifier);
+        QVERIFY(QApplication::clipboard()->text().contains("graph.yaml"));
+    }
+
+    void a_large_file_may_be_written_over() {
+        // ONNX's wire format: a graph that returns its one initializer, of 4 Mi floats.
+        const auto field = [](char tag, const QByteArray& bytes) {
+            QByteArray head(1, tag);
+            for (qsizetype size = bytes.size(); size > 0; size >>= 7) {
+                head += static_cast<char>((size & 127) | (size > 127 ? 128 : 0));
+            }
+            return head + bytes;
+        };
+        const QByteArray weight =
+            "\x08\x80\x80\x80\x02\x10\x01" + field(0x42, "w") + field(0x4a, QByteArray(16 << 20, 0));
+        write_bytes(
+            folder_.filePath("large.onnx"),
+            "\x08\x08" + field(0x3a, field(0x2a, weight) + field(0x62, field(0x0a, "w"))) + field(0x42, "\x10\x11"));
+        session().open(folder_.filePath("large.onnx"));
+        settle();
+        QVERIFY2(session().diagram(), qPrintable(banner()));
+        write_bytes(folder_.filePath("large.onnx"), "");
+        session().select(0);
+        QVERIFY2(inspector().contains("[0.0, 0.0"), qPrintable(inspector()));
     }
 
     void a_dropped_file_that_is_no_graph_is_explained() {

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "diagram/view.h"
+
+// Keeps a reader's place when the file under it changes.
+namespace opscope {
+
+/// For each element of the old graph, the one that it most likely became, or kNone.
+std::vector<ElementId> match_elements(const Hierarchy& before, const Hierarchy& after);
+
+/// Copies the folds, the focus, and a colouring that needs no profile. `renamed` is from match_elements.
+void carry_over(const View& before, const std::vector<ElementId>& renamed, View& after);
+
+}  // namespace opscope

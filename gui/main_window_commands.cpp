@@ -1,0 +1,126 @@
+// The part of MainWindow that carries out the commands which need a dialog or take a while.
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QPlainTextEdit>
+#include <QSettings>
+#include <QStatusBar>
+#include <QTextEdit>
+
+#include "diagram/sheet.h"
+#include "graph/output_file.h"
+#include "gui/main_window.h"
+#include "gui/picture_file.h"
+#include "gui/run_dialog.h"
+
+namespace opscope {
+namespace {
+
+constexpr int kMessageMilliseconds = 8000;
+constexpr const char* kGraphFilter = "Graphs (*.pkl *.pickle *.gz *.onnx *.yaml *.yml *.txt *.dot);;All files (*)";
+
+/// Read-only text leaves Ctrl+C to the window's own shortcut.
+template <class TextWidget>
+bool copy_selected_text() {
+    auto* text = qobject_cast<TextWidget*>(QApplication::focusWidget());
+    const bool has_selection = text != nullptr && text->textCursor().hasSelection();
+    if (has_selection) {
+        text->copy();
+    }
+    return has_selection;
+}
+
+std::vector<ShapeRequest> shapes_to_ask(const Model& model, const Progress& progress) {
+    try {
+        return missing_shapes(model, {.progress = progress});
+    } catch (const std::runtime_error&) {
+        return {};  // the run itself will explain
+    }
+}
+
+}  // namespace
+
+void MainWindow::choose_file(const QString& title, const QString& filter,
+                             const std::function<void(const QString&)>& use) {
+    auto* dialog =
+        new QFileDialog(this, title, QFileInfo(QSettings().value("recent").toStringList().value(0)).path(), filter);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, use);
+    dialog->open();
+}
+
+void MainWindow::choose_graph() {
+    choose_file(tr("Open a graph"), kGraphFilter, [this](const QString& path) { session_.open(path); });
+}
+
+void MainWindow::choose_profile() {
+    choose_file(tr("Open a profile"), tr("Profiles (*.json *.gz);;All files (*)"),
+                [this](const QString& path) { session_.open_profile(path); });
+}
+
+void MainWindow::choose_older_version() {
+    choose_file(tr("Choose the older version"), kGraphFilter,
+                [this](const QString& path) { session_.compare_with(path); });
+}
+
+void MainWindow::choose_export() {
+    auto* dialog =
+        new QFileDialog(this, tr("Export the picture"), {}, "PNG (*.png);;SVG (*.svg);;PDF (*.pdf);;DOT (*.dot)");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix("png");
+    dialog->selectFile((session_.path() == "-" ? "graph" : QFileInfo(session_.path()).baseName()) + ".png");
+    connect(dialog, &QFileDialog::filterSelected, dialog,
+            [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.left(3).toLower()); });
+    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::export_to);
+    dialog->open();
+}
+
+void MainWindow::export_to(const QString& path) {
+    const auto work = [this, path, diagram = session_.diagram()](const Progress& progress) -> Task::Finish {
+        const std::string name = QFile::encodeName(path).toStdString();
+        const std::string bytes = picture_bytes(*diagram, picture_format(name));
+        progress.throw_if_stopped();
+        write_file(name, bytes);
+        return [this, path, diagram] { tell_of_picture(tr("Wrote %1.").arg(path), *diagram); };
+    };
+    export_.start(tr("Exporting"), work);
+}
+
+void MainWindow::copy() {
+    if (copy_selected_text<QTextEdit>() || copy_selected_text<QPlainTextEdit>()) {
+        return;
+    }
+    copy_.start(tr("Copying"), [this, diagram = session_.diagram()](const Progress&) -> Task::Finish {
+        return [this, diagram, image = picture_image(*diagram)] {
+            QApplication::clipboard()->setImage(image);
+            tell_of_picture(tr("Copied the picture."), *diagram);
+        };
+    });
+}
+
+void MainWindow::tell_of_picture(const QString& done, const Diagram& diagram) {
+    const QString advice = tr(" It is too large to read at a glance; fold or isolate a part.");
+    statusBar()->showMessage(legibility_advice(diagram).empty() ? done : done + advice, kMessageMilliseconds);
+}
+
+void MainWindow::ask_to_run() {
+    const auto work = [this, subject = session_.diagram()->subject](const Progress& progress) -> Task::Finish {
+        return [this, requests = shapes_to_ask(subject->model(), progress)] { open_run_dialog(requests); };
+    };
+    shapes_.start(tr("Working out shapes"), work);
+}
+
+void MainWindow::open_run_dialog(const std::vector<ShapeRequest>& requests) {
+    if (run_dialog_ == nullptr) {
+        run_dialog_ = new RunDialog(this);
+        connect(run_dialog_, &QDialog::accepted, this,
+                [this] { session_.run(run_dialog_->options(), run_dialog_->inputs_file()); });
+    }
+    run_dialog_->ask_for(requests, session_.subject().model().family);
+    run_dialog_->open();
+}
+
+}  // namespace opscope
