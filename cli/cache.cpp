@@ -16,13 +16,17 @@ namespace {
 using Entry = KernelCache::Entry;
 using State = KernelCache::State;
 
-bool wants_json(const Arguments& arguments) {
-    return arguments.text("--format") == "json";
-}
-
 /// The drivers are asked for their compilers only when there is an entry to judge.
 std::vector<Entry> judged_entries(const KernelCache& cache) {
     return cache.entries().empty() ? std::vector<Entry>() : cache.entries(survey_devices().toolchains);
+}
+
+std::int64_t total_bytes(const std::vector<Entry>& entries) {
+    std::int64_t bytes = 0;
+    for (const Entry& entry : entries) {
+        bytes += entry.bytes;
+    }
+    return bytes;
 }
 
 CacheRow row_of(const Entry& entry, const std::string& folder) {
@@ -71,8 +75,7 @@ int show_folder(const Arguments& arguments) {
     Json caches = Json::array();
     for (const auto& [folder, entries] : by_folder) {
         const auto& [driver, compiler, architecture] = std::ranges::min(entries, {}, &Entry::state).toolchain;
-        std::int64_t bytes = 0;
-        std::ranges::for_each(entries, [&](const Entry& entry) { bytes += entry.bytes; });
+        const std::int64_t bytes = total_bytes(entries);
         table.add({driver, compiler, architecture, format_count(std::ssize(entries)), format_bytes(bytes),
                    std::filesystem::path(folder).filename().string()});
         caches.push_back({{"folder", folder},
@@ -93,8 +96,7 @@ int show_folder(const Arguments& arguments) {
 
 int remove(const Arguments& arguments, const std::vector<Entry>& entries) {
     KernelCache::remove(entries);
-    std::int64_t bytes = 0;
-    std::ranges::for_each(entries, [&](const Entry& entry) { bytes += entry.bytes; });
+    const std::int64_t bytes = total_bytes(entries);
     print_result(wants_json(arguments)
                      ? json_text({{"schema", 1}, {"removed", entries.size()}, {"bytes", bytes}})
                      : "Removed " + plural(std::ssize(entries), "kernel") + ", " + format_bytes(bytes) + "\n");

@@ -1,8 +1,7 @@
-#include "cli/check_settings.h"
+#include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "formats/baseline.h"
-#include "formats/load_profile.h"
 #include "formats/reports/findings.h"
 #include "graph/text.h"
 #include "gui/configured_check.h"
@@ -42,11 +41,8 @@ int check_files(const Arguments& arguments) {
             const auto model = std::make_shared<const Model>(load_graph(arguments, path));
             Config config = settings_for(arguments, *model);
             config.baseline = records ? "" : config.baseline;
-            std::optional<Profile> profile;
-            if (arguments.has("--profile")) {
-                profile = load_profile(arguments.text("--profile"), *model);
-            }
-            files.push_back({model, configured_check(config, *model, profile ? &*profile : nullptr)});
+            const auto profile = stored_profile(arguments, "--profile", *model);
+            files.push_back({model, configured_check(config, *model, profile.get())});
             exit_code =
                 std::max(exit_code, fails(arguments, config, files.back().verdict.findings) && !records ? 1 : 0);
         } catch (const InputError& error) {

@@ -96,25 +96,53 @@ Arguments collect(const Declared& declared) {
     return Arguments(std::move(values));
 }
 
-/// `opscope` and `opscope FILE` open the window.
-void imply_view(const std::vector<Command>& commands, std::vector<std::string>& words) {
-    if (!words.empty()) {
-        const std::string& first = words[0];
-        if ((first.starts_with('-') && first != "-") || std::ranges::count(commands, first, &Command::name) > 0) {
-            return;
-        }
-        std::error_code ignored;
-        if (first != "-" && first.find_first_of("./") == std::string::npos &&
-            !std::filesystem::exists(first, ignored)) {
-            std::vector<std::string_view> names;
-            names.reserve(commands.size());
-            for (const Command& command : commands) {
-                names.push_back(command.name);
-            }
-            throw InputError(opscope::quoted(first) + " is neither a command nor a file" + suggestion(first, names));
+std::vector<std::string_view> flags_of(const Command& command) {
+    std::vector<std::string_view> flags;
+    for (const Option& option : command.options) {
+        if (!option.is_positional()) {
+            std::ranges::copy(split(option.names, ','), std::back_inserter(flags));
         }
     }
-    words.insert(words.begin(), "view");
+    return flags;
+}
+
+std::string_view flag_in(std::string_view word) {
+    return word.substr(0, word.find('='));
+}
+
+/// `opscope`, `opscope FILE` and `opscope --profile P FILE` open the window.
+bool implies_view(const std::vector<Command>& commands, const std::vector<std::string>& words) {
+    if (words.empty() || words[0] == "-") {
+        return true;
+    }
+    const std::string& first = words[0];
+    if (first.starts_with('-')) {
+        return std::ranges::count(flags_of(*std::ranges::find(commands, "view", &Command::name)), flag_in(first)) > 0;
+    }
+    std::vector<std::string_view> names;
+    names.reserve(commands.size());
+    for (const Command& command : commands) {
+        names.push_back(command.name);
+    }
+    if (std::ranges::count(names, first) > 0) {
+        return false;
+    }
+    if (std::error_code ignored;
+        first.find_first_of("./") == std::string::npos && !std::filesystem::exists(first, ignored)) {
+        throw InputError(opscope::quoted(first) + " is neither a command nor a file" + suggestion(first, names));
+    }
+    return true;
+}
+
+/// The parser's own message lists a misspelt flag and its value in reverse, or reports only what then is missing.
+std::string complaint_about(const CLI::ParseError& error, const Declared& declared) {
+    for (const std::string& word : declared.app->remaining()) {
+        if (word.starts_with('-') && word != "-" && word != "--") {
+            return declared.command->name + " has no flag " + opscope::quoted(flag_in(word)) +
+                   suggestion(flag_in(word), flags_of(*declared.command));
+        }
+    }
+    return printable(error.what());
 }
 
 }  // namespace
@@ -134,20 +162,26 @@ int dispatch(const std::vector<Command>& commands, std::vector<std::string> word
     app.get_formatter()->column_width(34);
     std::list<Declared> all;
     declare(app, commands, all);
-    imply_view(commands, words);
+    if (!words.empty() && words[0] == "help") {
+        words.erase(words.begin());
+        words.emplace_back("--help");
+    } else if (implies_view(commands, words)) {
+        words.insert(words.begin(), "view");
+    }
     std::ranges::reverse(words);  // CLI11 takes words from the back
+    const auto is_chosen = [](const Declared& declared) { return declared.app->parsed() && declared.command->action; };
     try {
         app.parse(words);
     } catch (const CLI::Success& shown) {
         return app.exit(shown);
     } catch (const CLI::ParseError& error) {
-        const std::vector<CLI::App*> chosen = app.get_subcommands();
-        throw InputError(printable(error.what()) + "\nSee `opscope " +
-                         (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help`.");
+        const auto chosen = std::ranges::find_if(all, is_chosen);
+        const std::vector<CLI::App*> outer = app.get_subcommands();
+        throw InputError((chosen != all.end() ? complaint_about(error, *chosen) : printable(error.what())) +
+                         "\nSee `opscope " + (outer.empty() ? "" : outer[0]->get_name() + " ") + "--help`.");
     }
-    const auto chosen =
-        std::ranges::find_if(all, [](const Declared& d) { return d.app->parsed() && d.command->action; });
-    return chosen->command->action(collect(*chosen));
+    const Declared& chosen = *std::ranges::find_if(all, is_chosen);
+    return chosen.command->action(collect(chosen));
 }
 
 }  // namespace opscope

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "formats/load_profile.h"
 #include "graph/output_file.h"
 #include "graph/text.h"
 
@@ -27,6 +28,10 @@ Option format_option(std::vector<std::string> choices) {
             .help = "The form of the output",
             .default_value = std::move(first),
             .choices = std::move(choices)};
+}
+
+bool wants_json(const Arguments& arguments) {
+    return arguments.text("--format") == "json";
 }
 
 std::vector<Option> limit_options() {
@@ -57,6 +62,11 @@ void print_notes(const Model& model) {
     for (const std::string& note : model.notes) {
         print_note(printable(model.file) + ": " + note);
     }
+}
+
+std::shared_ptr<const Profile> stored_profile(const Arguments& arguments, const std::string& flag, const Model& model) {
+    return arguments.has(flag) ? std::make_shared<const Profile>(load_profile(arguments.text(flag), model))
+                               : model.recorded_profile;
 }
 
 void print_result(std::string_view text) {

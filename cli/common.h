@@ -15,6 +15,7 @@ std::string_view version();
 Option file_argument();
 /// --format, whose first choice is the default.
 Option format_option(std::vector<std::string> choices = {"text", "json"});
+bool wants_json(const Arguments& arguments);
 /// The flags that raise the limits on a file. A command that calls load_graph must have them.
 std::vector<Option> limit_options();
 
@@ -23,6 +24,9 @@ LoadOptions load_options(const Arguments& arguments);
 Model load_graph(const Arguments& arguments, const std::string& path);
 
 void print_notes(const Model& model);
+
+/// The profile in the file that `flag` names; without the flag, the one that the graph carries, or null.
+std::shared_ptr<const Profile> stored_profile(const Arguments& arguments, const std::string& flag, const Model& model);
 
 /// A result, to standard output. Throws InputError when it cannot be written.
 void print_result(std::string_view text);

@@ -40,7 +40,7 @@ std::string devices_json(const DeviceSurvey& survey) {
 
 int list_devices(const Arguments& arguments) {
     const DeviceSurvey survey = survey_devices();
-    print_result(arguments.text("--format") == "json" ? devices_json(survey) : devices_text(survey));
+    print_result(wants_json(arguments) ? devices_json(survey) : devices_text(survey));
     return 0;
 }
 

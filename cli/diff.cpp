@@ -1,14 +1,14 @@
 #include <filesystem>
 
-#include "cli/check_settings.h"
+#include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/git.h"
 #include "cli/picture_options.h"
 #include "formats/input_file.h"
-#include "formats/load_profile.h"
 #include "formats/reports/review.h"
 #include "graph/text.h"
+#include "gui/comparison_subject.h"
 #include "gui/configured_check.h"
 
 namespace opscope {
@@ -28,9 +28,6 @@ std::array<Version, 2> read_versions(const Arguments& arguments) {
     const std::vector<std::string>& files = arguments.list("FILE");
     if (arguments.has("--git")) {
         // path, then file, hash and mode for each side; for a rename, also the new path and a remark.
-        if (files.size() != 7 && files.size() != 9) {
-            throw InputError("--git takes the seven arguments that git gives an external diff program");
-        }
         return {version_in(files[1], files[0]), version_in(files[4], files[files.size() == 9 ? 7 : 0])};
     }
     const bool in_git = arguments.has("--base") || arguments.has("--staged");
@@ -76,11 +73,6 @@ std::array<std::shared_ptr<const Model>, 2> load_versions(const Arguments& argum
     return {std::make_shared<const Model>(std::move(models[0])), std::make_shared<const Model>(std::move(models[1]))};
 }
 
-std::shared_ptr<const Profile> profile_for(const Arguments& arguments, const char* flag, const Model& model) {
-    return arguments.has(flag) ? std::make_shared<const Profile>(load_profile(arguments.text(flag), model))
-                               : model.recorded_profile;
-}
-
 std::string report(const Arguments& arguments, const Review& review) {
     const std::string format = arguments.text("--format");
     const std::vector<CheckedFile> appeared{{review.new_model, {review.findings.appeared}}};
@@ -91,26 +83,14 @@ std::string report(const Arguments& arguments, const Review& review) {
                                   : findings_github(appeared);
 }
 
-void draw(const Arguments& arguments, const Review& review) {
-    Comparison both = comparison(*review.old_model, *review.new_model, review.diff);
-    Overlay overlay{review.findings.appeared, nullptr, std::move(both.marks)};
-    for (Finding& finding : overlay.findings) {
-        finding.node = merged_path(*review.new_model, *both.merged, finding.node);
-        for (NodePath& path : finding.affected) {
-            path = merged_path(*review.new_model, *both.merged, path);
-        }
-    }
-    write_picture(arguments, arguments.text("--output"), both.merged, std::move(overlay));
-}
-
 int compare(const Arguments& arguments) {
     if (arguments.has("--output")) {
-        check_picture_options(arguments, arguments.text("--output"));
+        validate_picture_options(arguments, arguments.text("--output"));
     }
     const auto [before, after] = load_versions(arguments);
     const Config config = settings_for(arguments, *after);
-    const auto old_profile = profile_for(arguments, "--old-profile", *before);
-    const auto new_profile = profile_for(arguments, "--new-profile", *after);
+    const auto old_profile = stored_profile(arguments, "--old-profile", *before);
+    const auto new_profile = stored_profile(arguments, "--new-profile", *after);
     if ((arguments.has("--old-profile") || arguments.has("--new-profile")) && !(old_profile && new_profile)) {
         throw InputError("comparing times needs both --old-profile and --new-profile");
     }
@@ -123,11 +103,31 @@ int compare(const Arguments& arguments) {
         review.times = diff_profiles(*before, *after, review.diff, *old_profile, *new_profile);
     }
     if (arguments.has("--output")) {
-        draw(arguments, review);
+        write_picture(arguments, arguments.text("--output"),
+                      comparison_subject(*before, *after, review.diff, review.findings.appeared));
     }
-    print_result(report(arguments, review));
-    // Git takes any other exit code for a crash, and stops.
-    return fails(arguments, config, review.findings.appeared) && !arguments.has("--git") ? 1 : 0;
+    if (arguments.text("--output") != "-") {
+        print_result(report(arguments, review));
+    }
+    return fails(arguments, config, review.findings.appeared) ? 1 : 0;
+}
+
+/// Git takes any exit code but 0 for a crash, and shows no further file.
+int compare_for_git(const Arguments& arguments) {
+    const std::vector<std::string>& words = arguments.list("FILE");
+    if (words.size() == 1) {
+        print_result(printable(words[0]) + ": unmerged\n");
+        return 0;
+    }
+    if (words.size() != 7 && words.size() != 9) {
+        throw InputError("--git takes the seven arguments that git gives an external diff program");
+    }
+    try {
+        compare(arguments);
+    } catch (const InputError& error) {
+        print_error(error.what());
+    }
+    return 0;
 }
 
 }  // namespace
@@ -149,9 +149,11 @@ Command diff_command() {
                     {"-v,--verbose", OptionKind::Flag, "Show every edit, and what feeds each new finding"},
                     fail_on_option(),
                     format_option({"text", "json", "markdown", "sarif", "github"})},
-                   compare}
+                   [](const Arguments& arguments) {
+                       return arguments.has("--git") ? compare_for_git(arguments) : compare(arguments);
+                   }}
         .add(check_options())
-        .add(picture_option_list())
+        .add(picture_options())
         .add(limit_options());
 }
 

@@ -8,7 +8,7 @@ namespace opscope {
 Command info_command() {
     const auto action = [](const Arguments& arguments) {
         const Model model = load_graph(arguments, arguments.text("FILE"));
-        print_result(arguments.text("--format") == "json" ? info_json(model) : info_text(model));
+        print_result(wants_json(arguments) ? info_json(model) : info_text(model));
         return 0;
     };
     return Command{"info", "Show a graph's inputs, outputs and op counts", {file_argument(), format_option()}, action}

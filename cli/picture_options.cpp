@@ -94,7 +94,7 @@ LayoutEngine engine_of(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Option> picture_option_list() {
+std::vector<Option> picture_options() {
     return {
         {"--depth", OptionKind::Text, "Levels of inner graphs and name scopes to unfold", "N|all|auto", "auto"},
         {"--focus", OptionKind::List, "Show only what is near a node (its id or name), `findings` or `hot`; may repeat",
@@ -113,7 +113,7 @@ std::vector<Option> picture_option_list() {
     };
 }
 
-void check_picture_options(const Arguments& arguments, const std::string& path) {
+void validate_picture_options(const Arguments& arguments, const std::string& path) {
     picture_format(path);
     const std::string depth = arguments.text("--depth");
     if (depth != "auto" && depth != "all" && parse_integer(depth).value_or(-1) < 0) {
@@ -121,11 +121,8 @@ void check_picture_options(const Arguments& arguments, const std::string& path) 
     }
 }
 
-void write_picture(const Arguments& arguments, const std::string& path, std::shared_ptr<const Model> model,
-                   Overlay overlay) {
-    check_picture_options(arguments, path);
+void write_picture(const Arguments& arguments, const std::string& path, const std::shared_ptr<const Subject>& subject) {
     const PictureFormat format = picture_format(path);
-    const auto subject = std::make_shared<const Subject>(std::move(model), std::move(overlay));
     View view{.color = color_of(arguments, subject->overlay()),
               .theme = arguments.text("--theme") == "dark" ? &Theme::dark() : &Theme::light(),
               .stubs = arguments.has("--stubs") ? arguments.text("--stubs") == "on" : format != PictureFormat::Dot};

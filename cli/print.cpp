@@ -11,7 +11,7 @@ int print_graph(const Arguments& arguments) {
     if (arguments.has("--node")) {
         node = require_node(model, arguments.text("--node"));
     }
-    if (arguments.text("--format") == "json") {
+    if (wants_json(arguments)) {
         print_result(graph_json(model, node ? &*node : nullptr));
     } else {
         const TreeOptions options{.depth = arguments.integer("--levels").value_or(-1)};

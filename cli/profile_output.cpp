@@ -19,7 +19,7 @@ void show_profile(const Arguments& arguments, const Model& model, const Profile&
     }
     if (arguments.text("--trace") != "-") {
         const auto rows = static_cast<std::size_t>(arguments.integer("--top").value_or(0));
-        print_result(arguments.text("--format") == "json" ? profile_json(profile) : profile_text(model, profile, rows));
+        print_result(wants_json(arguments) ? profile_json(profile) : profile_text(model, profile, rows));
     }
 }
 

@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/profile_output.h"
-#include "formats/load_profile.h"
 #include "graph/text.h"
 
 namespace opscope {
@@ -11,14 +10,13 @@ namespace {
 
 int report(const Arguments& arguments) {
     const Model model = load_graph(arguments, arguments.text("FILE"));
-    if (!arguments.has("--profile") && !model.recorded_profile) {
+    const auto profile = stored_profile(arguments, "--profile", model);
+    if (!profile) {
         throw InputError(printable(model.file) +
                          ": it carries no profile. Give one with --profile, or measure one with `opscope run`");
     }
-    const Profile profile =
-        arguments.has("--profile") ? load_profile(arguments.text("--profile"), model) : *model.recorded_profile;
-    std::ranges::for_each(profile.notes, print_note);
-    show_profile(arguments, model, profile);
+    std::ranges::for_each(profile->notes, print_note);
+    show_profile(arguments, model, *profile);
     return 0;
 }
 

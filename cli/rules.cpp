@@ -49,7 +49,7 @@ int show_rules(const Arguments& arguments) {
                     ? explain(*rule)
                     : fmt::format("{:21}{:9}{}\n", rule->name, severity_name(rule->severity), rule->summary);
     }
-    print_result(arguments.text("--format") == "json" ? json_text({{"schema", 1}, {"rules", described}}) : text);
+    print_result(wants_json(arguments) ? json_text({{"schema", 1}, {"rules", described}}) : text);
     return 0;
 }
 

@@ -38,7 +38,7 @@ Command run_command() {
          {"--outputs", OptionKind::Text, "Store the first call's results, then its updates, as an .npz", "PATH"},
          {"--profile", OptionKind::Text, "Store the profile as JSON", "PATH"}},
         run_file};
-    return command.add(run_option_list()).add(profile_output_options()).add(limit_options());
+    return command.add(run_options()).add(profile_output_options()).add(limit_options());
 }
 
 }  // namespace opscope

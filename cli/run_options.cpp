@@ -1,70 +1,16 @@
 #include "cli/run_options.h"
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <csignal>
-#include <cstdio>
 #include <filesystem>
 
-#include <unistd.h>
-
 #include "cli/common.h"
+#include "cli/terminal_progress.h"
 #include "formats/npz.h"
 #include "formats/onnx/read_onnx.h"
 #include "graph/text.h"
 
 namespace opscope {
 namespace {
-
-std::atomic<bool> interrupted;
-
-/// A library call such as a large matrix product cannot be stopped, so the alarm ends the process after a second.
-void on_signal(int number) {
-    if (interrupted.exchange(true) || number == SIGALRM) {
-        constexpr std::string_view kMessage = "\nopscope: error: interrupted\n";
-        [[maybe_unused]] const auto written = ::write(STDERR_FILENO, kMessage.data(), kMessage.size());
-        ::_exit(130);
-    }
-    ::alarm(1);
-}
-
-/// One line on standard error, which appears once the work has taken a while and is wiped at the end.
-class ProgressLine {
-public:
-    ~ProgressLine() {
-        if (shown_) {
-            std::fputs("\r\x1b[K", stderr);
-        }
-    }
-
-    void show(std::string_view stage, double fraction) {
-        if (Clock::now() < next_) {
-            return;
-        }
-        next_ = Clock::now() + std::chrono::milliseconds(100);
-        shown_ = true;
-        const std::string share = fraction < 0 ? "" : " " + std::to_string(static_cast<int>(fraction * 100)) + "%";
-        std::fprintf(stderr, "\r\x1b[K%s%s", shorten(stage, 70).c_str(), share.c_str());
-    }
-
-private:
-    using Clock = std::chrono::steady_clock;
-    Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(800);
-    bool shown_ = false;
-};
-
-Progress terminal_progress() {
-    std::signal(SIGINT, on_signal);
-    std::signal(SIGALRM, on_signal);
-    Progress progress{&interrupted, {}};
-    if (::isatty(STDERR_FILENO) != 0) {
-        progress.listener = [line = std::make_shared<ProgressLine>()](std::string_view stage, double fraction) {
-            line->show(stage, fraction);
-        };
-    }
-    return progress;
-}
 
 void add_shape(const std::string& flag, RunOptions& options) {
     const std::size_t equals = flag.rfind('=');
@@ -85,11 +31,12 @@ void add_shape(const std::string& flag, RunOptions& options) {
 
 /// `flag` is a file, a folder of ONNX tensors, or NAME=PATH for a file with one array.
 std::vector<NamedArray> read_inputs(const std::string& flag, const Model& model, const Limits& limits) {
-    if (std::error_code ignored; std::filesystem::is_directory(flag, ignored)) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(flag, ignored)) {
         return read_onnx_inputs(flag, model);
     }
     const std::size_t equals = flag.rfind('=');
-    if (equals == std::string::npos || ::access(flag.c_str(), F_OK) == 0) {
+    if (equals == std::string::npos || std::filesystem::exists(flag, ignored)) {
         return read_arrays(flag, limits);
     }
     std::vector<NamedArray> arrays = read_arrays(flag.substr(equals + 1), limits);
@@ -100,28 +47,7 @@ std::vector<NamedArray> read_inputs(const std::string& flag, const Model& model,
     return arrays;
 }
 
-}  // namespace
-
-std::vector<Option> run_option_list() {
-    return {
-        {"--inputs", OptionKind::List, "An .npz by input name, an .npy, NAME=FILE.npy, or a folder of input_N.pb",
-         "PATH"},
-        {"--shape", OptionKind::List, "The shape of an input to generate, as in x=64,20", "NAME=SIZES"},
-        {"--seed", OptionKind::Integer, "Seed for generated inputs and random variables", "N", "0"},
-        {"--device", OptionKind::Text, "cpu, cuda or opencl; cuda:1 chooses among several", "DEVICE", "cpu"},
-        {"--threads", OptionKind::Integer, "Threads for large arrays; by default one for each processor", "N"},
-        {"--calls", OptionKind::Integer, "Calls to measure; by default as many as a steady time needs", "N"},
-        {"--seconds", OptionKind::Real, "How long to go on measuring while the time is not steady", "S", "0.1"},
-        {"--schedule", OptionKind::Text, "The order of the nodes", "ORDER", "topological", {"topological", "memory"}},
-        {"--no-gc", OptionKind::Flag, "Keep every value until the call ends"},
-        {"--check-nan", OptionKind::Flag, "Stop at the first node that makes a NaN or an infinity"},
-        {"--verify", OptionKind::Flag, "Compare each node's device result with the CPU's"},
-        {"-v,--verbose", OptionKind::Flag, "When a node fails, also show what feeds it and the live values"},
-        {"--max-memory", OptionKind::Size, "Limit on a run's arrays; by default 80% of the machine's memory", "SIZE"},
-    };
-}
-
-RunOptions run_options(const Arguments& arguments, const Model& model) {
+RunOptions options_from(const Arguments& arguments, const Model& model) {
     RunOptions options;
     for (const std::string& flag : arguments.list("--inputs")) {
         std::ranges::move(read_inputs(flag, model, load_options(arguments).limits), std::back_inserter(options.inputs));
@@ -144,9 +70,30 @@ RunOptions run_options(const Arguments& arguments, const Model& model) {
     return options;
 }
 
+}  // namespace
+
+std::vector<Option> run_options() {
+    return {
+        {"--inputs", OptionKind::List, "An .npz by input name, an .npy, NAME=FILE.npy, or a folder of input_N.pb",
+         "PATH"},
+        {"--shape", OptionKind::List, "The shape of an input to generate, as in x=64,20", "NAME=SIZES"},
+        {"--seed", OptionKind::Integer, "Seed for generated inputs and random variables", "N", "0"},
+        {"--device", OptionKind::Text, "cpu, cuda or opencl; cuda:1 chooses among several", "DEVICE", "cpu"},
+        {"--threads", OptionKind::Integer, "Threads for large arrays; by default one for each processor", "N"},
+        {"--calls", OptionKind::Integer, "Calls to measure; by default as many as a steady time needs", "N"},
+        {"--seconds", OptionKind::Real, "How long to go on measuring while the time is not steady", "S", "0.1"},
+        {"--schedule", OptionKind::Text, "The order of the nodes", "ORDER", "topological", {"topological", "memory"}},
+        {"--no-gc", OptionKind::Flag, "Keep every value until the call ends"},
+        {"--check-nan", OptionKind::Flag, "Stop at the first node that makes a NaN or an infinity"},
+        {"--verify", OptionKind::Flag, "Compare each node's device result with the CPU's"},
+        {"-v,--verbose", OptionKind::Flag, "When a node fails, also show what feeds it and the live values"},
+        {"--max-memory", OptionKind::Size, "Limit on a run's arrays; by default 80% of the machine's memory", "SIZE"},
+    };
+}
+
 RunResult run_graph(const Arguments& arguments, const Model& model) {
-    RunResult result = run(model, run_options(arguments, model));
-    std::signal(SIGINT, SIG_DFL);
+    RunResult result = run(model, options_from(arguments, model));
+    stop_catching_interrupts();
     std::ranges::for_each(result.profile.notes, print_note);
     return result;
 }

@@ -9,10 +9,7 @@
 namespace opscope {
 
 /// --inputs, --shape, --device and the like. A command that has them must also have limit_options().
-std::vector<Option> run_option_list();
-
-/// Reads the flags and the input files. Its Progress stops at Ctrl-C, and shows a line on a terminal.
-RunOptions run_options(const Arguments& arguments, const Model& model);
+std::vector<Option> run_options();
 
 /// Runs the graph as the flags say, and tells the user the profile's notes.
 RunResult run_graph(const Arguments& arguments, const Model& model);

@@ -9,6 +9,9 @@ int view(const Arguments& arguments) {
     if (!arguments.has("FILE") && (arguments.has("--profile") || arguments.has("--compare-with"))) {
         throw InputError("--profile and --compare-with need a FILE");
     }
+    if (arguments.has("--profile") && arguments.has("--compare-with")) {
+        print_note("a comparison shows no times, so --profile is left out");
+    }
     return run_window({arguments.text("FILE"), arguments.text("--profile"), arguments.text("--compare-with"),
                        std::string(version()), load_options(arguments)});
 }

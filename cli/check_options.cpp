@@ -1,4 +1,4 @@
-#include "cli/check_settings.h"
+#include "cli/check_options.h"
 
 #include <algorithm>
 
