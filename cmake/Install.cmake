@@ -22,6 +22,7 @@ install(FILES resources/opscope.desktop DESTINATION ${share}/applications)
 install(FILES resources/opscope.mime.xml DESTINATION ${share}/mime/packages RENAME opscope.xml)
 install(FILES resources/opscope.svg DESTINATION ${share}/icons/hicolor/scalable/apps)
 install(DIRECTORY resources/examples resources/integration DESTINATION ${share}/opscope
+        USE_SOURCE_PERMISSIONS  # git ignores a hook that is not executable
         PATTERN "make_*" EXCLUDE PATTERN "__pycache__" EXCLUDE)
 install(FILES resources/onnx/make_kernel_table.py DESTINATION ${share}/opscope)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN "make" EXCLUDE)

@@ -8,8 +8,8 @@ permissions:
   contents: read
 
 env:
-  # The graphs of your project, as git pathspecs.
-  GRAPHS: "*.onnx *.pkl *.pkl.gz *.graph.yaml"
+  # The graphs of your project, as git pathspecs. A YAML file counts only if it has the format's version line.
+  GRAPHS: "*.onnx *.pkl *.pkl.gz *.yaml"
 
 jobs:
   review:
@@ -41,6 +41,9 @@ jobs:
           mkdir -p opscope-pictures
           status=0
           while IFS= read -r -d '' file; do
+            if [[ $file == *.yaml ]] && ! git --literal-pathspecs grep --quiet '^opscope: [0-9]' HEAD^ HEAD -- "$file"; then
+              continue
+            fi
             opscope diff --base HEAD^ --format github -- "$file" || status=1
             opscope diff --base HEAD^ --format markdown --fail-on never \
               -o "opscope-pictures/${file//\//_}.png" -- "$file" >>"$GITHUB_STEP_SUMMARY" || status=1

@@ -55,6 +55,10 @@ private slots:
         VERIFY_CONTAINS(run_opscope({"check", "-", "-v"}, folder_->path(), graph("int64")).out.toStdString(),
                         "└─ counts  int64[?] input");
         VERIFY_CONTAINS(opscope({"chekc"}).err.toStdString(), "did you mean 'check'?");
+        VERIFY_CONTAINS(opscope({"check", "gone.yaml", "--traget", "cuda"}).err.toStdString(),
+                        "did you mean '--target'?");
+        VERIFY_CONTAINS(opscope({"--compare-with", "gone.yaml", "gone.yaml"}).err.toStdString(), "no display");
+        VERIFY_CONTAINS(opscope({"help", "check"}).out.toStdString(), "--fail-on");
     }
 
     void settings_are_found_upward_data() {
@@ -139,11 +143,13 @@ private slots:
         put(".git/hooks/pre-commit", read_bytes(QString::fromStdString(source_path("resources/integration/pre-commit")))
                                          .replace("opscope diff", program));
         QFile::setPermissions(folder_->filePath(".git/hooks/pre-commit"), QFile::ReadOwner | QFile::ExeOwner);
-        put("src/graphs/fresh.graph.yaml", graph("int64"));
-        git({"add", "src/graphs/fresh.graph.yaml"});
-        put("src/graphs/fresh.graph.yaml", graph("float32"));
+        put("src/graphs/fresh.yaml", graph("int64"));
+        git({"add", "src/graphs/fresh.yaml"});
+        put("src/graphs/fresh.yaml", graph("float32"));
         VERIFY_CONTAINS(git({"commit", "-m", "Add a leak"}).toStdString(), "new: 1 warning");
-        QVERIFY(!git({"commit", "-a", "-m", "Add a graph"}).startsWith("git failed"));
+        put("settings.yaml", "no: graph\n");
+        git({"add", "settings.yaml", "src/graphs/fresh.yaml"});
+        QVERIFY(!git({"commit", "-m", "Add a graph"}).startsWith("git failed"));
     }
 
     void git_diff_and_difftool_call_opscope() {
@@ -161,6 +167,14 @@ private slots:
             VERIFY_CONTAINS(shown, "new.yaml: 1 node added");
             VERIFY_CONTAINS(shown, "input 'counts': float32[?] → int64[?]");
         }
+        put("new.yaml", "no: graph\n");
+        VERIFY_CONTAINS(git({"diff", "--no-renames", "HEAD"}).toStdString(), "input 'counts': float32[?] → int64[?]");
+    }
+
+    void dot_on_standard_output_stands_alone() {
+        const Outcome done = opscope({"diff", "--base", "HEAD", "src/graphs/model.yaml", "-o", "-"});
+        QCOMPARE(done.exit_code, 1);
+        QVERIFY(done.out.startsWith("digraph") && done.out.trimmed().endsWith('}'));
     }
 };
 
