@@ -42,16 +42,58 @@ private slots:
         verify_only_the_old_file_is_left("out.json");
     }
 
-    void paths_and_locales_change_nothing() {
+    void paths_change_nothing() {
         const Outcome done = shell(R"(
             set -e; mkdir "模型 é"; cp "$1" "模型 é/graph"; cd "模型 é"
             "$0" render graph -o plain.svg
-            for locale in C de_DE.UTF-8; do
+            for locale in C C.UTF-8; do
                 LC_ALL=$locale "$0" render "$PWD/graph" -o "σ.svg"
                 LC_ALL=$locale "$0" render "$PWD/graph" -o "σ.png"
                 cmp plain.svg "σ.svg"
             done)");
         QVERIFY2(done.exit_code == 0, qPrintable(done.err));
+    }
+
+    void a_decimal_comma_changes_nothing_data() {
+        const Outcome made = shell(R"(
+            set -e; mkdir locales; localedef --inputfile de_DE --charmap UTF-8 locales/de_DE.UTF-8
+            "$0" convert "$1" -o graph.yaml --with-data
+            "$0" run "$1" --calls 3 --profile profile.json >/dev/null
+            env LOCPATH="$PWD/locales" LC_ALL=de_DE.UTF-8 printf %.1f 2)");
+        QVERIFY2(made.out == "2,0", qPrintable("this needs the package `locales`: " + made.out + made.err));
+
+        QTest::addColumn<QString>("line");
+        const auto add = [](const char* name, const QString& line) { QTest::newRow(name) << line; };
+        add("check", R"(for form in text json markdown sarif github; do
+                            "$0" check "$1" graph.yaml -v --fail-on never --format $form; done)");
+        add("convert", R"("$0" convert "$1"; "$0" convert - <<<'{opscope: 1, outputs: [c],
+                          constants: {c: {type: float32, data: 1234.5}}}' | grep -F 1234.5)");
+        add("run", R"("$0" run graph.yaml --seconds 0.01 --max-memory 0.5G --outputs out.npz --profile p.json >table
+                      cksum out.npz; "$0" report graph.yaml --profile p.json | cmp - table
+                      LC_ALL=C "$0" report graph.yaml --profile p.json | cmp - table)");
+        add("report", R"(for form in text json; do "$0" report "$1" --profile profile.json --format $form; done
+                         "$0" report "$1" --profile profile.json --trace -)");
+        for (const QString engine : {"layered", "dot"}) {
+            for (const QString format : {"dot", "svg", "png", "pdf"}) {
+                // A PDF holds the time of its making.
+                add(qPrintable(engine + " " + format),
+                    QString(R"("$0" render "$1" --profile profile.json --layout %1 -o out.%2
+                               grep -av CreationDate out.%2 | cksum)")
+                        .arg(engine, format));
+            }
+        }
+    }
+
+    void a_decimal_comma_changes_nothing() {
+        QFETCH(QString, line);
+        const auto in_locale = [&](const QString& name) {
+            return shell("set -eo pipefail; export LOCPATH=$PWD/locales LC_ALL=" + name + "\n" + line);
+        };
+        const Outcome plain = in_locale("C");
+        const Outcome german = in_locale("de_DE.UTF-8");
+        QVERIFY2(plain.exit_code == 0 && german.exit_code == 0, qPrintable(plain.err + german.err));
+        QVERIFY(!plain.out.isEmpty());
+        QCOMPARE(german.out, plain.out);
     }
 
     void senseless_nodes_are_errors_data() {
