@@ -62,4 +62,10 @@ std::vector<T> part(const std::vector<T>& items, std::size_t first, std::size_t 
     return {items.begin() + first, count == kNone ? items.end() : items.begin() + first + count};
 }
 
+/// Fails when there are too few items.
+template <class T>
+T nth(const std::vector<T>& items, std::size_t position) {
+    return part(items, position, 1)[0];
+}
+
 }  // namespace opscope::exec

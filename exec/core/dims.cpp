@@ -40,6 +40,19 @@ std::int64_t checked_size(const Dims& shape) {
     return empty ? 0 : size;
 }
 
+Dims with_free_size(Dims shape, std::int64_t elements) {
+    if (std::int64_t* free = std::ranges::find(shape, -1); free != shape.end()) {
+        *free = 1;
+        const std::int64_t rest = checked_size(shape);
+        *free = -1;
+        if ((rest > 0 ? elements % rest : elements) != 0) {
+            fail("cannot give {} elements the shape {}", elements, to_string(shape));
+        }
+        *free = rest > 0 ? elements / rest : 0;
+    }
+    return shape;
+}
+
 unsigned axis_mask(std::span<const std::int64_t> axes, int rank) {
     unsigned mask = 0;
     for (const std::int64_t axis : axes) {
@@ -87,10 +100,10 @@ void coalesce(Dims& shape, std::span<Dims> strides) {
     }
     for (Dims& steps : strides) {
         steps[0] = rank == 0 ? 1 : steps[0];
-        steps.shrink(std::max(rank, 1));
+        steps.resize(std::max(rank, 1));
     }
     shape[0] = rank == 0 ? 1 : shape[0];
-    shape.shrink(std::max(rank, 1));
+    shape.resize(std::max(rank, 1));
 }
 
 }  // namespace opscope::exec

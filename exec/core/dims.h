@@ -56,7 +56,7 @@ public:
             values_[at] = values_[at + 1];
         }
     }
-    void shrink(int count) { size_ = count; }
+    void resize(int count) { size_ = count; }
 
     Dims part(int from, int to) const { return Dims(std::span(begin() + from, begin() + to)); }
     std::int64_t product(int from, int to) const {
@@ -91,6 +91,14 @@ std::string to_string(const Dims& dims);
 
 /// The number of elements. Fails for a negative size, and for a shape too large to index.
 std::int64_t checked_size(const Dims& shape);
+
+/// Replaces a size of -1 so that the shape has this many elements. Fails when no size does.
+Dims with_free_size(Dims shape, std::int64_t elements);
+
+/// The number of elements before, along and after an axis.
+inline Dims around_axis(const Dims& shape, int axis) {
+    return {shape.product(0, axis), shape[axis], shape.product(axis + 1, shape.size())};
+}
 
 /// A position in [0, rank) from one that may count from the end.
 inline int checked_axis(std::int64_t axis, int rank) {

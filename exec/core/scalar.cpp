@@ -35,6 +35,10 @@ DType arithmetic_type(DType dtype) {
     return dtype == DType::Bool || dtype == DType::UInt64 ? dtype : DType::Int64;
 }
 
+DType number_type(DType dtype) {
+    return dtype == DType::Bool ? DType::Int64 : arithmetic_type(dtype);
+}
+
 bool ScalarProgram::has_loop() const {
     return std::ranges::find(instructions, ScalarOp::While, &Instruction::op) != instructions.end();
 }
@@ -206,6 +210,13 @@ Scalar operator-(Scalar a) { return compute(ScalarOp::Neg, {a}); }
 Scalar operator~(Scalar a) { return compute(ScalarOp::Not, {a}); }
 Scalar equal(Scalar a, Scalar b) { return compute(ScalarOp::Equal, {a, b}); }
 Scalar is_nan(Scalar x) { return compute(ScalarOp::NotEqual, {x, x}); }
+Scalar round_even(Scalar x) { return compute(ScalarOp::RoundEven, {x}); }
+Scalar larger(Scalar a, Scalar b) { return compute(ScalarOp::Max, {a, b}); }
+Scalar smaller(Scalar a, Scalar b) { return compute(ScalarOp::Min, {a, b}); }
+Scalar clamp(Scalar x, double least, double most) { return smaller(larger(x, x.like(least)), x.like(most)); }
+Scalar square_root(Scalar x) { return compute(ScalarOp::Sqrt, {x}); }
+Scalar magnitude(Scalar x) { return compute(ScalarOp::Abs, {x}); }
+Scalar hyperbolic_tangent(Scalar x) { return compute(ScalarOp::Tanh, {x}); }
 Scalar exp(Scalar x) { return compute(ScalarOp::Exp, {x}); }
 Scalar log(Scalar x) { return compute(ScalarOp::Log, {x}); }
 // clang-format on
@@ -218,7 +229,7 @@ Scalar is_inf(Scalar x) {
     if (!is_float(x.dtype())) {
         return x.builder().constant(DType::Bool, 0);
     }
-    return equal(compute(ScalarOp::Abs, {x}), x.like(std::numeric_limits<double>::infinity()));
+    return equal(magnitude(x), x.like(std::numeric_limits<double>::infinity()));
 }
 
 Scalar sign(Scalar x) {
@@ -232,8 +243,8 @@ Scalar sigmoid(Scalar x) {
 
 Scalar softplus(Scalar x) {
     const Scalar wide = x.to(arithmetic_type(x.dtype()));
-    const Scalar small = compute(ScalarOp::Log1p, {exp(-compute(ScalarOp::Abs, {wide}))});
-    return (compute(ScalarOp::Max, {wide, wide.like(0)}) + small).to(x.dtype());
+    const Scalar small = compute(ScalarOp::Log1p, {exp(-magnitude(wide))});
+    return (larger(wide, wide.like(0)) + small).to(x.dtype());
 }
 
 }  // namespace opscope::exec

@@ -112,6 +112,13 @@ Scalar select(Scalar condition, Scalar if_true, Scalar if_false);
 Scalar is_nan(Scalar x);
 Scalar is_inf(Scalar x);
 Scalar sign(Scalar x);
+Scalar round_even(Scalar x);
+Scalar larger(Scalar a, Scalar b);
+Scalar smaller(Scalar a, Scalar b);
+Scalar clamp(Scalar x, double least, double most);
+Scalar square_root(Scalar x);
+Scalar magnitude(Scalar x);
+Scalar hyperbolic_tangent(Scalar x);
 Scalar exp(Scalar x);
 Scalar log(Scalar x);
 Scalar sigmoid(Scalar x);
@@ -119,5 +126,7 @@ Scalar softplus(Scalar x);
 
 /// The type that arithmetic on `dtype` is carried out in: float32, float64, int64, uint64 or bool.
 DType arithmetic_type(DType dtype);
+/// The same, with int64 for bool.
+DType number_type(DType dtype);
 
 }  // namespace opscope::exec

@@ -65,8 +65,8 @@ void Tensor::allocate(Memory& memory, DType dtype, const Dims& shape) {
     storage_ = StorageRef(memory.acquire(checked_size(shape) * item_size_));
     offset_ = 0;
     const int rank = shape.size();
-    shape_.shrink(rank);
-    strides_.shrink(rank);
+    shape_.resize(rank);
+    strides_.resize(rank);
     std::int64_t stride = 1;
     for (int axis = rank - 1; axis >= 0; --axis) {
         shape_[axis] = shape[axis];
@@ -155,7 +155,7 @@ double Tensor::real(std::int64_t position) const {
     }
 }
 
-Dims Tensor::dims() const {
+Dims Tensor::to_dims() const {
     Dims values;
     for (std::int64_t at = 0, count = size(); at < count; ++at) {
         values.push_back(integer(at));
@@ -231,7 +231,7 @@ Tensor Tensor::broadcast_to(const Dims& shape) const {
     checked_size(shape);
     Tensor view = *this;
     view.shape_ = shape;
-    view.strides_.shrink(shape.size());
+    view.strides_.resize(shape.size());
     // Like NumPy's assignment, this also drops leading axes of size 1.
     for (int back = 1; back <= std::max(rank(), shape.size()); ++back) {
         const std::int64_t size = back <= rank() ? shape_[rank() - back] : 1;

@@ -84,7 +84,7 @@ public:
     std::int64_t integer(std::int64_t position = 0) const;
     double real(std::int64_t position = 0) const;
     /// All elements, as a shape.
-    Dims dims() const;
+    Dims to_dims() const;
     Array to_array() const;
 
     /// The caller answers for staying inside the storage.
@@ -97,6 +97,10 @@ public:
     Tensor matrix_transposed() const { return with_axis_moved(checked_axis(-2, rank()), rank() - 1); }
     /// The range must lie inside the axis.
     Tensor sliced(int axis, std::int64_t start, std::int64_t count, std::int64_t step = 1) const;
+    /// `axis` may count from the end.
+    Tensor reversed(std::int64_t axis) const {
+        return sliced(checked_axis(axis, rank()), dim(axis) - 1, dim(axis), -1);
+    }
     /// Drops the axis. `index` may count from the end; fails when it is out of range.
     Tensor at(std::int64_t index, int axis = 0) const;
     /// By NumPy's rules; fails when they do not allow it.
@@ -125,6 +129,23 @@ decltype(auto) with_item_type(std::int64_t item_size, const Action& action) {
         case 2: return action(std::uint16_t{});
         case 4: return action(std::uint32_t{});
         default: return action(std::uint64_t{});
+    }
+}
+
+/// Calls `action` with a zero of float or double.
+template <class Action>
+decltype(auto) with_float_type(DType dtype, const Action& action) {
+    return dtype == DType::Float32 ? action(float{}) : action(double{});
+}
+
+/// The same for an arithmetic type other than bool.
+template <class Action>
+decltype(auto) with_number_type(DType dtype, const Action& action) {
+    switch (dtype) {
+        case DType::Float32: return action(float{});
+        case DType::Float64: return action(double{});
+        case DType::UInt64: return action(std::uint64_t{});
+        default: return action(std::int64_t{});
     }
 }
 

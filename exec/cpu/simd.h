@@ -42,21 +42,4 @@ decltype(Function) best_build() {
     return Builds<Function>::baseline;
 }
 
-/// Calls `action` with a zero of float or double.
-template <class Action>
-decltype(auto) with_float_type(DType dtype, const Action& action) {
-    return dtype == DType::Float32 ? action(float{}) : action(double{});
-}
-
-/// The same for an arithmetic type other than bool.
-template <class Action>
-decltype(auto) with_number_type(DType dtype, const Action& action) {
-    switch (dtype) {
-        case DType::Float32: return action(float{});
-        case DType::Float64: return action(double{});
-        case DType::UInt64: return action(std::uint64_t{});
-        default: return action(std::int64_t{});
-    }
-}
-
 }  // namespace opscope::exec

@@ -54,7 +54,7 @@ void Walk::reset(const Tensor& tensor, const Dims& shape) {
     base_ = tensor.data();
     item_size_ = tensor.item_size();
     shape_ = shape;
-    strides_.shrink(shape.size());
+    strides_.resize(shape.size());
     const int skipped = shape.size() - tensor.rank();
     for (int axis = 0; axis < shape.size(); ++axis) {
         strides_[axis] = axis < skipped || tensor.shape()[axis - skipped] == 1 ? 0 : tensor.strides()[axis - skipped];

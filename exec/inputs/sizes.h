@@ -18,7 +18,6 @@ public:
     std::optional<std::int64_t> value(SizeId size) const;
     /// The least that the graph's constant indices allow.
     std::int64_t least(SizeId size) const { return entries_[root(size)].least; }
-    bool same(SizeId first, SizeId second) const { return root(first) == root(second); }
 
     void set(SizeId size, std::int64_t value) { equate(size, make(value)); }
     void equate(SizeId first, SizeId second);

@@ -55,7 +55,7 @@ Slot apply_masks(N n, Slot scores) {
     Slot offset = n.optional(4) ? dimension(b, n.in(4), 2) : b.integer(0);
     if (n.optional(6)) {
         const Slot lengths = align(b, n.in(6), scores, 0);
-        scores = mask_out(b, scores, {counting(b, dimension(b, scores, 3)), lengths}, [](V v) { return v[0] < v[1]; });
+        scores = mask_out(b, scores, {positions_along(b, scores, 3), lengths}, [](V v) { return v[0] < v[1]; });
         offset = map(b, ScalarOp::Sub, {lengths, dimension(b, scores, 2)});
     }
     const std::int64_t behind = n.attributes.integer("left_window_size", -1);
@@ -92,14 +92,14 @@ Slots attention(N n) {
     const DType dtype = b.dtype(n.in(0));
     const auto shown = static_cast<std::size_t>(n.attributes.integer("qk_matmul_output_mode", 0));
     return {cast(b, merge_heads(b, attend(b, stages[3], values), n.in(0)), dtype), keys, values,
-            cast(b, part(stages, shown, 1)[0], dtype)};
+            cast(b, nth(stages, shown), dtype)};
 }
 
 Slot flex_attention(N n) {
     Builder& b = n.b;
     const auto modified = [&](std::string_view name, Slot x) {
         const auto body = std::ranges::find(n.node.bodies, name, &Body::name);
-        return body == n.node.bodies.end() ? x : part(n.inline_body(body - n.node.bodies.begin(), {x}), 0, 1)[0];
+        return body == n.node.bodies.end() ? x : nth(n.inline_body(body - n.node.bodies.begin(), {x}), 0);
     };
     const Slot scores = modified("score_mod", attention_scores(n, n.in(0), n.in(1)));
     return cast(b, attend(b, modified("prob_mod", softmax(b, scores, Integers{-1})), n.in(2)), b.dtype(n.in(0)));

@@ -6,51 +6,6 @@
 
 namespace opscope::exec::onnx {
 
-bool wants(N n, std::size_t output) {
-    return output < n.node.outputs.size() && n.node.outputs[output] != kNone;
-}
-
-Reals reals(N n, const std::string& name) {
-    const Attribute* tensor = n.attributes.find(name + "_as_tensor");
-    const Attribute* found = tensor != nullptr ? tensor : n.attributes.find(name);
-    return found != nullptr ? found->as_reals() : Reals();
-}
-
-std::vector<std::string> texts(N n, std::string_view name) {
-    std::vector<std::string> all;
-    if (const Attribute* found = n.attributes.find(name)) {
-        std::ranges::transform(found->as_list(), std::back_inserter(all), &Attribute::as_text);
-    }
-    return all;
-}
-
-int choice(N n, std::string_view name, std::string_view options) {
-    const std::vector<std::string_view> all = opscope::split(options, ' ');
-    const std::string given = n.attributes.text(name, all[0]);
-    const auto found = std::ranges::find(all, given);
-    if (found == all.end()) {
-        fail("there is no kernel for {} {}", name, quoted(given));
-    }
-    return static_cast<int>(found - all.begin());
-}
-
-DType dtype_attribute(N n, std::string_view name, DType otherwise) {
-    const std::int64_t code = n.attributes.integer(name, 0);
-    return code != 0 ? dtype_from_onnx(code) : otherwise;
-}
-
-Slot attribute_or_input(N n, std::string_view name, std::size_t position) {
-    return n.attributes.has(name) ? n.b.integers(n.attributes.integers(name)) : n.optional(position);
-}
-
-void refuse_inputs(N n, std::initializer_list<std::size_t> positions) {
-    for (const std::size_t position : positions) {
-        if (n.optional(position)) {
-            fail("there is no kernel for its optional input {}", position);
-        }
-    }
-}
-
 Slot constant_reals(Builder& b, DType dtype, const Reals& values, Integers shape) {
     shape = with_free_size(Dims(shape), std::ssize(values)).vector();
     if (checked_size(Dims(shape)) != std::ssize(values)) {
@@ -117,14 +72,6 @@ Slots split_evenly(Builder& b, Slot x, std::int64_t axis, std::size_t count) {
     return b.emit({"split", Reach::View, "d", run}, {x}, std::vector(count, b.dtype(x)));
 }
 
-Slot counting(Builder& b, Slot count) {
-    return generate(b, count, {}, [](V v) { return v[0]; });
-}
-
-Slot zeros(Builder& b, DType dtype, const Slots& sizes) {
-    return full(b, b.number(dtype, 0), sizes);
-}
-
 Slot widen(Builder& b, Slot x) {
     return is_float(b.dtype(x)) ? cast(b, x, arithmetic_type(b.dtype(x))) : x;
 }
@@ -146,11 +93,8 @@ Slot fold(Builder& b, ScalarOp op, Slot x, Axes axes, bool keep_dims) {
 }
 
 Slot sums_to_means(Builder& b, Slot sums, Slot x) {
-    const auto run = [](Call& call) {
-        *call.out(0, DType::Int64, {}).data<std::int64_t>() =
-            call.in(0).size() / std::max<std::int64_t>(call.in(1).size(), 1);
-    };
-    const Slot count = b.emit({"shape", Reach::Metadata, "s", run}, {x, sums}, DType::Int64);
+    const Slot count = compute_size(
+        b, {x, sums}, "s", [](Call& call) { return call.in(0).size() / std::max<std::int64_t>(call.in(1).size(), 1); });
     return map_wide(b, {sums, count}, [](V v) { return v[0] / v[1].to(v[0].dtype()); });
 }
 
@@ -169,15 +113,6 @@ void require_shape(const Tensor& x, const Dims& shape, std::string_view what) {
     }
 }
 
-Dims with_free_size(Dims shape, std::int64_t elements) {
-    if (std::int64_t* free = std::ranges::find(shape, -1); free != shape.end()) {
-        *free = 1;
-        const std::int64_t rest = checked_size(shape);
-        *free = rest > 0 ? elements / rest : 0;
-    }
-    return shape;
-}
-
 std::int64_t as_size(double number) {
     if (!(number >= 0 && number < 1e15)) {
         fail("{} cannot be the size of an axis", number);
@@ -193,18 +128,5 @@ Scalar saturate(Scalar x, DType dtype) {
     const double least = is_signed_integer(dtype) ? -count / 2 : 0;
     return clamp(x, least, least + count - 1).to(dtype);
 }
-
-Scalar round_even(Scalar x) {
-    return compute(ScalarOp::RoundEven, {x});
-}
-
-// clang-format off
-Scalar larger(Scalar a, Scalar b) { return compute(ScalarOp::Max, {a, b}); }
-Scalar smaller(Scalar a, Scalar b) { return compute(ScalarOp::Min, {a, b}); }
-Scalar clamp(Scalar x, double least, double most) { return smaller(larger(x, x.like(least)), x.like(most)); }
-Scalar square_root(Scalar x) { return compute(ScalarOp::Sqrt, {x}); }
-Scalar magnitude(Scalar x) { return compute(ScalarOp::Abs, {x}); }
-Scalar hyperbolic_tangent(Scalar x) { return compute(ScalarOp::Tanh, {x}); }
-// clang-format on
 
 }  // namespace opscope::exec::onnx

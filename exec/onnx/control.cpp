@@ -17,7 +17,7 @@ Slots conditional(N n) {
 /// A loop of no steps never saw what it would stack, so the empty stack takes the shape that the body declares.
 Slot shape_empty_stack(N n, Slot stack, std::size_t body_output) {
     const Graph& body = n.body_graph();
-    const ValueId id = part(body.outputs, body_output, 1)[0];
+    const ValueId id = nth(body.outputs, body_output);
     Dims shape{0};
     for (const Dim& dim : id != kNone ? body.values[id].type.shape.value_or(std::vector<Dim>()) : std::vector<Dim>()) {
         shape.push_back(std::max<std::int64_t>(dim.size, 0));

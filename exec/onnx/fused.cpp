@@ -47,7 +47,7 @@ Slots skip_layer_normalization(N n) {
 
 Slots embed_layer_normalization(N n) {
     Builder& b = n.b;
-    const Slot positions = n.optional(8) ? n.in(8) : counting(b, dimension(b, n.in(0), 1));
+    const Slot positions = n.optional(8) ? n.in(8) : positions_along(b, n.in(0), 1);
     Slot sum = add_optional(b, take(b, n.in(2), n.in(0), 0), take(b, n.in(3), positions, 0));
     sum = add_optional(b, sum, n.optional(1) ? take(b, n.in(4), n.in(1), 0) : Slot());
     const Slot lengths = n.optional(7) ? fold(b, ScalarOp::Add, n.in(7), Integers{1}, false)
@@ -76,7 +76,7 @@ Slot masked_weights(N n, Slot scores, Slot mask, Slot bias) {
     scores = add_optional(b, scores, bias);
     if (mask) {
         const double penalty = n.attributes.real("mask_filter_value", -10000);
-        scores = map(b, {scores, counting(b, dimension(b, scores, 3)), key_limits(b, mask, scores)},
+        scores = map(b, {scores, positions_along(b, scores, 3), key_limits(b, mask, scores)},
                      [penalty](V v) { return select(v[1] < v[2], v[0], v[0] + penalty); });
     }
     if (n.attributes.flag("unidirectional")) {

@@ -13,8 +13,7 @@ namespace {
 
 /// (before, along, after) the axis.
 Dims around(const Tensor& x, std::int64_t axis) {
-    const int at = checked_axis(axis, x.rank());
-    return {x.shape().product(0, at), x.shape()[at], x.shape().product(at + 1, x.rank())};
+    return around_axis(x.shape(), checked_axis(axis, x.rank()));
 }
 
 Slot positions_in(Builder& b, Slot x) {
@@ -76,7 +75,7 @@ Slot scatter_nd(N n) {
     };
     Builder& b = n.b;
     const DType dtype = b.dtype(n.in(0));
-    const DType work = combine == ScalarOp::Assign ? dtype : arithmetic_type(promote(dtype, DType::UInt8));
+    const DType work = combine == ScalarOp::Assign ? dtype : number_type(dtype);
     const Slots inputs{cast(b, n.in(0), work), cast(b, n.in(1), DType::Int64), cast(b, n.in(2), work)};
     return cast(b, b.emit({"scatter", Reach::Anywhere, "d", run}, inputs, work), dtype);
 }
@@ -88,7 +87,7 @@ Slot tensor_scatter(N n) {
     const bool circular = choice(n, "mode", "linear circular") == 1;
     const Slot values = n.in(1);
     const Slot starts = n.optional(2) ? align(b, n.in(2), values, 0) : b.integer(0);
-    const Slot steps = align(b, counting(b, dimension(b, values, axis)), values, axis);
+    const Slot steps = align(b, positions_along(b, values, axis), values, axis);
     const Slot places = map(b, {starts, steps, dimension(b, n.in(0), axis)}, [circular](V v) {
         return circular ? compute(ScalarOp::Mod, {v[0] + v[1], v[2]}) : v[0] + v[1];
     });
@@ -102,7 +101,7 @@ Slot reverse_sequence(N n) {
     const Slot x = n.in(0);
     const std::int64_t time = n.attributes.integer("time_axis", 0);
     const Slot lengths = align(b, n.in(1), x, n.attributes.integer("batch_axis", 1));
-    const Slot sources = map(b, {align(b, counting(b, dimension(b, x, time)), x, time), lengths},
+    const Slot sources = map(b, {align(b, positions_along(b, x, time), x, time), lengths},
                              [](V v) { return select(v[0] < v[1], v[1] - v[0] - 1, v[0]); });
     return gather_elements(b, x, broadcast_to(b, sources, shape_of(b, x)), time);
 }

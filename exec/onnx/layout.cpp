@@ -19,15 +19,14 @@ Slot shape(N n) {
 }
 
 Slot size(N n) {
-    const auto run = [](Call& call) { *call.out(0, DType::Int64, {}).data<std::int64_t>() = call.in(0).size(); };
-    return n.b.emit({"shape", Reach::Metadata, "s", run}, {n.in(0)}, DType::Int64);
+    return compute_size(n.b, {n.in(0)}, "s", [](Call& call) { return call.in(0).size(); });
 }
 
 Slot reshape_node(N n) {
     const bool copies_zeros = !n.attributes.flag("allowzero");
     return view(n.b, n.in(0), {attribute_or_input(n, "shape", 1)}, [copies_zeros](Call& call) {
         const Tensor& x = call.in(0);
-        Dims wanted = call.in(1).dims();
+        Dims wanted = call.in(1).to_dims();
         for (int axis = 0; copies_zeros && axis < wanted.size(); ++axis) {
             wanted[axis] = wanted[axis] == 0 ? x.dim(axis) : wanted[axis];
         }
@@ -35,31 +34,23 @@ Slot reshape_node(N n) {
     });
 }
 
+/// With no axes given, all of size 1 go.
 Tensor squeezed(Call& call) {
-    Tensor x = call.in(0);
-    const unsigned mask = call.has(1) ? axis_mask(call.in(1).dims(), x.rank()) : 0;
-    for (int axis = x.rank() - 1; axis >= 0; --axis) {
-        if (has_axis(mask, axis) && x.shape()[axis] != 1) {
-            fail("cannot drop axis {}, which has size {}", axis, x.shape()[axis]);
-        }
-        if (mask == 0 ? x.shape()[axis] == 1 : has_axis(mask, axis)) {
-            x = x.at(0, axis);
+    const Tensor& x = call.in(0);
+    if (call.has(1) && call.in(1).size() > 0) {
+        return squeezed_view(x, call.in(1).to_dims());
+    }
+    Dims axes;
+    for (int axis = 0; axis < x.rank(); ++axis) {
+        if (x.shape()[axis] == 1) {
+            axes.push_back(axis);
         }
     }
-    return x;
+    return squeezed_view(x, axes);
 }
 
 Tensor unsqueezed(Call& call) {
-    Tensor x = call.in(0);
-    const Dims axes = call.in(1).dims();
-    const int rank = (x.shape() + axes).size();
-    const unsigned mask = axis_mask(axes, rank);
-    for (int axis = 0; axis < rank; ++axis) {
-        if (has_axis(mask, axis)) {
-            x = x.with_axis_inserted(axis);
-        }
-    }
-    return x;
+    return expanded_view(call.in(0), call.in(1).to_dims());
 }
 
 Slot transpose_node(N n) {

@@ -35,7 +35,7 @@ void extend(const Call& call, const Tensor& x, int axis, std::int64_t start, std
 /// The inputs are the array, the constant, the pads and their optional axes. A negative pad crops.
 void run_pad(Call& call, Mode mode) {
     Tensor x = call.in(0);
-    const Dims axes = call.has(3) ? call.in(3).dims() : Dims::counting(x.rank());
+    const Dims axes = call.has(3) ? call.in(3).to_dims() : Dims::counting(x.rank());
     axis_mask(axes, x.rank());
     require_shape(call.in(2), {std::int64_t{2} * axes.size()}, "the pads");
     Dims shape = x.shape();
@@ -64,8 +64,7 @@ void run_pad(Call& call, Mode mode) {
         if (count < shape[axis]) {
             const Tensor part = region(axis + 1);
             extend(call, part, axis, starts[axis], count, mode);
-            extend(call, part.sliced(axis, shape[axis] - 1, shape[axis], -1), axis, shape[axis] - starts[axis] - count,
-                   count, mode);
+            extend(call, part.reversed(axis), axis, shape[axis] - starts[axis] - count, count, mode);
         }
     }
 }
@@ -84,7 +83,7 @@ Slot pad_node(N n) {
 Slot center_crop_pad(N n) {
     const Slot axes = attribute_or_input(n, "axes", 2);
     const auto run = [](Call& call) {
-        const Dims wanted = call.in(1).dims();
+        const Dims wanted = call.in(1).to_dims();
         auto* pads = call.out(0, DType::Int64, {std::int64_t{2} * wanted.size()}).data<std::int64_t>();
         for (int at = 0; at < wanted.size(); ++at) {
             const std::int64_t extra = wanted[at] - call.in(0).dim(call.has(2) ? call.in(2).integer(at) : at);

@@ -37,7 +37,7 @@ Slot spread(N n, Slot parameter, Slot x) {
     if (!parameter || block <= 0) {
         return parameter ? align(b, parameter, x, axis) : parameter;
     }
-    return take(b, parameter, map(b, ScalarOp::Div, {counting(b, dimension(b, x, axis)), b.integer(block)}), axis);
+    return take(b, parameter, map(b, ScalarOp::Div, {positions_along(b, x, axis), b.integer(block)}), axis);
 }
 
 /// The result has the type of the zero point.

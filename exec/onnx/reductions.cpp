@@ -48,9 +48,7 @@ Slot arg_extreme(N n, Op op) {
 }
 
 Tensor reversed(Call& call) {
-    const Tensor& x = call.in(0);
-    const int axis = checked_axis(call.in(1).integer(), x.rank());
-    return x.sliced(axis, x.shape()[axis] - 1, x.shape()[axis], -1);
+    return call.in(0).reversed(call.in(1).integer());
 }
 
 /// Moves input 0 one place along the axis, and puts input 1 first.
@@ -93,7 +91,7 @@ Slot softmax_node(N n) {
 Slot hardmax(N n) {
     Builder& b = n.b;
     return along_softmax_axis(n, [&](Slot x, std::int64_t axis) {
-        const Slot positions = align(b, counting(b, dimension(b, x, axis)), x, axis);
+        const Slot positions = align(b, positions_along(b, x, axis), x, axis);
         return map(b, {positions, arg_reduce(b, x, Op::Max, Integers{axis}, true)},
                    [&](V v) { return equal(v[0], v[1]).to(b.dtype(x)); });
     });

@@ -153,7 +153,7 @@ Slot affine_grid(N n) {
     Builder& b = n.b;
     const DType work = arithmetic_type(b.dtype(n.in(0)));
     const auto space_of = [](const Tensor& size) {
-        const Dims all = size.dims();
+        const Dims all = size.to_dims();
         return all.part(checked_axis(2, all.size()), all.size());
     };
     const auto run = [space_of, corners = n.attributes.flag("align_corners")](Call& call) {

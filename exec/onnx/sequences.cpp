@@ -33,7 +33,7 @@ Slots contents(N n, Form form = Form::List) {
 
 /// The constant position in an input, from 0 to `last`; by default `last`.
 std::int64_t position(N n, std::size_t input, std::int64_t size, std::int64_t last) {
-    const std::int64_t given = n.optional(input) ? part(n.b.constant_integers(n.in(input), "position"), 0, 1)[0] : last;
+    const std::int64_t given = n.optional(input) ? nth(n.b.constant_integers(n.in(input), "position"), 0) : last;
     const std::int64_t at = given < 0 ? given + size : given;
     if (at < 0 || at > last) {
         fail_index(given, size);
@@ -82,10 +82,7 @@ Slot length(N n) {
     if (!has_form(n.b, n.in(0), Form::Pieces)) {
         return n.b.integer(std::ssize(contents(n)));
     }
-    const auto run = [](Call& call) {
-        *call.out(0, DType::Int64, {}).data<std::int64_t>() = std::ssize(cuts(call)) - 1;
-    };
-    return n.b.emit({"shape", Reach::Metadata, "sh", run}, contents(n, Form::Pieces), DType::Int64);
+    return compute_size(n.b, contents(n, Form::Pieces), "sh", [](Call& call) { return std::ssize(cuts(call)) - 1; });
 }
 
 Slot join_elements(N n) {

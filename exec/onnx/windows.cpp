@@ -123,16 +123,16 @@ Slot max_unpool(N n) {
     });
     const Slot blank = ravel(b, zeros(b, b.dtype(n.in(0)), {inferred}));
     const Slot spread = reshape(b, update(b, blank, {Index::array(n.in(1))}, n.in(0), ScalarOp::Assign), inferred);
-    const auto extend = [](Call& call) { call.out() = zero_extended(call, call.in(0), call.in(1).dims()); };
+    const auto extend = [](Call& call) { call.out() = zero_extended(call, call.in(0), call.in(1).to_dims()); };
     return n.optional(2) ? b.emit({"pad", Reach::Anywhere, "dh", extend}, {spread, n.in(2)}, b.dtype(spread)) : spread;
 }
 
 Slot columns_to_image(N n) {
     const auto run = [window = window_of(n)](Call& call) {
         const Tensor columns = call.contiguous(call.in(0));
-        const Dims space = call.in(1).dims();
+        const Dims space = call.in(1).to_dims();
         require_shape(call.in(2), {space.size()}, "the shape of a block");
-        const Sliding sliding = make_sliding(window, space, call.in(2).dims());
+        const Sliding sliding = make_sliding(window, space, call.in(2).to_dims());
         const std::int64_t channels = columns.dim(1) / Sliding::volume(sliding.window);
         require_shape(columns, {-1, channels * Sliding::volume(sliding.window), Sliding::volume(sliding.output)},
                       "the columns");

@@ -28,7 +28,7 @@ public:
     }
 
     void operator()(Call& call) {
-        Dims shape = shaped_ ? call.in(inputs_.size()).dims() : Dims();
+        Dims shape = shaped_ ? call.in(inputs_.size()).to_dims() : Dims();
         for (std::size_t at = 0; at < inputs_.size(); ++at) {
             const Tensor& input = *(inputs_[at] = &call.in(at));
             if (input.dtype() != program_.input_type(at)) {
@@ -130,6 +130,14 @@ Slots cast(Builder& b, const Slots& values, DType dtype) {
 Slot generate(Builder& b, Slot shape, const Slots& inputs, const Formula& formula) {
     b.dtype(shape);
     return emit_map(b, inputs, shape, [&](const Scalars& values) { return Scalars{formula(values)}; })[0];
+}
+
+Slot counting(Builder& b, Slot shape) {
+    return generate(b, shape, {}, [](const Scalars& v) { return v[0]; });
+}
+
+Slot positions_along(Builder& b, Slot x, std::int64_t axis) {
+    return counting(b, dimension(b, x, axis));
 }
 
 Slot arange(Builder& b, Slot start, Slot stop, Slot step, DType dtype) {

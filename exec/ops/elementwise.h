@@ -22,6 +22,10 @@ Slots cast(Builder& b, const Slots& values, DType dtype);
 /// An array of the given shape, where `formula` gets the inputs and then each element's int64 row-major position.
 Slot generate(Builder& b, Slot shape, const Slots& inputs, const Formula& formula);
 
+/// An int64 array of the given shape that holds 0, 1, 2, ...
+Slot counting(Builder& b, Slot shape);
+/// 0, 1, ... up to the size of an axis.
+Slot positions_along(Builder& b, Slot x, std::int64_t axis);
 Slot arange(Builder& b, Slot start, Slot stop, Slot step, DType dtype);
 
 /// An int64 matrix of column minus row, from which identity and triangular matrices are made.

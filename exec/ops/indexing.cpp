@@ -210,9 +210,7 @@ Slot update(Builder& b, Slot x, const std::vector<Index>& indices, Slot values, 
     if (!given.advanced) {
         return update_view(b, given, combine);
     }
-    const DType work = combine == ScalarOp::Assign ? dtype
-                       : dtype == DType::Bool      ? DType::Int64
-                                                   : arithmetic_type(dtype);
+    const DType work = combine == ScalarOp::Assign ? dtype : number_type(dtype);
     given.inputs[0] = cast(b, given.inputs[0], work);
     given.inputs[1] = cast(b, given.inputs[1], work);
     const auto run = [kinds = given.kinds, combine](Call& call) {
@@ -245,10 +243,8 @@ std::vector<Index> along_axis(Builder& b, Slot indices, std::int64_t axis, int r
     for (int at = 0; at < rank; ++at) {
         Integers order(static_cast<std::size_t>(rank), -1);
         order[at] = 0;
-        const auto positions = [&] {
-            return dimshuffle(b, arange(b, b.integer(0), dimension(b, indices, at), b.integer(1), DType::Int64), order);
-        };
-        all.push_back(Index::array(at == checked_axis(axis, rank) ? indices : positions()));
+        const bool indexed = at == checked_axis(axis, rank);
+        all.push_back(Index::array(indexed ? indices : dimshuffle(b, positions_along(b, indices, at), order)));
     }
     return all;
 }

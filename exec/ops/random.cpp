@@ -161,7 +161,7 @@ public:
 
     void operator()(Call& call) {
         Engine engine = advance(call, state_);
-        Dims shape = call.has(1) ? call.in(1).dims() : Dims();
+        Dims shape = call.has(1) ? call.in(1).to_dims() : Dims();
         for (std::size_t at = 2; !call.has(1) && at < call.inputs(); ++at) {
             broadcast_into(shape, call.in(at).shape());
         }
@@ -210,7 +210,7 @@ Slots draw_multinomial(Builder& b, Slot state, Slot shape, Slot trials, Slot wei
     const auto run = [own = std::array<std::uint64_t, 2>{b.steps_emitted(), 0}](Call& call) mutable {
         Engine engine = advance(call, own);
         const std::int64_t categories = call.in(3).dim(-1);
-        Dims batch = call.has(1) ? call.in(1).dims() : call.in(2).shape();
+        Dims batch = call.has(1) ? call.in(1).to_dims() : call.in(2).shape();
         broadcast_into(batch, call.in(3).shape().part(0, call.in(3).rank() - 1));
         auto* counts = call.out(1, DType::Int64, batch + Dims{categories}).data<std::int64_t>();
         const Tensor totals = call.in(2).broadcast_to(batch);

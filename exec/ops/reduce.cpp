@@ -60,7 +60,7 @@ Tensor row_major_for_reduction(const Call& call, const Tensor& x, unsigned& mask
 void run_reduce(Call& call, const Reduction& how) {
     const Tensor& x = call.in(0);
     const bool computed = call.has(1) && call.in(1).size() > 0;
-    unsigned mask = computed ? axis_mask(call.in(1).dims(), x.rank()) : mask_of(how.axes, x.rank());
+    unsigned mask = computed ? axis_mask(call.in(1).to_dims(), x.rank()) : mask_of(how.axes, x.rank());
     const Tensor& result = call.out(0, how.result, reduced_shape(x.shape(), mask, how.keep_dims));
     const bool extreme = how.op == ScalarOp::Max || how.op == ScalarOp::Min;
     if (extreme && !how.allow_empty && x.size() == 0 && result.size() > 0) {
@@ -76,6 +76,11 @@ void run_reduce(Call& call, const Reduction& how) {
     } while (mask != 0);
 }
 
+/// x as contiguous (outer, length, inner), with `length` along the axis.
+Tensor as_lines(const Call& call, const Tensor& x, int axis) {
+    return call.contiguous(x).reshaped(around_axis(x.shape(), axis));
+}
+
 /// x as a contiguous matrix whose rows run over the masked axes.
 Tensor as_rows(const Call& call, const Tensor& x, unsigned mask) {
     const Tensor moved = call.contiguous(x.transposed(masked_last(mask, x.rank())));
@@ -87,16 +92,7 @@ DType float_work_type(const Builder& b, Slot x) {
     return is_float(b.dtype(x)) ? arithmetic_type(b.dtype(x)) : DType::Float64;
 }
 
-DType number_work_type(const Builder& b, Slot x) {
-    return b.dtype(x) == DType::Bool ? DType::Int64 : arithmetic_type(b.dtype(x));
-}
-
 }  // namespace
-
-Tensor as_lines(const Call& call, const Tensor& x, int axis) {
-    const Dims& shape = x.shape();
-    return call.contiguous(x).reshaped({shape.product(0, axis), shape[axis], shape.product(axis + 1, x.rank())});
-}
 
 Slot reduce(Builder& b, Slot x, const Reduction& reduction) {
     Reduction how = reduction;
@@ -126,7 +122,7 @@ Slot arg_reduce(Builder& b, Slot x, ScalarOp op, const Axes& axes, bool keep_dim
         const Tensor& result = call.out(0, DType::Int64, reduced_shape(input.shape(), mask, keep_dims));
         call.backend().arg_reduce(op, last, result, lines);
     };
-    return b.emit({"arg_reduce", Reach::Anywhere, "d", run}, {cast(b, x, number_work_type(b, x))}, DType::Int64);
+    return b.emit({"arg_reduce", Reach::Anywhere, "d", run}, {cast(b, x, number_type(b.dtype(x)))}, DType::Int64);
 }
 
 Slot accumulate(Builder& b, Slot x, ScalarOp op, Slot axis) {
@@ -135,7 +131,7 @@ Slot accumulate(Builder& b, Slot x, ScalarOp op, Slot axis) {
         const Tensor lines = as_lines(call, input, checked_axis(call.in(1).integer(), input.rank()));
         call.backend().accumulate(op, call.out(0, input.dtype(), input.shape()), lines);
     };
-    const DType work = number_work_type(b, x);
+    const DType work = number_type(b.dtype(x));
     return cast(b, b.emit({"accumulate", Reach::Anywhere, "dh", run}, {cast(b, x, work), axis}, work), b.dtype(x));
 }
 

@@ -39,7 +39,4 @@ Slot softmax(Builder& b, Slot x, const Axes& axes, bool logarithm = false);
 Slots layer_normalize(Builder& b, Slot x, Slot scale, Slot bias, std::int64_t first_axis, double epsilon,
                       bool centre = true);
 
-/// x as contiguous (outer, length, inner), with `length` along the axis.
-Tensor as_lines(const Call& call, const Tensor& x, int axis);
-
 }  // namespace opscope::exec

@@ -5,6 +5,12 @@
 namespace opscope::exec {
 namespace {
 
+void require_size_one(const Tensor& x, int axis) {
+    if (x.shape()[axis] != 1) {
+        fail("cannot drop axis {}, which has size {}", axis, x.shape()[axis]);
+    }
+}
+
 Tensor shuffled(const Tensor& x, const Integers& order) {
     Dims shape;
     Dims strides;
@@ -15,25 +21,23 @@ Tensor shuffled(const Tensor& x, const Integers& order) {
         kept |= axis < 0 ? 0 : 1U << static_cast<unsigned>(axis);
     }
     for (int axis = 0; axis < x.rank(); ++axis) {
-        if (!has_axis(kept, axis) && x.shape()[axis] != 1) {
-            fail("cannot drop axis {}, which has size {}", axis, x.shape()[axis]);
+        if (!has_axis(kept, axis)) {
+            require_size_one(x, axis);
         }
     }
     return x.restrided(shape, strides);
 }
 
-Dims with_free_size_filled(Dims shape, std::int64_t elements) {
-    std::int64_t* free = std::ranges::find(shape, -1);
-    if (free != shape.end()) {
-        *free = 1;
-        const std::int64_t rest = checked_size(shape);
-        *free = -1;
-        if (rest == 0 || elements % rest != 0) {
-            fail("cannot give {} elements the shape {}", elements, to_string(shape));
+/// The elements of all inputs from `first` on.
+Dims dims_of_inputs(const Call& call, std::size_t first = 0) {
+    Dims dims;
+    for (std::size_t at = first; at < call.inputs(); ++at) {
+        const Tensor& part = call.in(at);
+        for (std::int64_t position = 0, count = part.size(); position < count; ++position) {
+            dims.push_back(part.integer(position));
         }
-        *free = elements / rest;
     }
-    return shape;
+    return dims;
 }
 
 void run_concatenate(Call& call) {
@@ -78,7 +82,7 @@ void run_split(Call& call) {
 
 void run_tile(Call& call) {
     Tensor x = call.in(0);
-    Dims repeats = call.in(1).dims();
+    Dims repeats = call.in(1).to_dims();
     repeats = Dims::filled(x.rank() - repeats.size(), 1) + repeats;
     while (x.rank() < repeats.size()) {
         x = x.with_axis_inserted(0);
@@ -97,28 +101,16 @@ void run_tile(Call& call) {
 
 }  // namespace
 
-void output_dims(Call& call, const Dims& dims) {
-    std::ranges::copy(dims, call.out(0, DType::Int64, {dims.size()}).data<std::int64_t>());
-}
-
-Dims dims_of_inputs(const Call& call, std::size_t first) {
-    Dims dims;
-    for (std::size_t at = first; at < call.inputs(); ++at) {
-        const Tensor& part = call.in(at);
-        for (std::int64_t position = 0, count = part.size(); position < count; ++position) {
-            dims.push_back(part.integer(position));
-        }
-    }
-    return dims;
-}
-
 Slot view(Builder& b, Slot x, const Slots& parameters, std::function<Tensor(Call&)> make) {
     const auto run = [make = std::move(make)](Call& call) { call.out() = make(call); };
     return b.emit({"view", Reach::View, "dh", run}, Slots{x} + parameters, b.dtype(x));
 }
 
 Slot compute_shape(Builder& b, const Slots& inputs, std::string uses, std::function<Dims(Call&)> compute) {
-    const auto run = [compute = std::move(compute)](Call& call) { output_dims(call, compute(call)); };
+    const auto run = [compute = std::move(compute)](Call& call) {
+        const Dims dims = compute(call);
+        std::ranges::copy(dims, call.out(0, DType::Int64, {dims.size()}).data<std::int64_t>());
+    };
     return b.emit({"shape", Reach::Metadata, std::move(uses), run}, inputs, DType::Int64);
 }
 
@@ -149,8 +141,7 @@ Slot shape_of(Builder& b, Slot x) {
 }
 
 Slot dimension(Builder& b, Slot x, std::int64_t axis) {
-    const auto run = [axis](Call& call) { *call.out(0, DType::Int64, {}).data<std::int64_t>() = call.in(0).dim(axis); };
-    return b.emit({"shape", Reach::Metadata, "s", run}, {x}, DType::Int64);
+    return compute_size(b, {x}, "s", [axis](Call& call) { return call.in(0).dim(axis); });
 }
 
 Slot make_shape(Builder& b, const Slots& parts) {
@@ -171,39 +162,42 @@ Slot move_axis(Builder& b, Slot x, std::int64_t from, std::int64_t to) {
     });
 }
 
-Slot expand_dims(Builder& b, Slot x, Integers axes) {
-    return view(b, x, {}, [axes = std::move(axes)](Call& call) {
-        Tensor result = call.in(0);
-        const int rank = (result.shape() + Dims(axes)).size();
-        const unsigned mask = axis_mask(axes, rank);
-        for (int axis = 0; axis < rank; ++axis) {
-            if (has_axis(mask, axis)) {
-                result = result.with_axis_inserted(axis);
-            }
+Tensor expanded_view(Tensor x, const Dims& axes) {
+    const int rank = (x.shape() + axes).size();
+    const unsigned mask = axis_mask(axes, rank);
+    for (int axis = 0; axis < rank; ++axis) {
+        if (has_axis(mask, axis)) {
+            x = x.with_axis_inserted(axis);
         }
-        return result;
-    });
+    }
+    return x;
 }
 
-Slot squeeze(Builder& b, Slot x, Integers axes) {
-    return view(b, x, {}, [axes = std::move(axes)](Call& call) {
-        Tensor result = call.in(0);
-        const unsigned mask = axis_mask(axes, result.rank());
-        for (int axis = result.rank() - 1; axis >= 0; --axis) {
-            if (has_axis(mask, axis) && result.shape()[axis] != 1) {
-                fail("cannot drop axis {}, which has size {}", axis, result.shape()[axis]);
-            }
-            result = has_axis(mask, axis) ? result.at(0, axis) : result;
+Slot expand_dims(Builder& b, Slot x, const Integers& axes) {
+    return view(b, x, {}, [axes = Dims(axes)](Call& call) { return expanded_view(call.in(0), axes); });
+}
+
+Tensor squeezed_view(Tensor x, const Dims& axes) {
+    const unsigned mask = axis_mask(axes, x.rank());
+    for (int axis = x.rank() - 1; axis >= 0; --axis) {
+        if (!has_axis(mask, axis)) {
+            continue;
         }
-        return result;
-    });
+        require_size_one(x, axis);
+        x = x.at(0, axis);
+    }
+    return x;
+}
+
+Slot squeeze(Builder& b, Slot x, const Integers& axes) {
+    return view(b, x, {}, [axes = Dims(axes)](Call& call) { return squeezed_view(call.in(0), axes); });
 }
 
 Slot flip(Builder& b, Slot x, Integers axes) {
     return view(b, x, {}, [axes = std::move(axes)](Call& call) {
         Tensor result = call.in(0);
         for (const std::int64_t axis : axes) {
-            result = result.sliced(checked_axis(axis, result.rank()), result.dim(axis) - 1, result.dim(axis), -1);
+            result = result.reversed(axis);
         }
         return result;
     });
@@ -211,7 +205,7 @@ Slot flip(Builder& b, Slot x, Integers axes) {
 
 Slot reshape(Builder& b, Slot x, Slot shape) {
     return view(b, x, {shape}, [](Call& call) {
-        return call.reshaped(call.in(0), with_free_size_filled(call.in(1).dims(), call.in(0).size()));
+        return call.reshaped(call.in(0), with_free_size(call.in(1).to_dims(), call.in(0).size()));
     });
 }
 
@@ -221,7 +215,7 @@ Slot ravel(Builder& b, Slot x) {
 
 Slot broadcast_to(Builder& b, Slot x, Slot shape, bool both_ways) {
     const auto run = [both_ways](Call& call) {
-        Dims target = call.in(1).dims();
+        Dims target = call.in(1).to_dims();
         if (both_ways) {
             broadcast_into(target, call.in(0).shape());
         }
@@ -259,6 +253,10 @@ Slot full(Builder& b, Slot value, const Slots& sizes) {
     return b.emit({"fill", Reach::Creates, "dh", run}, Slots{value} + sizes, b.dtype(value));
 }
 
+Slot zeros(Builder& b, DType dtype, const Slots& sizes) {
+    return full(b, b.number(dtype, 0), sizes);
+}
+
 Slot uninitialized(Builder& b, DType dtype, const Slots& sizes) {
     const auto run = [dtype](Call& call) {
         call.out(0, dtype, dims_of_inputs(call));
@@ -281,8 +279,7 @@ Slot stack(Builder& b, const Slots& parts, DType dtype) {
 }
 
 Slot concatenate(Builder& b, const Slots& parts, Slot axis) {
-    return b.emit({"concatenate", Reach::Anywhere, "hd", run_concatenate}, Slots{axis} + parts,
-                  b.dtype(part(parts, 0, 1)[0]));
+    return b.emit({"concatenate", Reach::Anywhere, "hd", run_concatenate}, Slots{axis} + parts, b.dtype(nth(parts, 0)));
 }
 
 Slots split(Builder& b, Slot x, Slot axis, Slot sizes, std::size_t count) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "exec/core/builder.h"
-#include "exec/core/tensor.h"
+#include "exec/core/call.h"
 
 // Views, shapes and arrays that are put together from others. A shape is an integer vector; an axis may be negative.
 namespace opscope::exec {
@@ -13,6 +13,12 @@ namespace opscope::exec {
 Slot view(Builder& b, Slot x, const Slots& parameters, std::function<Tensor(Call&)> make);
 /// An int64 vector that is worked out on the host. `uses` is as in Kernel.
 Slot compute_shape(Builder& b, const Slots& inputs, std::string uses, std::function<Dims(Call&)> compute);
+/// The same for an int64 scalar.
+template <class Compute>
+Slot compute_size(Builder& b, const Slots& inputs, std::string uses, Compute compute) {
+    const auto run = [compute](Call& call) { *call.out(0, DType::Int64, {}).data<std::int64_t>() = compute(call); };
+    return b.emit({"shape", Reach::Metadata, std::move(uses), run}, inputs, DType::Int64);
+}
 
 Slot identity(Builder& b, Slot x);
 /// A new row-major array.
@@ -30,8 +36,10 @@ Slot make_shape(Builder& b, const Slots& parts);
 Slot dimshuffle(Builder& b, Slot x, Integers order);
 Slot move_axis(Builder& b, Slot x, std::int64_t from, std::int64_t to);
 /// `axes` are positions in the result.
-Slot expand_dims(Builder& b, Slot x, Integers axes);
-Slot squeeze(Builder& b, Slot x, Integers axes);
+Slot expand_dims(Builder& b, Slot x, const Integers& axes);
+Tensor expanded_view(Tensor x, const Dims& axes);
+Slot squeeze(Builder& b, Slot x, const Integers& axes);
+Tensor squeezed_view(Tensor x, const Dims& axes);
 Slot flip(Builder& b, Slot x, Integers axes);
 /// One size may be -1. Copies only when the strides allow no view.
 Slot reshape(Builder& b, Slot x, Slot shape);
@@ -44,6 +52,7 @@ Tensor diagonal_view(const Tensor& x, std::int64_t offset, std::int64_t first_ax
 
 /// A new array, with `value` broadcast into it. `sizes` are as for make_shape.
 Slot full(Builder& b, Slot value, const Slots& sizes);
+Slot zeros(Builder& b, DType dtype, const Slots& sizes);
 Slot uninitialized(Builder& b, DType dtype, const Slots& sizes);
 /// Along a new first axis. The parts have one type.
 Slot stack(Builder& b, const Slots& parts, DType dtype);
@@ -51,10 +60,5 @@ Slot concatenate(Builder& b, const Slots& parts, Slot axis);
 /// Views, with these `sizes` along the axis.
 Slots split(Builder& b, Slot x, Slot axis, Slot sizes, std::size_t count);
 Slot tile(Builder& b, Slot x, Slot repeats);
-
-/// Writes a shape to output 0, as an int64 vector on the host.
-void output_dims(Call& call, const Dims& dims);
-/// The elements of all inputs from `first` on.
-Dims dims_of_inputs(const Call& call, std::size_t first = 0);
 
 }  // namespace opscope::exec

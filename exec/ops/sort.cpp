@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "exec/core/call.h"
-#include "exec/cpu/simd.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/indexing.h"
 #include "exec/ops/shape.h"
@@ -19,7 +18,7 @@ struct NanLast {
 };
 
 Slot as_keys(Builder& b, Slot x) {
-    return cast(b, x, b.dtype(x) == DType::Bool ? DType::Int64 : arithmetic_type(b.dtype(x)));
+    return cast(b, x, number_type(b.dtype(x)));
 }
 
 /// Equal keys stay in order by their positions, so that no sort needs a buffer.

@@ -162,7 +162,7 @@ Slot emit_convolution(Builder& b, Slot first, Slot second, Slot sizes, std::func
 
 /// The last `count` numbers of input 2.
 Dims given_sizes(const Call& call, int count) {
-    const Dims sizes = call.in(2).dims();
+    const Dims sizes = call.in(2).to_dims();
     if (sizes.size() < count) {
         fail("{} sizes are given for {} axes", sizes.size(), count);
     }

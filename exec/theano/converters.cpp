@@ -7,7 +7,7 @@
 
 namespace opscope::exec {
 
-const Converter* find_theano_converter(const Lowering& n) {
+const Converter* find_theano_converter(N n) {
     static const Converters kConverters = [] {
         Converters all;
         for (const auto add :
@@ -26,12 +26,8 @@ const Converter* find_theano_converter(const Lowering& n) {
     return kConverters.find(gives_scalar && is_scalar_op(n.node.op) ? "Elemwise" : host_twin(n.node.op));
 }
 
-Axes axes_of(const Lowering& n) {
+Axes axes_of(N n) {
     return n.attributes.has("axis") ? Axes(n.attributes.integers("axis")) : std::nullopt;
-}
-
-Slot positions_along(Builder& b, Slot x, std::int64_t axis) {
-    return generate(b, dimension(b, x, axis), {}, [](const Scalars& v) { return v[0]; });
 }
 
 }  // namespace opscope::exec

@@ -24,7 +24,4 @@ void add_random_converters(Converters& all);
 /// The attribute `axis`, where None means all axes.
 Axes axes_of(const Lowering& node);
 
-/// 0, 1, ... up to the size of an axis.
-Slot positions_along(Builder& b, Slot x, std::int64_t axis);
-
 }  // namespace opscope::exec

@@ -55,7 +55,7 @@ private:
 
     void add_input() {
         const std::size_t position = next_++;
-        const Slot value = part(n_.inputs, position, 1)[0];
+        const Slot value = nth(n_.inputs, position);
         if (!value) {
             indices_.push_back(Index::new_axis());
         } else if (const Slots& bounds = n_.b.program()[value].parts; !bounds.empty()) {
@@ -86,7 +86,7 @@ private:
     std::vector<Index> indices_;
 };
 
-Slot convert_update(const Lowering& n) {
+Slot convert_update(N n) {
     const std::vector<Index> indices = IndexReader(n, 2).read();
     if (n.attributes.flag("set_instead_of_inc")) {
         return update(n.b, n.in(0), indices, n.in(1), ScalarOp::Assign);
@@ -99,33 +99,32 @@ Slot convert_update(const Lowering& n) {
 }
 
 /// Theano gives one matrix, and its successors a vector for each axis.
-Slots convert_nonzero(const Lowering& n) {
+Slots convert_nonzero(N n) {
     const Slot matrix = nonzero(n.b, n.in(0));
     return n.output_type().rank() == 2 ? Slots{matrix} : rows_of(n.b, matrix, n.node.outputs.size());
 }
 
-Slot convert_permute_rows(const Lowering& n) {
+Slot convert_permute_rows(N n) {
     const Slot last = n.b.integer(-1);
     const bool inverse =
-        n.optional(2) ? part(n.b.constant_integers(n.in(2), "direction"), 0, 1)[0] != 0 : n.attributes.flag("inverse");
+        n.optional(2) ? nth(n.b.constant_integers(n.in(2), "direction"), 0) != 0 : n.attributes.flag("inverse");
     const Slot x = broadcast_to(n.b, n.in(0), shape_of(n.b, n.in(1)), true);
     const Slot order = broadcast_to(n.b, inverse ? argsort(n.b, n.in(1), last) : n.in(1), shape_of(n.b, x));
     return index(n.b, x, along_axis(n.b, order, -1, std::max(n.rank(0), n.rank(1))));
 }
 
 /// What NumPy's `mode` makes of an index outside [0, size).
-Slot bounded(const Lowering& n, Slot indices, Slot size) {
+Slot bounded(N n, Slot indices, Slot size) {
     const std::string mode = n.attributes.text("mode", "raise");
     const Slot inside = map(n.b, {indices, size}, [&](const Scalars& v) {
-        return mode == "wrap" ? compute(ScalarOp::Mod, v)
-                              : compute(ScalarOp::Max, {compute(ScalarOp::Min, {v[0], v[1] - 1}), v[1].like(0)});
+        return mode == "wrap" ? compute(ScalarOp::Mod, v) : larger(smaller(v[0], v[1] - 1), v[1].like(0));
     });
     return mode == "raise"
                ? check(n.b, inside, {map(n.b, ScalarOp::Equal, {inside, indices})}, "an index is out of range")
                : inside;
 }
 
-Slot convert_choose(const Lowering& n) {
+Slot convert_choose(N n) {
     const Slot choices = n.in(1);
     const int rank = n.rank(1);
     std::vector<Index> indices{Index::array(bounded(n, n.in(0), dimension(n.b, choices, 0)))};
@@ -138,7 +137,7 @@ Slot convert_choose(const Lowering& n) {
 }
 
 /// The axes from the one that changes fastest to the slowest.
-std::vector<std::size_t> fastest_first(const Lowering& n, std::size_t count) {
+std::vector<std::size_t> fastest_first(N n, std::size_t count) {
     std::vector<std::size_t> axes;
     for (std::size_t at = 0; at < count; ++at) {
         axes.push_back(n.attributes.text("order") == "F" ? at : count - 1 - at);
@@ -146,7 +145,7 @@ std::vector<std::size_t> fastest_first(const Lowering& n, std::size_t count) {
     return axes;
 }
 
-Slots convert_unravel_index(const Lowering& n) {
+Slots convert_unravel_index(N n) {
     Slots results(n.node.outputs.size());
     const Slots sizes = rows_of(n.b, n.in(1), results.size());
     Slot rest = bounded(n, n.in(0), reduce(n.b, n.in(1), {.op = ScalarOp::Mul, .result = DType::Int64}));
@@ -157,7 +156,7 @@ Slots convert_unravel_index(const Lowering& n) {
     return results;
 }
 
-Slot convert_ravel_multi_index(const Lowering& n) {
+Slot convert_ravel_multi_index(N n) {
     const std::size_t count = n.from(1).size();
     const Slots sizes = rows_of(n.b, n.in(count), count);
     const std::vector<std::size_t> axes = fastest_first(n, count);
@@ -173,9 +172,9 @@ Slot convert_ravel_multi_index(const Lowering& n) {
 
 void add_indexing_converters(Converters& all) {
     all.add("Subtensor AdvancedSubtensor AdvancedSubtensor1 AdvancedBooleanSubtensor",
-            [](const Lowering& n) { return index(n.b, n.in(0), IndexReader(n, 1).read()); });
+            [](N n) { return index(n.b, n.in(0), IndexReader(n, 1).read()); });
     all.add("IncSubtensor AdvancedIncSubtensor AdvancedIncSubtensor1 AdvancedBooleanIncSubtensor", convert_update);
-    all.add("MakeSlice", [](const Lowering& n) { return n.b.bundle({n.optional(0), n.optional(1), n.optional(2)}); });
+    all.add("MakeSlice", [](N n) { return n.b.bundle({n.optional(0), n.optional(1), n.optional(2)}); });
     all.add("Nonzero", convert_nonzero);
     all.add("PermuteRowElements", convert_permute_rows);
     all.add("Choose", convert_choose);

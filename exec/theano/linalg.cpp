@@ -11,8 +11,6 @@
 namespace opscope::exec {
 namespace {
 
-using N = const Lowering&;
-
 /// Recent PyTensor gives NaN, so that a sampler can reject the point; what came before it raises.
 OnSingular on_singular(N n) {
     const bool recent = n.model.producer.starts_with("pytensor") && !n.attributes.has("check_finite");
@@ -56,7 +54,7 @@ Slot convert_solve(N n) {
         a = symmetric_from(n.b, a, lower);
     } else if (structure.ends_with("diagonal") && n.attributes.has("assume_a")) {
         a = map(n.b, {a, diagonals_of(n.b, a)}, [&](const Scalars& v) {
-            return select(compute(ScalarOp::Abs, {v[1]}) > (structure == "diagonal" ? 0 : 1), v[0].like(0), v[0]);
+            return select(magnitude(v[1]) > (structure == "diagonal" ? 0 : 1), v[0].like(0), v[0]);
         });
     }
     return solve(n.b, a, n.in(1), on_singular(n));

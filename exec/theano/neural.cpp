@@ -7,8 +7,6 @@
 namespace opscope::exec {
 namespace {
 
-using N = const Lowering&;
-
 /// Theano's ops have no axis and mean the last; cuDNN's have a mode.
 Axes softmax_axes(N n) {
     if (n.attributes.has("mode")) {
@@ -62,8 +60,7 @@ Slot convert_softmax_cross_entropy_gradient(N n) {
 Slot convert_cross_entropy_gradient(N n) {
     const std::vector<Index> labels = labelled(n.b, n.in(1), n.in(2));
     const Slot values = map(n.b, {n.in(0), index(n.b, n.in(1), labels)}, [](const Scalars& v) { return -v[0] / v[1]; });
-    const Slot zeros = full(n.b, n.b.number(n.output_dtype(), 0), {shape_of(n.b, n.in(1))});
-    return update(n.b, zeros, labels, values, ScalarOp::Assign);
+    return update(n.b, zeros(n.b, n.output_dtype(), {shape_of(n.b, n.in(1))}), labels, values, ScalarOp::Assign);
 }
 
 /// Means over the axes that a batch normalisation names.
@@ -88,7 +85,7 @@ private:
 };
 
 Scalar inverse_deviation(Scalar variance, Scalar epsilon) {
-    return 1 / compute(ScalarOp::Sqrt, {variance + epsilon.to(variance.dtype())});
+    return 1 / square_root(variance + epsilon.to(variance.dtype()));
 }
 
 /// Inputs: x, scale, bias, epsilon, the running factor, and optionally the running mean and variance.

@@ -6,7 +6,7 @@ namespace opscope::exec {
 namespace {
 
 /// Before PyTensor, either side may be a batch of vectors.
-Slot convert_batched_dot(const Lowering& n) {
+Slot convert_batched_dot(N n) {
     const bool rows = n.rank(0) == 2;
     const bool columns = n.rank(1) == 2;
     Slot product = matmul(n.b, rows ? expand_dims(n.b, n.in(0), {1}) : n.in(0),
@@ -15,14 +15,13 @@ Slot convert_batched_dot(const Lowering& n) {
     return rows ? squeeze(n.b, product, {1}) : product;
 }
 
-Slot convert_ger(const Lowering& n) {
+Slot convert_ger(N n) {
     return gemm(n.b, n.in(0), n.in(1), expand_dims(n.b, n.in(2), {1}), expand_dims(n.b, n.in(3), {0}), n.b.integer(1));
 }
 
 }  // namespace
 
 void add_product_converters(Converters& all) {
-    using N = const Lowering&;
     all.add("Dot Dot22 MatMul", [](N n) { return matmul(n.b, n.in(0), n.in(1)); });
     all.add("Dot22Scalar", [](N n) { return matmul(n.b, n.in(0), n.in(1), n.in(2)); });
     all.add("BatchedDot", convert_batched_dot);

@@ -14,8 +14,6 @@
 namespace opscope::exec {
 namespace {
 
-using N = const Lowering&;
-
 /// The inputs of a random variable, whichever generation orders them.
 struct Variable {
     Builder& b;
@@ -32,7 +30,7 @@ struct Variable {
         }
     }
 
-    Slot parameter(std::size_t at) const { return part(parameters, at, 1)[0]; }
+    Slot parameter(std::size_t at) const { return nth(parameters, at); }
 
     /// The size, or else the batch shape of `like`, whose last `core` axes are no part of it.
     Slot batch(Slot like, std::int64_t core) const {
@@ -67,9 +65,8 @@ Slots convert_categorical(const Variable& v) {
 Slots convert_multivariate_normal(const Variable& v) {
     Builder& b = v.b;
     const Slot root = vectorize(b, parse_signature("(n,n)->(n,n)"), {v.parameter(1)}, [&](const Slots& covariance) {
-        return Slots{map(b, eigh(b, covariance[0], {}, true, true), [](const Scalars& x) {
-            return x[1] * compute(ScalarOp::Sqrt, {compute(ScalarOp::Max, {x[0], x[0].like(0)})});
-        })};
+        return Slots{map(b, eigh(b, covariance[0], {}, true, true),
+                         [](const Scalars& x) { return x[1] * square_root(larger(x[0], x[0].like(0))); })};
     })[0];
     const Slot mean = broadcast_to(b, v.parameter(0), shape_of(b, diagonal(b, root, 0, -2, -1)), true);
     const Slots drawn = v.standard("normal", {v.batch(mean, 1), dimension(b, mean, -1), b.integer(1)});

@@ -9,7 +9,7 @@
 namespace opscope::exec {
 namespace {
 
-Slot convert_dimshuffle(const Lowering& n) {
+Slot convert_dimshuffle(N n) {
     Integers order;
     for (const Attribute& axis : n.attributes.at("new_order").as_list()) {
         order.push_back(axis.is_text() ? -1 : axis.as_integer());
@@ -18,12 +18,12 @@ Slot convert_dimshuffle(const Lowering& n) {
 }
 
 /// The sizes come as one vector, or one by one with None for those left open.
-Slot convert_specify_shape(const Lowering& n) {
+Slot convert_specify_shape(N n) {
     return view(n.b, n.in(0), n.from(1), [](Call& call) {
         const Dims& shape = call.in(0).shape();
         Dims wanted;
         for (std::size_t at = 1; at < call.inputs(); ++at) {
-            wanted = wanted + (call.has(at) ? call.in(at).dims() : Dims{call.in(0).dim(wanted.size())});
+            wanted = wanted + (call.has(at) ? call.in(at).to_dims() : Dims{call.in(0).dim(wanted.size())});
         }
         if (wanted != shape) {
             fail("the shape is {}, and was specified to be {}", to_string(shape), to_string(wanted));
@@ -33,7 +33,7 @@ Slot convert_specify_shape(const Lowering& n) {
 }
 
 /// Replaces `count` axes from `first` on by the sizes in input 1, or else by one axis.
-Slot regroup_axes(const Lowering& n, std::int64_t first, std::int64_t count, Slot sizes) {
+Slot regroup_axes(N n, std::int64_t first, std::int64_t count, Slot sizes) {
     return view(n.b, n.in(0), {sizes}, [first, count](Call& call) {
         const Dims& shape = call.in(0).shape();
         if (first < 0 || count < 0 || first > shape.size() || count > shape.size() - first) {
@@ -41,41 +41,41 @@ Slot regroup_axes(const Lowering& n, std::int64_t first, std::int64_t count, Slo
         }
         const int begin = static_cast<int>(first);
         const int end = static_cast<int>(first + count);
-        const Dims middle = call.has(1) ? call.in(1).dims() : Dims{shape.product(begin, end)};
+        const Dims middle = call.has(1) ? call.in(1).to_dims() : Dims{shape.product(begin, end)};
         return call.reshaped(call.in(0), shape.part(0, begin) + middle + shape.part(end, shape.size()));
     });
 }
 
-Slot convert_flatten(const Lowering& n) {
+Slot convert_flatten(N n) {
     const std::int64_t kept = n.attributes.integer("outdim", 1) - 1;
     return regroup_axes(n, kept, n.rank(0) - kept, {});
 }
 
 /// Before PyTensor 3 the axis is the first input.
-Slot convert_join(const Lowering& n) {
+Slot convert_join(N n) {
     const bool fixed = n.attributes.has("axis");
     return concatenate(n.b, cast(n.b, n.from(fixed ? 0 : 1), n.output_dtype()),
                        fixed ? n.b.integer(n.attributes.integer("axis", 0)) : n.in(0));
 }
 
-Slots convert_split(const Lowering& n) {
+Slots convert_split(N n) {
     const bool fixed = n.attributes.has("axis");
     return split(n.b, n.in(0), fixed ? n.b.integer(n.attributes.integer("axis", 0)) : n.in(1), n.in(fixed ? 1 : 2),
                  n.node.outputs.size());
 }
 
-Slot convert_repeat(const Lowering& n) {
+Slot convert_repeat(N n) {
     return repeat(n.b, n.attributes.has("axis") ? n.in(0) : ravel(n.b, n.in(0)), n.in(1),
                   n.attributes.integer("axis", 0));
 }
 
-Slot convert_extract_diag(const Lowering& n) {
+Slot convert_extract_diag(N n) {
     return diagonal(n.b, n.in(0), n.attributes.integer("offset", 0), n.attributes.integer("axis1", 0),
                     n.attributes.integer("axis2", 1));
 }
 
 /// The diagonal is the last axis of the input, and goes to these two axes of the result.
-Slot make_diagonal(const Lowering& n, std::int64_t offset, std::int64_t first_axis, std::int64_t second_axis) {
+Slot make_diagonal(N n, std::int64_t offset, std::int64_t first_axis, std::int64_t second_axis) {
     const auto run = [=](Call& call) {
         const Tensor& values = call.in(0);
         const std::int64_t size = checked_size({values.dim(-1) + std::max(offset, -offset)});
@@ -92,7 +92,7 @@ Slot make_diagonal(const Lowering& n, std::int64_t offset, std::int64_t first_ax
     return n.b.emit({"diagonal", Reach::Creates, "d", run}, {n.in(0)}, n.b.dtype(n.in(0)));
 }
 
-Slots convert_alloc_diag(const Lowering& n) {
+Slots convert_alloc_diag(N n) {
     if (!n.node.bodies.empty()) {
         return n.inline_body(0, n.inputs);
     }
@@ -100,7 +100,7 @@ Slots convert_alloc_diag(const Lowering& n) {
                           n.attributes.integer("axis2", 1))};
 }
 
-Slot convert_fill_diagonal(const Lowering& n) {
+Slot convert_fill_diagonal(N n) {
     const auto run = [](Call& call) {
         Tensor line = diagonal_view(call.out() = call.writable(0), call.has(2) ? call.in(2).integer() : 0, 0, 1);
         while (line.rank() > 1) {
@@ -113,7 +113,7 @@ Slot convert_fill_diagonal(const Lowering& n) {
                     dtype);
 }
 
-Slot convert_block_diagonal(const Lowering& n) {
+Slot convert_block_diagonal(N n) {
     const auto run = [dtype = n.output_dtype()](Call& call) {
         Dims shape{0, 0};
         for (std::size_t at = 0; at < call.inputs(); ++at) {
@@ -130,12 +130,12 @@ Slot convert_block_diagonal(const Lowering& n) {
     return n.b.emit({"diagonal", Reach::Anywhere, "d", run}, cast(n.b, n.inputs, n.output_dtype()), n.output_dtype());
 }
 
-Slot convert_check(const Lowering& n) {
+Slot convert_check(N n) {
     const std::string message = shorten(printable(n.attributes.text("msg", "an assertion does not hold")), 400);
     return check(n.b, n.in(0), n.from(1), "the check failed: " + message);
 }
 
-Slot convert_diff(const Lowering& n) {
+Slot convert_diff(N n) {
     std::vector<Index> later(static_cast<std::size_t>(checked_axis(n.attributes.integer("axis", -1), n.rank(0))));
     std::vector<Index> earlier = later;
     later.push_back(Index::slice(n.b.integer(1)));
@@ -154,7 +154,6 @@ Slot convert_diff(const Lowering& n) {
 }  // namespace
 
 void add_shape_converters(Converters& all) {
-    using N = const Lowering&;
     all.add(
         "ViewOp OutputGuard Rebroadcast Unbroadcast ScalarFromTensor TensorFromScalar HostFromGpu GpuFromHost ToGpu "
         "ZeroGrad DisconnectedGrad UndefinedGrad GradClip GradScale ConsiderConstant Print SpecifyAssumptions Hint "

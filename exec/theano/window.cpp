@@ -10,8 +10,6 @@
 namespace opscope::exec {
 namespace {
 
-using N = const Lowering&;
-
 struct Convolution {
     Window window;
     std::int64_t groups = 1;
@@ -27,7 +25,7 @@ void read_border(const Attribute& border, int axes, Window& window) {
     Integers after;
     for (const Attribute& pad : border.is_list() ? border.as_list() : Attribute::List(axes, border)) {
         const Integers sides = pad.as_integers();
-        window.pads.push_back(part(sides, 0, 1)[0]);
+        window.pads.push_back(nth(sides, 0));
         after.push_back(sides.back());
     }
     window.pads.insert(window.pads.end(), after.begin(), after.end());
