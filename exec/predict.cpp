@@ -4,6 +4,7 @@
 
 #include "exec/lower/lowering.h"
 #include "exec/vm/plan.h"
+#include "exec/vm/session.h"
 
 namespace opscope {
 
@@ -11,7 +12,7 @@ std::vector<Fallback> predict_fallbacks(const Model& model, std::string_view tar
     if (target != "cuda" && target != "opencl") {
         return {};
     }
-    auto [program, refusals] = exec::lower(model);
+    auto [program, refusals] = exec::lower(model, exec::memory_limit({}), {});
     std::map<NodePath, Fallback> found;
     const auto add = [&, &program = program](exec::SiteId site, std::string reason, std::string hint) {
         found.try_emplace(program.path(site), Fallback{program.path(site), std::move(reason), std::move(hint)});

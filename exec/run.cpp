@@ -60,11 +60,11 @@ std::vector<Array> call_with_guesses(InputSet& inputs, const RunOptions& options
     std::rethrow_exception(first_failure);
 }
 
-Lowered lower_or_refuse(const Model& model) {
+Lowered lower_or_refuse(const Model& model, const RunOptions& options) {
     if (!model.cannot_run.empty()) {
         throw RunError(printable(model.file) + " cannot be run: " + model.cannot_run);
     }
-    Lowered lowered = lower(model);
+    Lowered lowered = lower(model, memory_limit(options), options.progress);
     if (!lowered.refusals.empty()) {
         throw refusal_report(model, lowered);
     }
@@ -86,7 +86,7 @@ RunResult run(const Model& model, const RunOptions& options) {
 
 RunResult exec::run_on(const Model& model, const RunOptions& options, std::unique_ptr<Accelerator> device) {
     const double start = now();
-    Program program = lower_or_refuse(model).program;
+    Program program = lower_or_refuse(model, options).program;
     InputSet inputs(model, options);
     prune(program);
     order_steps(program, options.schedule, [&](Slot slot) { return inputs.estimate_bytes(program, slot); });

@@ -3,8 +3,33 @@
 #include <utility>
 
 #include "exec/core/tensor.h"
+#include "graph/text.h"
 
 namespace opscope::exec {
+namespace {
+
+/// The machine will hold a tensor for each.
+constexpr std::size_t kSlotBytes = sizeof(SlotInfo) + sizeof(Tensor);
+
+}  // namespace
+
+Builder::Builder(Program& program, std::int64_t memory_limit, const Progress& progress)
+    : program_(program),
+      block_(&program.top),
+      limit_(static_cast<std::size_t>(std::max(memory_limit, std::int64_t{256} << 20))),
+      progress_(progress) {}
+
+void Builder::spend(std::size_t bytes) {
+    progress_.throw_if_stopped();
+    spent_ += bytes;
+    if (spent_ > limit_) {
+        const std::string where = site == kNone ? ""
+                                                : fmt::format(" by node {} ({})", path_text(program_.path(site)),
+                                                              shorten(printable(program_.sites[site].node->op), 100));
+        throw RunError(fmt::format("preparing the graph has taken more than {}{}; --max-memory raises the limit",
+                                   format_bytes(static_cast<std::int64_t>(limit_)), where));
+    }
+}
 
 DType Builder::dtype(Slot slot) const {
     if (!slot) {
@@ -32,6 +57,8 @@ Integers Builder::constant_integers(Slot slot, std::string_view what) const {
 }
 
 Slot Builder::constant(Array array) {
+    const bool is_new = array.bytes().owner.use_count() == 1;
+    spend(sizeof(Array) + kSlotBytes + (is_new ? array.bytes().view.size() : 0));
     const Array& kept = program_.arrays.emplace_back(std::move(array));
     return program_.add_slot({kept.dtype(), &kept});
 }
@@ -49,6 +76,7 @@ Slot Builder::number(DType dtype, double value) {
 }
 
 Slot Builder::bundle(Slots parts) {
+    spend(kSlotBytes + parts.size() * sizeof(Slot));
     return program_.add_slot({.parts = std::move(parts)});
 }
 
@@ -65,6 +93,7 @@ Slots Builder::emit(Kernel kernel, Slots inputs, const std::vector<DType>& outpu
 }
 
 Slots Builder::emit_unchecked(Kernel kernel, Slots inputs, const std::vector<DType>& output_types) {
+    spend(sizeof(Step) + inputs.size() * sizeof(Slot) + output_types.size() * kSlotBytes);
     Slots outputs;
     for (const DType type : output_types) {
         outputs.push_back(program_.add_slot({.dtype = type, .site = site}));
@@ -79,6 +108,7 @@ Slot Builder::emit(Kernel kernel, Slots inputs, DType output_type) {
 }
 
 Block Builder::block(const std::vector<DType>& input_types, const std::function<Slots(const Slots&)>& fill) {
+    spend(input_types.size() * kSlotBytes);
     Block body;
     for (const DType type : input_types) {
         body.inputs.push_back(program_.add_slot({.dtype = type, .site = site}));

@@ -4,13 +4,15 @@
 
 #include "exec/core/dims.h"
 #include "exec/core/program.h"
+#include "graph/progress.h"
 
 namespace opscope::exec {
 
 /// Appends steps to a Program. The functions in exec/ops/ are the usual way to do so.
 class Builder {
 public:
-    explicit Builder(Program& program) : program_(program), block_(&program.top) {}
+    /// The program may take `memory_limit` bytes, but never has less than a quarter of a GiB.
+    Builder(Program& program, std::int64_t memory_limit, const Progress& progress);
 
     Program& program() const { return program_; }
     /// Fails for a value that was left out, and for one that is no array.
@@ -38,6 +40,10 @@ public:
     /// The body of a loop or a branch: the steps that `fill` emits. They may read any value made so far.
     Block block(const std::vector<DType>& input_types, const std::function<Slots(const Slots&)>& fill);
 
+    /// Counts memory that the program is about to take, since calls let a small file ask for any amount.
+    /// Throws RunError past the limit, and Cancelled. Steps and constants count themselves.
+    void spend(std::size_t bytes);
+
     /// The source node that new steps belong to.
     SiteId site = kNone;
     std::size_t steps_emitted() const { return emitted_; }
@@ -45,6 +51,9 @@ public:
 private:
     Program& program_;
     Block* block_;
+    std::size_t limit_;
+    const Progress& progress_;
+    std::size_t spent_ = 0;
     std::size_t emitted_ = 0;
 };
 

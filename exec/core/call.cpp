@@ -6,7 +6,7 @@ namespace opscope::exec {
 
 Tensor Call::copy_of(const Tensor& tensor) const {
     Tensor copy = make(tensor.dtype(), tensor.shape());
-    backend_.copy(copy, tensor);
+    backend().copy(copy, tensor);
     return copy;
 }
 
@@ -20,9 +20,9 @@ void Call::assign(const Tensor& target, const Tensor& source) const {
         fail("cannot store {} in an array of {}", dtype_name(source.dtype()), dtype_name(target.dtype()));
     }
     if (source.shape() == target.shape()) {
-        backend_.copy(target, source);
+        backend().copy(target, source);
     } else {
-        backend_.copy(target, source.broadcast_to(target.shape()));
+        backend().copy(target, source.broadcast_to(target.shape()));
     }
 }
 
@@ -33,7 +33,7 @@ void Call::clear(const Tensor& target) const {
         ScalarBuilder builder({});
         program = builder.finish({builder.constant(target.dtype(), 0)});
     }
-    backend_.map(program, {}, std::array{&target});
+    backend().map(program, {}, std::array{&target});
 }
 
 void Call::finish_body(const Block& block) const {

@@ -2,21 +2,24 @@
 
 #include "exec/core/backend.h"
 #include "exec/core/program.h"
+#include "graph/progress.h"
 
 namespace opscope::exec {
 
 /// What a kernel may ask of the machine that runs it.
 class Runtime {
 public:
+    explicit Runtime(const Progress& run_progress) : progress(run_progress) {}
     virtual ~Runtime() = default;
 
     /// Runs a body of `owner`, whose inputs have been set.
     virtual void run_body(const Step& owner, const Block& body) = 0;
     /// A copy in the other place.
     virtual Tensor transfer(const Tensor& tensor) = 0;
-    /// For a kernel that loops: throws Cancelled when the user has asked to stop.
+    /// For a kernel that runs a body many times. Throws Cancelled when the user has asked to stop.
     virtual void report_progress(std::int64_t done, std::int64_t total) = 0;
 
+    const Progress& progress;
     Tensor* values = nullptr;  ///< by Slot::id
     Memory* host_memory = nullptr;
     std::uint64_t seed = 0;
@@ -31,7 +34,17 @@ public:
         : runtime_(runtime), backend_(backend), step_(step), values_(runtime.values), expiring_(expiring) {}
 
     Runtime& runtime() const { return runtime_; }
-    Backend& backend() const { return backend_; }
+    /// Throws Cancelled when the user has asked to stop, so any loop over primitives can be stopped.
+    Backend& backend() const {
+        throw_if_stopped();
+        return backend_;
+    }
+    /// For a loop of the kernel's own whose length the size of its results does not bound.
+    void throw_if_stopped() const { runtime_.progress.throw_if_stopped(); }
+    /// Fails past the memory limit, for items that the kernel is about to hold on the host outside any tensor.
+    void require_room(const Dims& counts, std::int64_t item_bytes) const {
+        runtime_.host_memory->require_room(checked_size(counts) * item_bytes);
+    }
 
     std::size_t inputs() const { return step_.inputs.size(); }
     std::size_t outputs() const { return step_.outputs.size(); }

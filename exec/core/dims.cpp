@@ -37,6 +37,11 @@ std::int64_t checked_size(const Dims& shape) {
             fail("an array of shape {} is too large", to_string(shape));
         }
     }
+    // No memory limit holds back an empty array, and kernels still loop over its other axes.
+    constexpr std::int64_t kMostIfEmpty = std::int64_t{1} << 32;
+    if (empty && size > kMostIfEmpty) {
+        fail("an array of shape {} is too large, even though it is empty", to_string(shape));
+    }
     return empty ? 0 : size;
 }
 

@@ -58,7 +58,13 @@ public:
     }
     void resize(int count) { size_ = count; }
 
-    Dims part(int from, int to) const { return Dims(std::span(begin() + from, begin() + to)); }
+    /// Fails unless the positions exist.
+    Dims part(int from, int to) const {
+        if (from < 0 || from > to || to > size_) {
+            fail("an array with {} axes has too few for it", size());
+        }
+        return Dims(std::span(begin() + from, begin() + to));
+    }
     std::int64_t product(int from, int to) const {
         std::int64_t result = 1;
         for (int at = from; at < to; ++at) {
@@ -89,8 +95,13 @@ private:
 /// "(3, 4)".
 std::string to_string(const Dims& dims);
 
-/// The number of elements. Fails for a negative size, and for a shape too large to index.
+/// The number of elements. Fails for a negative size, and for a shape too large to index or, if empty, to loop over.
 std::int64_t checked_size(const Dims& shape);
+
+/// The sum of two sizes, which fails as checked_size does. Sums of many would otherwise wrap round.
+inline std::int64_t checked_sum(std::int64_t first, std::int64_t second) {
+    return checked_size({checked_size({first}) + checked_size({second})});
+}
 
 /// Replaces a size of -1 so that the shape has this many elements. Fails when no size does.
 Dims with_free_size(Dims shape, std::int64_t elements);

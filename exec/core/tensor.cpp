@@ -91,7 +91,7 @@ Tensor Tensor::of_array(Memory& memory, const Array& array) {
     tensor.storage_ = StorageRef(memory.borrow(bytes.data(), std::ssize(bytes), array.bytes().owner));
     tensor.dtype_ = array.dtype();
     tensor.item_size_ = static_cast<std::uint8_t>(item);
-    return tensor.restrided(shape, row_major_strides(shape));
+    return tensor.with_layout(shape, row_major_strides(shape));
 }
 
 bool Tensor::is_contiguous() const {
@@ -164,7 +164,6 @@ Dims Tensor::to_dims() const {
 }
 
 Array Tensor::to_array() const {
-    storage()->memory->require_room(bytes() - storage()->bytes);
     std::string copy(static_cast<std::size_t>(bytes()), '\0');
     const std::int64_t run = is_contiguous() ? size() : 1;
     for (std::int64_t at = 0, count = size(); at < count; at += run) {
@@ -173,11 +172,30 @@ Array Tensor::to_array() const {
     return {dtype_, shape_.vector(), Bytes::own(std::move(copy))};
 }
 
-Tensor Tensor::restrided(const Dims& shape, const Dims& strides, std::int64_t shift) const {
+Tensor Tensor::with_layout(const Dims& shape, const Dims& strides) const {
     Tensor view = *this;
     view.shape_ = shape;
     view.strides_ = strides;
+    return view;
+}
+
+Tensor Tensor::restrided(const Dims& shape, const Dims& strides, std::int64_t shift) const {
+    Tensor view = with_layout(shape, strides);
     view.offset_ += shift;
+    if (checked_size(shape) == 0) {
+        return view;
+    }
+    // Floating point cannot wrap round, and is exact for any array that fits a memory.
+    auto lowest = static_cast<double>(view.offset_);
+    double highest = lowest;
+    for (int axis = 0; axis < shape.size(); ++axis) {
+        const double reach = static_cast<double>(shape[axis] - 1) * static_cast<double>(strides[axis]);
+        lowest += std::min(reach, 0.0);
+        highest += std::max(reach, 0.0);
+    }
+    if (lowest < 0 || highest * item_size_ >= static_cast<double>(storage()->bytes)) {
+        fail("a view of shape {} reaches outside an array of shape {}", to_string(shape), to_string(shape_));
+    }
     return view;
 }
 
@@ -208,6 +226,11 @@ Tensor Tensor::with_axis_inserted(int axis) const {
 }
 
 Tensor Tensor::sliced(int axis, std::int64_t start, std::int64_t count, std::int64_t step) const {
+    const auto size = static_cast<std::uint64_t>(dim(axis));
+    const auto outside = [size](std::int64_t at) { return static_cast<std::uint64_t>(at) >= size; };
+    if (count != 0 && (outside(count - 1) || outside(start) || outside(start + (count - 1) * step))) {
+        fail("{} elements from position {} on do not fit an axis of size {}", count, start, size);
+    }
     Tensor view = *this;
     view.offset_ += count > 0 ? start * strides_[axis] : 0;
     view.shape_[axis] = count;
@@ -224,6 +247,14 @@ Tensor Tensor::at(std::int64_t index, int axis) const {
     view.offset_ += (index < 0 ? index + size : index) * strides_[axis];
     view.shape_.erase(axis);
     view.strides_.erase(axis);
+    return view;
+}
+
+Tensor Tensor::without_repeats() const {
+    Tensor view = *this;
+    for (int axis = 0; axis < rank(); ++axis) {
+        view.shape_[axis] = strides_[axis] == 0 ? std::min<std::int64_t>(shape_[axis], 1) : shape_[axis];
+    }
     return view;
 }
 
@@ -251,7 +282,7 @@ Tensor Tensor::reshaped(const Dims& shape) const {
         fail("cannot give the {} elements of shape {} the shape {}", size(), to_string(shape_), to_string(shape));
     }
     Dims strides = row_major_strides(shape);
-    return is_contiguous() || restride(shape_, strides_, shape, strides) ? restrided(shape, strides) : Tensor();
+    return is_contiguous() || restride(shape_, strides_, shape, strides) ? with_layout(shape, strides) : Tensor();
 }
 
 }  // namespace opscope::exec

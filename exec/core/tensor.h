@@ -85,9 +85,10 @@ public:
     double real(std::int64_t position = 0) const;
     /// All elements, as a shape.
     Dims to_dims() const;
+    /// A copy, which no Memory counts.
     Array to_array() const;
 
-    /// The caller answers for staying inside the storage.
+    /// Fails unless every element lies inside the storage.
     Tensor restrided(const Dims& shape, const Dims& strides, std::int64_t shift = 0) const;
     /// `order` must be a permutation of the axes.
     Tensor transposed(const Dims& order) const;
@@ -95,7 +96,7 @@ public:
     Tensor with_axis_inserted(int axis) const;
     /// Swaps the last two axes.
     Tensor matrix_transposed() const { return with_axis_moved(checked_axis(-2, rank()), rank() - 1); }
-    /// The range must lie inside the axis.
+    /// Fails unless the range lies inside the axis.
     Tensor sliced(int axis, std::int64_t start, std::int64_t count, std::int64_t step = 1) const;
     /// `axis` may count from the end.
     Tensor reversed(std::int64_t axis) const {
@@ -103,12 +104,16 @@ public:
     }
     /// Drops the axis. `index` may count from the end; fails when it is out of range.
     Tensor at(std::int64_t index, int axis = 0) const;
+    /// With size 1 along each broadcast axis, for a loop that need see an element only once.
+    Tensor without_repeats() const;
     /// By NumPy's rules; fails when they do not allow it.
     Tensor broadcast_to(const Dims& shape) const;
     /// Absent when the strides allow no such view. Fails when the sizes differ.
     Tensor reshaped(const Dims& shape) const;
 
 private:
+    Tensor with_layout(const Dims& shape, const Dims& strides) const;
+
     StorageRef storage_;
     std::int64_t offset_ = 0;
     DType dtype_ = DType::Unknown;

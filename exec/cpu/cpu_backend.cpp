@@ -7,7 +7,7 @@
 namespace opscope::exec {
 
 CpuBackend::CpuBackend(Memory& memory, int threads, const Progress& progress)
-    : memory_(memory), pool_(threads), interpreter_(pool_, progress) {
+    : memory_(memory), progress_(progress), pool_(threads), interpreter_(pool_, progress) {
     blas::set_threads(pool_.threads());
 }
 

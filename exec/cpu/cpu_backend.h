@@ -34,6 +34,7 @@ public:
 
 private:
     Memory& memory_;
+    const Progress& progress_;
     ThreadPool pool_;
     Interpreter interpreter_;
 };

@@ -10,8 +10,9 @@ constexpr std::int64_t kBatch = 512;
 /// Pairs each index with a block of the indexed array and a block of the dense one.
 class Pairing {
 public:
-    Pairing(const Tensor& indexed, const Tensor& dense, std::span<const Tensor> indices)
-        : indexed_(indexed),
+    Pairing(const Tensor& indexed, const Tensor& dense, std::span<const Tensor> indices, const Progress& run_progress)
+        : progress(run_progress),
+          indexed_(indexed),
           indices_(indices),
           dense_shape_(indices[0].shape()),
           dense_strides_(dense.strides().part(0, dense_shape_.size())) {
@@ -33,6 +34,7 @@ public:
         std::array<std::int64_t, kBatch> offsets;
         for (; begin < end; begin += kBatch) {
             const std::int64_t size = std::min(kBatch, end - begin);
+            progress.throw_if_stopped();
             locate(begin, size, offsets.data());
             if (dense_shape_.size() == 1) {
                 const std::int64_t step = dense_strides_[0];
@@ -47,6 +49,8 @@ public:
         }
     }
 
+    /// Indices and values may be broadcast, so no memory bounds the work.
+    const Progress& progress;
     Dims block_shape;
     std::array<Dims, 2> block_strides;  ///< in the indexed array, and in the dense one
 
@@ -118,6 +122,7 @@ void combine_blocks(const Pairing& pairing, T* target, const T* values, Op op) {
     const std::int64_t target_step = pairing.block_strides[0].back();
     const std::int64_t value_step = pairing.block_strides[1].back();
     pairing.for_each(0, pairing.count(), [&](std::int64_t to, std::int64_t from) {
+        pairing.progress.throw_if_stopped();
         for (std::int64_t first = 0; first < size; first += run) {
             T* row = target + to + offset_at(pairing.block_shape, pairing.block_strides[0], first);
             const T* given = values + from + offset_at(pairing.block_shape, pairing.block_strides[1], first);
@@ -131,7 +136,7 @@ void combine_blocks(const Pairing& pairing, T* target, const T* values, Op op) {
 }  // namespace
 
 void CpuBackend::gather(const Tensor& result, const Tensor& source, std::span<const Tensor> indices) {
-    const Pairing pairing(source, result, indices);
+    const Pairing pairing(source, result, indices, progress_);
     const std::int64_t size = pairing.block_shape.product();
     pool_.share(pairing.count(), grain_for(size), [&](std::int64_t begin, std::int64_t end, int) {
         if (size == 1) {
@@ -151,7 +156,7 @@ void CpuBackend::gather(const Tensor& result, const Tensor& source, std::span<co
 
 void CpuBackend::scatter(ScalarOp combine, const Tensor& target, const Tensor& values,
                          std::span<const Tensor> indices) {
-    const Pairing pairing(target, values, indices);
+    const Pairing pairing(target, values, indices, progress_);
     if (combine == ScalarOp::Assign) {
         return with_item_type(target.item_size(), [&]<class T>(T) {
             combine_blocks(pairing, target.data<T>(), values.data<T>(), [](T, T value) { return value; });

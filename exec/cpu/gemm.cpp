@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstring>
 
 #include "exec/cpu/blas.h"
@@ -80,7 +81,8 @@ void multiply_small(const Product<T>* product) {
 }
 
 template <class T>
-void multiply_one(const Product<T>& p) {
+void multiply_one(const Product<T>& p, const Progress& progress) {
+    progress.throw_if_stopped();
     if constexpr (std::is_floating_point_v<T>) {
         const std::int64_t work = p.rows * p.columns * p.depth;
         const bool by_vector = p.columns == 1 || p.rows == 1;
@@ -94,6 +96,7 @@ void multiply_one(const Product<T>& p) {
         part.a = p.a.from(0, done);
         part.b = p.b.from(done, 0);
         best_build<multiply_small<T>>()(&part);
+        progress.throw_if_stopped();
     }
 }
 
@@ -104,16 +107,21 @@ Matrix<T> matrix_of(const Tensor& x) {
 
 /// Threads take whole products of a batch, or else bands of the longer side of c.
 template <class T>
-void multiply_all(ThreadPool& pool, const Product<T>& whole, std::int64_t batch,
+void multiply_all(ThreadPool& pool, const Progress& progress, const Product<T>& whole, std::int64_t batch,
                   const std::array<std::int64_t, 3>& steps) {
     constexpr std::int64_t kWorthAThread = 1 << 19;
+    constexpr std::int64_t kLongestCall = std::int64_t{1} << 35;
+    constexpr std::int64_t kNarrowestBand = 1024;
     const std::int64_t work = whole.rows * whole.columns * std::max<std::int64_t>(whole.depth, 8);
     if (batch == 1 && work < 2 * kWorthAThread) {
-        return multiply_one(whole);
+        return multiply_one(whole, progress);
     }
-    const std::int64_t bands = batch >= 2 * pool.threads() || work < 2 * kWorthAThread ? 1 : pool.threads();
+    const std::int64_t shares = batch >= 2 * pool.threads() || work < 2 * kWorthAThread ? 1 : pool.threads();
     const bool by_rows = whole.rows >= whole.columns;
     const std::int64_t side = by_rows ? whole.rows : whole.columns;
+    // BLAS cannot be stopped, so a share that would take seconds is cut up, into bands that still keep it efficient.
+    const std::int64_t pieces = std::min(work / shares / kLongestCall, side / shares / kNarrowestBand);
+    const std::int64_t bands = shares * std::max<std::int64_t>(pieces, 1);
     const std::int64_t band = divide_up(side, 8 * bands) * 8;
     pool.share(batch * bands, kWorthAThread * bands / work, [&](std::int64_t begin, std::int64_t end, int) {
         for (std::int64_t at = begin; at < end; ++at) {
@@ -124,14 +132,15 @@ void multiply_all(ThreadPool& pool, const Product<T>& whole, std::int64_t batch,
             p.b.data += at / bands * steps[2] + (by_rows ? 0 : first * p.b.across);
             (by_rows ? p.rows : p.columns) = std::min(band, side - first);
             if (first < side) {
-                multiply_one(p);
+                multiply_one(p, progress);
             }
         }
     });
 }
 
 template <class T>
-void gemm_of(ThreadPool& pool, const Tensor& c, const Tensor& a, const Tensor& b, double alpha, double beta) {
+void gemm_of(ThreadPool& pool, const Progress& progress, const Tensor& c, const Tensor& a, const Tensor& b,
+             double alpha, double beta) {
     Product<T> p{c.dim(-2),
                  c.dim(-1),
                  a.dim(-1),
@@ -145,7 +154,7 @@ void gemm_of(ThreadPool& pool, const Tensor& c, const Tensor& a, const Tensor& b
         p = {p.columns, p.rows, p.depth, p.c.transposed(), p.b.transposed(), p.a.transposed(), p.alpha, p.beta};
         std::swap(steps[1], steps[2]);
     }
-    multiply_all(pool, p, c.rank() == 3 ? c.shape()[0] : 1, steps);
+    multiply_all(pool, progress, p, c.rank() == 3 ? c.shape()[0] : 1, steps);
 }
 
 }  // namespace
@@ -155,9 +164,11 @@ void CpuBackend::gemm(const Tensor& c, const Tensor& a, const Tensor& b, double 
         return;
     }
     if (is_float(c.dtype())) {
-        with_float_type(c.dtype(), [&]<class T>(T) { gemm_of<T>(pool_, c, a, b, alpha, beta); });
+        with_float_type(c.dtype(), [&]<class T>(T) { gemm_of<T>(pool_, progress_, c, a, b, alpha, beta); });
+    } else if (!(std::abs(alpha) < 0x1p63 && std::abs(beta) < 0x1p63)) {
+        fail("the factors {} and {} do not suit a product of integers", alpha, beta);
     } else {
-        gemm_of<std::int64_t>(pool_, c, a, b, alpha, beta);
+        gemm_of<std::int64_t>(pool_, progress_, c, a, b, alpha, beta);
     }
 }
 

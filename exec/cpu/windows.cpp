@@ -84,7 +84,8 @@ private:
 
 /// Calls `visit(window, offset of its plane in the input, offset of its result)`, sharing the planes among threads.
 template <class Visit>
-void for_each_window(ThreadPool& pool, const Sliding& sliding, std::int64_t results, const Visit& visit) {
+void for_each_window(ThreadPool& pool, const Progress& progress, const Sliding& sliding, std::int64_t results,
+                     const Visit& visit) {
     const std::int64_t each = Sliding::volume(sliding.output);
     const std::int64_t plane_size = Sliding::volume(sliding.input);
     pool.share(each > 0 ? results / each : 0, grain_for(each * Sliding::volume(sliding.window)),
@@ -93,6 +94,7 @@ void for_each_window(ThreadPool& pool, const Sliding& sliding, std::int64_t resu
                    for (; begin < end; begin += kTogether) {
                        std::int64_t at = 0;
                        for_each_point(sliding.output, [&](const Triple& output) {
+                           progress.throw_if_stopped();
                            const Window window(sliding, output);
                            for (std::int64_t plane = begin; plane < std::min(begin + kTogether, end); ++plane) {
                                visit(window, plane * plane_size, plane * each + at);
@@ -121,12 +123,14 @@ void pool_rows(const Sliding* sliding, T* target, const T* source) {
 }
 
 template <class T>
-void pool_planes(ThreadPool& pool, const Sliding& sliding, const Tensor& result, const Tensor& planes) {
+void pool_planes(ThreadPool& pool, const Progress& progress, const Sliding& sliding, const Tensor& result,
+                 const Tensor& planes) {
     const auto rows = sliding.stride[2] == 2 ? best_build<pool_rows<T, 2>>() : best_build<pool_rows<T, 0>>();
     const std::int64_t each = Sliding::volume(sliding.output);
     pool.share(each > 0 ? result.size() / each : 0, grain_for(each * Sliding::volume(sliding.window)),
                [&](std::int64_t begin, std::int64_t end, int) {
                    for (std::int64_t plane = begin; plane < end; ++plane) {
+                       progress.throw_if_stopped();
                        rows(&sliding, result.data<T>() + plane * each,
                             planes.data<T>() + plane * Sliding::volume(sliding.input));
                    }
@@ -179,29 +183,32 @@ void CpuBackend::fold(const Sliding& sliding, const Tensor& planes, const Tensor
 void CpuBackend::pool(Pooling pooling, const Sliding& sliding, const Tensor& result, const Tensor& positions,
                       const Tensor& planes) {
     with_float_type(planes.dtype(), [&]<class T>(T) {
-        if (pooling == Pooling::Max && !positions && sliding.output[2] >= 4) {
-            return pool_planes<T>(pool_, sliding, result, planes);
+        // Going by rows also visits the padding, and cannot be stopped inside a plane.
+        const bool moderate = Sliding::volume(sliding.output) * Sliding::volume(sliding.window) <= 1 << 28;
+        if (pooling == Pooling::Max && !positions && sliding.output[2] >= 4 && moderate) {
+            return pool_planes<T>(pool_, progress_, sliding, result, planes);
         }
         const T* source = planes.data<T>();
         T* target = result.data<T>();
         auto* places = positions ? positions.data<std::int64_t>() : nullptr;
-        for_each_window(pool_, sliding, result.size(), [&](const Window& window, std::int64_t plane, std::int64_t at) {
-            T value = pooling == Pooling::Max ? -INFINITY : 0;
-            std::int64_t place = -1;
-            if (pooling != Pooling::Max) {
-                window.for_each([&](std::int64_t offset) { value += source[plane + offset]; });
-                value /= static_cast<T>(window.divisor(pooling));
-            } else if (places == nullptr) {
-                window.for_each([&](std::int64_t offset) { value = std::max(value, source[plane + offset]); });
-            } else {
-                window.for_each([&](std::int64_t offset) {
-                    place = place < 0 || source[plane + offset] > value ? plane + offset : place;
-                    value = source[place];
-                });
-                places[at] = place;
-            }
-            target[at] = value;
-        });
+        for_each_window(
+            pool_, progress_, sliding, result.size(), [&](const Window& window, std::int64_t plane, std::int64_t at) {
+                T value = pooling == Pooling::Max ? -INFINITY : 0;
+                std::int64_t place = -1;
+                if (pooling != Pooling::Max) {
+                    window.for_each([&](std::int64_t offset) { value += source[plane + offset]; });
+                    value /= static_cast<T>(window.divisor(pooling));
+                } else if (places == nullptr) {
+                    window.for_each([&](std::int64_t offset) { value = std::max(value, source[plane + offset]); });
+                } else {
+                    window.for_each([&](std::int64_t offset) {
+                        place = place < 0 || source[plane + offset] > value ? plane + offset : place;
+                        value = source[place];
+                    });
+                    places[at] = place;
+                }
+                target[at] = value;
+            });
     });
 }
 
@@ -212,7 +219,7 @@ void CpuBackend::pool_gradient(Pooling pooling, const Sliding& sliding, const Te
         const T* source = planes.data<T>();
         T* target = result.data<T>();
         for_each_window(
-            pool_, sliding, gradient.size(), [&](const Window& window, std::int64_t plane, std::int64_t at) {
+            pool_, progress_, sliding, gradient.size(), [&](const Window& window, std::int64_t plane, std::int64_t at) {
                 const bool maximum = pooling == Pooling::Max;
                 const T share = gradient.data<T>()[at] / static_cast<T>(maximum ? 1 : window.divisor(pooling));
                 const T largest = pooled.data<T>()[at];

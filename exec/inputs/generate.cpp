@@ -31,13 +31,14 @@ double real_at(const Recipe& recipe, std::int64_t position, std::int64_t count) 
 
 }  // namespace
 
-Array generate_array(const Recipe& recipe) {
+Array generate_array(const Recipe& recipe, const Progress& progress) {
     constexpr std::int64_t kBatch = 1 << 14;
     const std::int64_t count = element_count(recipe.shape);
     std::string bytes;
     bytes.reserve(static_cast<std::size_t>(count) * dtype_size(recipe.dtype));
     std::vector<double> values;
     for (std::int64_t first = 0; first < count; first += kBatch) {
+        progress.throw_if_stopped();
         values.clear();
         for (std::int64_t at = first; at < std::min(first + kBatch, count); ++at) {
             const auto choice =

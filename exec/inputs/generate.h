@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/array.h"
+#include "graph/progress.h"
 
 namespace opscope::exec {
 
@@ -21,6 +22,6 @@ struct Recipe {
     bool positive_definite = false;
 };
 
-Array generate_array(const Recipe& recipe);
+Array generate_array(const Recipe& recipe, const Progress& progress);
 
 }  // namespace opscope::exec

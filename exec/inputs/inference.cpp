@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "exec/core/dims.h"
 #include "graph/error.h"
 #include "graph/profile.h"
 
@@ -44,6 +45,9 @@ Facts Inference::declared(const Value& value) {
     constexpr std::int64_t kLongestShape = 64;
     const bool constant = value.kind == ValueKind::Constant && value.data;
     const Type& type = constant ? value.data->type() : value.type;
+    if (type.rank() > kMaxRank) {
+        return {};
+    }
     Facts facts{type.shape.has_value()};
     for (const Dim& dim : type.shape.value_or(std::vector<Dim>())) {
         facts.shape.push_back(sizes.make(dim.size));

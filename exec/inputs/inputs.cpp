@@ -1,5 +1,6 @@
 #include "exec/inputs/inputs.h"
 
+#include <cmath>
 #include <set>
 
 #include "exec/core/tensor.h"
@@ -51,6 +52,14 @@ Array converted(const std::string& name, const Array& array, DType dtype) {
                                  dtype_name(dtype), dtype_name(array.dtype())));
 }
 
+std::int64_t bytes_to_generate(const std::string& name, const Recipe& recipe) {
+    try {
+        return checked_size(Dims(recipe.shape)) * static_cast<std::int64_t>(dtype_size(recipe.dtype));
+    } catch (const Failure& failure) {
+        throw RunError(quoted(name) + " cannot be generated: " + failure.what());
+    }
+}
+
 std::string shell_word(const std::string& text) {
     const bool plain = std::ranges::all_of(text, [](unsigned char c) {
         return std::isalnum(c) != 0 || contains("_-.,=:/", std::string(1, static_cast<char>(c)));
@@ -80,6 +89,10 @@ InputSet::InputSet(const Model& model, const RunOptions& options) : model_(model
         if (value.data && !(options.shapes.contains(input.name) && value.kind == ValueKind::Input)) {
             input.shape = value.data->shape();
             input.array = value.data->has_data() ? std::optional(*value.data) : std::nullopt;
+        }
+        if (needs_generating(input) &&
+            std::max(value.type.rank(), input.shape ? static_cast<int>(input.shape->size()) : 0) > kMaxRank) {
+            throw RunError(fmt::format("input {} has more than {} axes", quoted(input.name), kMaxRank));
         }
     }
     std::vector<std::string> unmatched;
@@ -156,7 +169,8 @@ void InputSet::infer() {
     const Users users(model_.top());
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
         const ValueId id = model_.top().inputs[at];
-        if (const int uses = inference.needs[at].sliced_uses; uses > 0 && uses == std::ssize(users.of(id))) {
+        if (const int uses = inference.needs[at].sliced_uses;
+            uses > 0 && uses == std::ssize(users.of(id)) && !inference.top[id].shape.empty()) {
             inference.sizes.set(inference.top[id].shape[0], inference.sizes.least(inference.top[id].shape[0]));
         }
     }
@@ -195,7 +209,8 @@ bool InputSet::guess_sizes(std::int64_t size) {
     }
     for (std::size_t at = 0; model_.family == Family::Onnx && at < inputs_.size(); ++at) {
         const Type& type = inputs_[at].value->type;
-        for (int axis = 0; needs_generating(inputs_[at]) && axis < type.rank(); ++axis) {
+        const bool is_open = needs_generating(inputs_[at]) && !inputs_[at].shape;
+        for (int axis = 0; is_open && axis < type.rank(); ++axis) {
             const SizeId open = inference_->top[model_.top().inputs[at]].shape[axis];
             if (Sizes& sizes = inference_->sizes; !sizes.value(open)) {
                 const std::string& symbol = (*type.shape)[axis].symbol;
@@ -236,7 +251,7 @@ std::int64_t InputSet::estimate_bytes(const Program& program, Slot slot) const {
         const auto size = inferred ? inference_->sizes.value(inference_->top[id].shape[axis]) : std::nullopt;
         bytes *= static_cast<double>(size.value_or(declared[axis].known() ? declared[axis].size : kExampleSize));
     }
-    return static_cast<std::int64_t>(std::min(bytes, 1e12));
+    return static_cast<std::int64_t>(std::fmin(bytes, 1e12));
 }
 
 void InputSet::generate(const Program& program, std::int64_t limit, std::optional<std::int64_t> integers) {
@@ -248,21 +263,20 @@ void InputSet::generate(const Program& program, std::int64_t limit, std::optiona
     const auto make = [&](Slot slot, const std::string& name, Recipe recipe) {
         recipe.dtype = program[slot].dtype;
         recipe.seed = Hash().add(options_.seed).add(name).add(slot.id).value();
-        const std::int64_t bytes =
-            checked_size(Dims(recipe.shape)) * static_cast<std::int64_t>(dtype_size(recipe.dtype));
+        const std::int64_t bytes = bytes_to_generate(name, recipe);
         limit -= bytes;
         if (limit < 0) {
             fail("generating {} needs {}, which is past the limit; --max-memory raises it", quoted(name),
                  format_bytes(bytes));
         }
         options_.progress.report("generating inputs");
-        arrays_[slot] = generate_array(recipe);
+        arrays_[slot] = generate_array(recipe, options_.progress);
         generated_integers_ = generated_integers_ || !is_float(recipe.dtype);
         generated_.push_back(shorten(printable(name), 40) + " " + to_string(arrays_[slot].type()));
     };
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
         const Input& input = inputs_[at];
-        if (input.array && is_array(input.array->type())) {
+        if (input.array && (is_array(input.array->type()) || is_supported(program[program.top.inputs[at]].dtype))) {
             arrays_[program.top.inputs[at]] = *input.array;
         } else if (needs_generating(input)) {
             const InputNeeds& needs = inference_->needs[at];

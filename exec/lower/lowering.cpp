@@ -28,9 +28,30 @@ const Type& type_at(const Graph& graph, const std::vector<ValueId>& values, std:
 
 }  // namespace
 
+std::size_t bytes_of(const Attribute& attribute) {
+    if (attribute.is_array()) {
+        return attribute.as_array().bytes().view.size();
+    }
+    std::size_t bytes = sizeof(double) + (attribute.is_text() ? attribute.as_text().size() : 0);
+    for (const Attribute& item : attribute.is_list() ? std::span(attribute.as_list()) : std::span<const Attribute>()) {
+        bytes += bytes_of(item);
+    }
+    return bytes;
+}
+
+/// A kernel may keep its own copy of what the attributes say.
+std::size_t bytes_for_each_use(const Node& node) {
+    std::size_t bytes = sizeof(Site) + (node.inputs.size() + node.outputs.size()) * sizeof(Slot);
+    for (const auto& [name, attribute] : node.attributes) {
+        bytes += bytes_of(attribute);
+    }
+    return bytes;
+}
+
 class GraphLowering {
 public:
-    GraphLowering(const Model& model, Lowered& result) : model_(model), result_(result), b_(result.program) {}
+    GraphLowering(const Model& model, Lowered& result, std::int64_t memory_limit, const Progress& progress)
+        : model_(model), result_(result), b_(result.program, memory_limit, progress) {}
 
     void lower_top() {
         Block& top = result_.program.top;
@@ -64,6 +85,7 @@ public:
             const auto site = static_cast<SiteId>(sites.size());
             sites.push_back({parent, first_number++, &graph, &node, slots_of(node.inputs)});
             b_.site = site;
+            b_.spend(bytes_for_each_use(node));
             Slots outputs = lower_node(Lowering(*this, b_, model_, graph, node, sites[site].inputs));
             for (std::size_t at = 0; at < outputs.size(); ++at) {
                 if (node.outputs[at] != kNone) {
@@ -102,7 +124,7 @@ private:
         try {
             if (convert != nullptr || (n.node.bodies.size() == 1 && n.node.bodies[0].kind == BodyKind::Call)) {
                 const std::size_t emitted = b_.steps_emitted();
-                Slots outputs = convert != nullptr ? (*convert)(n) : n.inline_body(0, n.from(0));
+                Slots outputs = convert != nullptr ? (*convert)(n) : n.inline_body(0, n.inputs);
                 return conform(n, std::move(outputs), emitted);
             }
         } catch (const Failure& failure) {
@@ -111,7 +133,8 @@ private:
             reason = error.what();
         }
         b_.site = site;
-        const bool follows_refusal = std::ranges::any_of(n.inputs, [&](Slot slot) { return is_untyped_result(slot); });
+        const bool follows_refusal =
+            std::ranges::any_of(inputs_of_site(), [&](Slot slot) { return is_untyped_result(slot); });
         if (reason.empty() || (!follows_refusal && result_.refusals.size() == refused_before)) {
             result_.refusals.push_back({site, reason});
         }
@@ -124,8 +147,11 @@ private:
         for (const ValueId id : n.node.outputs) {
             types.push_back(id != kNone ? slot_type(n.graph.values[id].type) : DType::Unknown);
         }
-        return b_.emit_unchecked({"refused", Reach::Refused}, n.inputs, types);
+        return b_.emit_unchecked({"refused", Reach::Refused}, inputs_of_site(), types);
     }
+
+    /// With the captures.
+    const Slots& inputs_of_site() const { return b_.program().sites[b_.site].inputs; }
 
     bool is_untyped_result(Slot slot) const {
         return b_.program()[slot].site != kNone && !is_supported(b_.program()[slot].dtype);
@@ -165,10 +191,6 @@ Slot Lowering::in(std::size_t position) const {
     return inputs[position];
 }
 
-Slots Lowering::from(std::size_t position) const {
-    return part(part(inputs, 0, node.explicit_inputs().size()), position);
-}
-
 const Type& Lowering::input_type(std::size_t position) const {
     return type_at(graph, node.inputs, position, "input");
 }
@@ -195,13 +217,13 @@ const Graph& Lowering::body_graph(std::size_t body) const {
 
 Slots Lowering::inline_body(std::size_t body, Slots arguments) const {
     const Graph& inner = body_graph(body);
-    std::size_t first_capture = node.explicit_inputs().size();
+    std::size_t first_capture = 0;
     std::size_t first_number = 0;
     for (std::size_t earlier = 0; earlier < body; ++earlier) {
         first_capture += node.bodies[earlier].captures;
         first_number += body_graph(earlier).nodes.size();
     }
-    return owner_.lower_graph(inner, std::move(arguments) + part(inputs, first_capture, node.bodies[body].captures),
+    return owner_.lower_graph(inner, std::move(arguments) + part(captures_, first_capture, node.bodies[body].captures),
                               static_cast<std::uint32_t>(first_number));
 }
 
@@ -216,9 +238,9 @@ void Converters::add_converter(std::string_view names, const Converter& convert)
     }
 }
 
-Lowered lower(const Model& model) {
+Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress) {
     Lowered result;
-    GraphLowering(model, result).lower_top();
+    GraphLowering(model, result, memory_limit, progress).lower_top();
     return result;
 }
 

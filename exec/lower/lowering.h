@@ -16,27 +16,27 @@ class GraphLowering;
 class Lowering {
 public:
     Lowering(GraphLowering& owner, Builder& builder, const Model& source_model, const Graph& source_graph,
-             const Node& source_node, Slots input_slots)
+             const Node& source_node, const Slots& input_slots)
         : b(builder),
           model(source_model),
           graph(source_graph),
           node(source_node),
           attributes(node.attributes),
-          inputs(std::move(input_slots)),
-          owner_(owner) {}
+          inputs(part(input_slots, 0, node.explicit_inputs().size())),
+          owner_(owner),
+          captures_(part(input_slots, inputs.size())) {}
 
     Builder& b;
     const Model& model;
     const Graph& graph;
     const Node& node;
     const Attributes& attributes;
-    /// With the captures of its bodies. None, and an input that is left out, are the default Slot.
+    /// Without the captures of its bodies. None, and an input that is left out, are the default Slot.
     const Slots inputs;
 
     Slot in(std::size_t position) const;
     Slot optional(std::size_t position) const { return position < inputs.size() ? inputs[position] : Slot(); }
-    /// The explicit inputs from this one on.
-    Slots from(std::size_t position) const;
+    Slots from(std::size_t position) const { return part(inputs, position); }
 
     /// What the file says of them.
     const Type& input_type(std::size_t position) const;
@@ -51,6 +51,7 @@ public:
 
 private:
     GraphLowering& owner_;
+    Slots captures_;
 };
 
 /// For the one parameter of every converter.
@@ -89,6 +90,7 @@ struct Lowered {
 };
 
 /// A node with no converter runs its Call body if it has one, and is refused otherwise.
-Lowered lower(const Model& model);
+/// Throws RunError when the program would not fit the limit, and Cancelled.
+Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress);
 
 }  // namespace opscope::exec

@@ -49,7 +49,7 @@ Slot power(N n) {
 
 Slot combine_all(N n, ScalarOp op, bool average = false) {
     n.in(0);
-    return map_wide(n.b, n.from(0), [&](V v) {
+    return map_wide(n.b, n.inputs, [&](V v) {
         Scalar result = v[0];
         for (std::size_t at = 1; at < v.size(); ++at) {
             result = compute(op, {result, v[at]});
@@ -128,7 +128,7 @@ void add_arithmetic(Converters& all) {
     all.add("Sign", [](N n) { return map(n.b, {n.in(0)}, [](V v) { return sign(v[0]); }); });
     all.add("IsNaN", [](N n) { return map(n.b, {n.in(0)}, [](V v) { return is_nan(v[0]); }); });
     all.add("IsInf", infinite);
-    all.add("Where", [](N n) { return map(n.b, Op::Select, n.from(0)); });
+    all.add("Where", [](N n) { return map(n.b, Op::Select, n.inputs); });
     all.add("Clip", clip);
     all.add("Cast", convert);
     all.add("CastLike", [](N n) { return cast(n.b, n.in(0), n.b.dtype(n.in(1))); });

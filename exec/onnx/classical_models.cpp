@@ -91,7 +91,7 @@ void for_each_pair(std::int64_t classes, const Visit& visit) {
 
 /// Class probabilities p from pairwise ones, by the second method of Wu, Lin and Weng (2004): minimises p'Qp
 /// one coordinate at a time. It stops as early as libsvm does, because results depend on that.
-void couple(std::span<double> p, const double* pairwise) {
+void couple(const Call& call, std::span<double> p, const double* pairwise) {
     const std::int64_t k = std::ssize(p);
     Reals q(p.size() * p.size());
     for_each_pair(k, [&](std::int64_t pair, std::int64_t i, std::int64_t j) {
@@ -102,6 +102,7 @@ void couple(std::span<double> p, const double* pairwise) {
     });
     const auto slope = [&](std::int64_t i) { return std::inner_product(p.begin(), p.end(), q.begin() + i * k, 0.0); };
     const auto excess = [&](std::int64_t i) {
+        call.throw_if_stopped();
         double level = 0;
         for (std::int64_t j = 0; j < k; ++j) {
             level += p[j] * slope(j);
@@ -134,10 +135,17 @@ Slot class_probabilities(N n, Slot decisions, std::int64_t classes) {
         require_shape(rows, {-1, classes * (classes - 1) / 2}, "the pairwise probabilities");
         auto* result = call.out(0, DType::Float64, {rows.dim(0), classes}).data<double>();
         for (std::int64_t row = 0; row < rows.dim(0); ++row) {
-            couple({result + row * classes, static_cast<std::size_t>(classes)},
+            couple(call, {result + row * classes, static_cast<std::size_t>(classes)},
                    rows.data<double>() + row * rows.dim(1));
         }
     });
+}
+
+/// For a table that can be far larger than the attributes that it is made from.
+Reals table_of_zeros(Builder& b, std::int64_t rows, std::int64_t columns) {
+    const auto size = static_cast<std::size_t>(checked_size({rows, columns}));
+    b.spend(size * sizeof(double));
+    return Reals(size);
 }
 
 /// The decision value of each pair of classes, which is positive for the first.
@@ -145,13 +153,13 @@ Slot pairwise_decisions(N n, const Integers& counts) {
     const std::int64_t classes = std::ssize(counts);
     const Reals coefficients = reals(n, "coefficients");
     Integers starts{0};
-    std::ranges::for_each(counts, [&](std::int64_t count) { starts.push_back(starts.back() + checked_size({count})); });
+    std::ranges::for_each(counts, [&](std::int64_t count) { starts.push_back(checked_sum(starts.back(), count)); });
     const std::int64_t vectors = starts.back();
     const std::int64_t pairs = classes * (classes - 1) / 2;
     if (std::ssize(coefficients) != checked_size({classes - 1, vectors}) || std::ssize(reals(n, "rho")) != pairs) {
         fail("its coefficients do not suit {} classes and {} support vectors", classes, vectors);
     }
-    Reals weights(static_cast<std::size_t>(vectors * pairs));
+    Reals weights = table_of_zeros(n.b, vectors, pairs);
     for_each_pair(classes, [&](std::int64_t pair, std::int64_t first, std::int64_t second) {
         for (const auto& [own, row] : {std::pair(first, second - 1), std::pair(second, first)}) {
             for (std::int64_t at = starts[own]; at < starts[own + 1]; ++at) {
@@ -166,7 +174,7 @@ Slot pairwise_decisions(N n, const Integers& counts) {
 
 Slot count_votes(Builder& b, Slot decisions, std::int64_t classes) {
     const std::int64_t pairs = classes * (classes - 1) / 2;
-    Reals ballots(static_cast<std::size_t>(pairs * classes));
+    Reals ballots = table_of_zeros(b, pairs, classes);
     for_each_pair(classes, [&](std::int64_t pair, std::int64_t first, std::int64_t second) {
         ballots[pair * classes + first] = 1;
         ballots[pair * classes + second] = -1;

@@ -28,11 +28,9 @@ Slot shape_empty_stack(N n, Slot stack, std::size_t body_output) {
 
 Slots loop_node(N n) {
     Builder& b = n.b;
-    const Slots given = n.from(0);
-    const Slots carried = part(given, std::min<std::size_t>(given.size(), 2));
-    const auto optional = [&](std::size_t at) { return at < given.size() ? given[at] : Slot(); };
+    const Slots carried = n.from(std::min<std::size_t>(n.inputs.size(), 2));
     const Slot yes = b.number(DType::Bool, 1);
-    Slots results = loop(b, optional(0), optional(1) ? optional(1) : yes, carried, [&](const Slots& inputs) {
+    Slots results = loop(b, n.optional(0), n.optional(1) ? n.in(1) : yes, carried, [&](const Slots& inputs) {
         return n.inline_body(0, Slots{inputs[0], yes} + part(inputs, 1));
     });
     for (std::size_t at = carried.size(); at < results.size(); ++at) {
@@ -88,7 +86,7 @@ Slots scan_once(N n, const Slots& inputs) {
 
 Slots scan_node(N n) {
     if (n.node.opset >= 9) {
-        return scan_once(n, n.from(0));
+        return scan_once(n, n.inputs);
     }
     // In opset 8, everything has a leading batch axis.
     refuse_inputs(n, {0});

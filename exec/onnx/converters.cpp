@@ -18,7 +18,7 @@ const Converter* find_onnx_converter(const Node& node) {
         return all;
     }();
     static const Converter kFunction = [](const Lowering& n) {
-        Slots arguments = n.from(0);
+        Slots arguments = n.inputs;
         arguments.resize(std::max(arguments.size(), n.body_graph().inputs.size()));  // the last ones may be left out
         return n.inline_body(0, arguments);
     };

@@ -46,6 +46,7 @@ Integers suppress(const Call& call, const float* boxes, std::span<const float> s
     std::ranges::stable_sort(candidates, std::greater(), [&](std::int64_t at) { return scores[at]; });
     Integers kept;
     for (auto next = candidates.begin(); next != candidates.end() && std::ssize(kept) < most; ++next) {
+        call.throw_if_stopped();
         const Box box(boxes + 4 * *next, centred);
         if (std::ranges::none_of(kept, [&](auto at) {
                 return box.overlap({boxes + 4 * at, centred}) > most_overlap;
@@ -88,13 +89,15 @@ struct Alignment {
 /// The pixels that one bin's samples mix along one axis, with their weights: two for each sample.
 using Mix = std::vector<std::pair<std::int64_t, double>>;
 
-std::vector<Mix> mixes_along(const Alignment& how, int axis, double from, double to, std::int64_t size) {
+std::vector<Mix> mixes_along(const Call& call, const Alignment& how, int axis, double from, double to,
+                             std::int64_t size) {
     const double length = std::max((to - from) * how.scale, how.half_pixel ? 0.0 : 1.0);
     const double step = length / static_cast<double>(how.bins[axis]);
     const double samples = how.samples > 0 ? static_cast<double>(how.samples) : std::ceil(static_cast<float>(step));
     if (!(samples <= 1 << 14)) {
         fail("a bin would need {} samples along one side", samples);
     }
+    call.require_room({how.bins[axis], 2 * static_cast<std::int64_t>(std::max(samples, 1.0))}, sizeof(Mix::value_type));
     const auto last = static_cast<double>(size - 1);
     std::vector<Mix> mixes(static_cast<std::size_t>(how.bins[axis]));
     double start = from * how.scale - (how.half_pixel ? 0.5 : 0);
@@ -112,9 +115,11 @@ std::vector<Mix> mixes_along(const Alignment& how, int axis, double from, double
     return mixes;
 }
 
-double pool_bin(const double* plane, std::int64_t width, const Mix& down, const Mix& across, bool maximum) {
+double pool_bin(const Call& call, const double* plane, std::int64_t width, const Mix& down, const Mix& across,
+                bool maximum) {
     double result = maximum && !down.empty() && !across.empty() ? -kInfinity : 0;
     for (const auto& [row, row_weight] : down) {
+        call.throw_if_stopped();
         for (const auto& [column, column_weight] : across) {
             const double term = plane[row * width + column] * row_weight * column_weight;
             result = maximum ? std::max(result, term) : result + term;
@@ -132,13 +137,13 @@ void run_roi_align(Call& call, const Alignment& how) {
     auto* next = result.data<double>();
     for (std::int64_t at = 0; at < regions.dim(0) && result.size() > 0; ++at) {
         const Tensor image = x.at(call.in(2).integer(at));
-        const auto rows = mixes_along(how, 0, regions.real(4 * at + 1), regions.real(4 * at + 3), x.dim(2));
-        const auto columns = mixes_along(how, 1, regions.real(4 * at), regions.real(4 * at + 2), x.dim(3));
+        const auto rows = mixes_along(call, how, 0, regions.real(4 * at + 1), regions.real(4 * at + 3), x.dim(2));
+        const auto columns = mixes_along(call, how, 1, regions.real(4 * at), regions.real(4 * at + 2), x.dim(3));
         for (std::int64_t channel = 0; channel < x.dim(1); ++channel) {
             const double* plane = image.at(channel).data<double>();
             for (const Mix& down : rows) {
                 next = std::ranges::transform(columns, next, [&](const Mix& across) {
-                           return pool_bin(plane, x.shape()[3], down, across, how.maximum);
+                           return pool_bin(call, plane, x.shape()[3], down, across, how.maximum);
                        }).out;
             }
         }

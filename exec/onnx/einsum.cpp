@@ -57,7 +57,9 @@ Equation parse_equation(const std::string& written) {
     const auto is_term = [&](const std::string& term) {
         return std::ranges::count_if(term, is_letter) + (contains(term, ".") ? 1 : 0) == std::ssize(term);
     };
-    if (!is_term(equation.output) || !std::ranges::all_of(equation.inputs, is_term)) {
+    const auto is_repeated = [&](char letter) { return std::ranges::count(equation.output, letter) > 1; };
+    if (!is_term(equation.output) || std::ranges::any_of(equation.output, is_repeated) ||
+        !std::ranges::all_of(equation.inputs, is_term)) {
         fail("{} is not an equation", quoted(written));
     }
     return equation;
@@ -133,7 +135,7 @@ private:
                 strides[to] += moves ? operand.tensor.strides()[from] : 0;
             }
         }
-        checked_size(sizes_of(labels));
+
         return operand.tensor.restrided(sizes_of(labels), strides);
     }
 
@@ -163,7 +165,7 @@ Slot einsum(N n) {
     Builder& b = n.b;
     Equation equation = parse_equation(n.attributes.text("equation"));
     const DType work = product_type(b.dtype(n.in(0)));
-    Slots inputs = cast(b, n.from(0), work);
+    Slots inputs = cast(b, n.inputs, work);
     if (equation.inputs.size() != inputs.size()) {
         fail("the equation has {} operands, and the node has {}", equation.inputs.size(), inputs.size());
     }

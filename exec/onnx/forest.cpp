@@ -83,6 +83,7 @@ void run_forest(Call& call, const Forest& forest) {
     std::ranges::fill(scores, extreme ? NAN : 0);
     for (const std::int64_t root : forest.roots) {
         for (std::int64_t sample = 0; sample < count; ++sample) {
+            call.throw_if_stopped();
             const Forest::Node* node = &forest.nodes[root];
             while (node->test != Test::Leaf) {
                 node =

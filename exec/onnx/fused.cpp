@@ -10,7 +10,7 @@ namespace opscope::exec::onnx {
 namespace {
 
 Slot biased_gelu(N n) {
-    Slots inputs = n.from(0);
+    Slots inputs = n.inputs;
     std::erase(inputs, Slot());
     n.in(0);
     return map_wide(n.b, inputs, [&](V v) { return gelu(v.size() > 1 ? v[0] + v[1] : v[0], n.node.op == "FastGelu"); });

@@ -134,12 +134,13 @@ void run_rank_rows(Call& call) {
         return std::ranges::lexicographical_compare(
             row(first), row(second), [](double x, double y) { return x < y || (std::isnan(y) && !std::isnan(x)); });
     };
+    auto* result = call.out(0, DType::Int64, {rows.dim(0)}).data<std::int64_t>();
     std::map<std::int64_t, std::int64_t, decltype(before)> ranks(before);
     for (std::int64_t at = 0; at < rows.dim(0); ++at) {
+        call.throw_if_stopped();
         ranks.emplace(at, 0);
     }
     std::ranges::for_each(ranks, [rank = std::int64_t{0}](auto& entry) mutable { entry.second = rank++; });
-    auto* result = call.out(0, DType::Int64, {rows.dim(0)}).data<std::int64_t>();
     for (std::int64_t at = 0; at < rows.dim(0); ++at) {
         result[at] = ranks.at(at);
     }

@@ -69,10 +69,11 @@ Slot slice(N n) {
                        attribute_or_input(n, "axes", 3), n.optional(4)};
     return view(n.b, n.in(0), bounds, [](Call& call) {
         Tensor x = call.in(0);
-        for (std::int64_t at = 0, count = call.in(1).size(); at < count; ++at) {
+        const Dims starts = call.in(1).to_dims();
+        for (int at = 0; at < starts.size(); ++at) {
             const int axis = checked_axis(call.has(3) ? call.in(3).integer(at) : at, x.rank());
             // Unlike Python, ONNX moves a start before the first element onto it, whatever the direction.
-            const std::int64_t start = std::max(call.in(1).integer(at), -x.shape()[axis]);
+            const std::int64_t start = std::max(starts[at], -x.shape()[axis]);
             x = slice_axis(x, axis, start, call.in(2).integer(at), call.has(4) ? call.in(4).integer(at) : 1);
         }
         return x;
@@ -90,7 +91,7 @@ Slot tile_node(N n) {
     if (!n.optional(2)) {
         return tile(n.b, n.in(0), n.in(1));
     }
-    const Slot repeats = compute_shape(n.b, n.from(0), "sh", [](Call& call) {
+    const Slot repeats = compute_shape(n.b, n.inputs, "sh", [](Call& call) {
         Dims counts = Dims::filled(call.in(0).rank(), 1);
         counts[checked_axis(call.in(2).integer(), counts.size())] = call.in(1).integer();
         return counts;
@@ -136,7 +137,7 @@ void add_layout(Converters& all) {
     all.add("Slice", slice);
     all.add("Split", split_node);
     all.add("Concat", [](N n) {
-        return concatenate(n.b, cast(n.b, n.from(0), n.b.dtype(n.in(0))), n.b.integer(n.attributes.integer("axis", 1)));
+        return concatenate(n.b, cast(n.b, n.inputs, n.b.dtype(n.in(0))), n.b.integer(n.attributes.integer("axis", 1)));
     });
     all.add("Expand", [](N n) { return broadcast_to(n.b, n.in(0), n.in(1), true); });
     all.add("Tile", tile_node);

@@ -126,6 +126,7 @@ struct Taps {
         indices.allocate(host, DType::Int64, {count, axis.output});
         weights.allocate(host, dtype == DType::Float64 ? dtype : DType::Float32, indices.shape());
         const auto last = static_cast<double>(axis.input - 1);
+        host.require_room(count * std::int64_t{sizeof(double)});
         Reals shares(static_cast<std::size_t>(count));
         for (std::int64_t at = 0; at < axis.output; ++at) {
             const double source = axis.source(how.transform, at);

@@ -75,6 +75,7 @@ struct Sampler {
         const std::int64_t points = space.product();
         std::vector<Tap> taps;
         for (std::int64_t at = 0; at < x.dim(0) * points; ++at) {
+            call.throw_if_stopped();
             taps.assign(1, {at / points * x.strides()[0], 1});
             for (int axis = 0; axis < axes; ++axis) {  // the grid lists the last axis first
                 const std::int64_t pixels = x.dim(-1 - axis);
@@ -82,6 +83,7 @@ struct Sampler {
                        x.strides()[axes + 1 - axis]);
             }
             for (std::int64_t channel = 0; channel < channels; ++channel) {
+                call.throw_if_stopped();
                 result[(at / points * channels + channel) * points + at % points] = mix(taps, x, channel);
             }
         }
@@ -117,6 +119,7 @@ void run_deformed_unfold(Call& call, const Window& window, std::int64_t groups) 
         const std::int64_t point = at % points;
         const std::int64_t element = at / points % size;
         const std::int64_t group = at / points / size;  // counts through the batch
+        call.throw_if_stopped();
         taps.assign(1, {group / groups * x.strides()[0], mask ? mask.data<double>()[at] : 1});
         for (const int axis : {1, 2}) {
             const std::int64_t output = axis == 1 ? point / s.output[2] : point % s.output[2];

@@ -21,7 +21,7 @@ Slot make(N n, Form form, const Slots& parts) {
 
 bool has_form(const Builder& b, Slot value, Form form) {
     const Slots& parts = b.program()[value].parts;
-    return !parts.empty() && b.constant_integers(parts[0], "form")[0] == static_cast<std::int64_t>(form);
+    return !parts.empty() && nth(b.constant_integers(parts[0], "form"), 0) == static_cast<std::int64_t>(form);
 }
 
 Slots contents(N n, Form form = Form::List) {
@@ -45,6 +45,8 @@ std::int64_t position(N n, std::size_t input, std::int64_t size, std::int64_t la
 Integers cuts(const Call& call) {
     const std::int64_t size = call.in(0).dim(call.in(2).integer());
     const bool listed = call.has(1) && call.in(1).rank() > 0;
+    const std::int64_t each = call.has(1) && !listed ? std::max<std::int64_t>(call.in(1).integer(), 1) : 1;
+    call.require_room({listed ? call.in(1).size() : size / each}, sizeof(std::int64_t));
     Integers starts{0};
     while (listed ? std::ssize(starts) <= call.in(1).size() : starts.back() < size) {
         const std::int64_t length = call.has(1) ? call.in(1).integer(listed ? std::ssize(starts) - 1 : 0) : 1;
@@ -72,7 +74,7 @@ Tensor piece(Call& call) {
 Slot element(N n) {
     if (has_form(n.b, n.in(0), Form::Pieces)) {
         const Slots parts = contents(n, Form::Pieces);
-        return view(n.b, parts[0], part(parts, 1) + Slots{n.in(1)}, piece);
+        return view(n.b, nth(parts, 0), part(parts, 1) + Slots{n.in(1)}, piece);
     }
     const Slots items = contents(n);
     return items[position(n, 1, std::ssize(items), std::ssize(items) - 1)];
@@ -106,7 +108,7 @@ Slots optional_contents(N n) {
 
 void add_sequences(Converters& all) {
     all.add("SequenceEmpty SequenceConstruct Optional", [](N n) {
-        Slots items = n.from(0);
+        Slots items = n.inputs;
         std::erase(items, Slot());
         return make(n, Form::List, items);
     });

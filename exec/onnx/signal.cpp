@@ -16,7 +16,8 @@ constexpr double kTurn = 2 * std::numbers::pi;
 class Fourier {
 public:
     /// `roots` and `scratch` are as long as the signals.
-    Fourier(std::span<Complex> roots, Complex* scratch, bool inverse) : roots_(roots), scratch_(scratch) {
+    Fourier(const Call& call, std::span<Complex> roots, Complex* scratch, bool inverse)
+        : call_(call), roots_(roots), scratch_(scratch) {
         for (std::size_t at = 0; at < roots.size(); ++at) {
             roots[at] = std::polar(
                 1.0, (inverse ? kTurn : -kTurn) * static_cast<double>(at) / static_cast<double>(roots.size()));
@@ -39,6 +40,7 @@ public:
             transform(result + piece * each, signal + piece * stride, stride * factor);
         }
         for (std::size_t at = 0; at < length; ++at) {
+            call_.throw_if_stopped();  // a prime length takes its square in steps
             scratch_[at] = result[at % each];
             for (std::size_t piece = 1; piece < factor; ++piece) {
                 scratch_[at] += result[piece * each + at % each] * roots_[piece * at % length * stride];
@@ -48,6 +50,7 @@ public:
     }
 
 private:
+    const Call& call_;
     std::span<Complex> roots_;
     Complex* scratch_;
 };
@@ -73,7 +76,8 @@ struct Transform {
         const Tensor work = call.make(DType::Float64, {4, length, 2});
         auto* signal = work.data<Complex>();
         Complex* spectrum = signal + length;
-        const Fourier fourier({signal + 2 * length, static_cast<std::size_t>(length)}, signal + 3 * length, inverse);
+        const Fourier fourier(call, {signal + 2 * length, static_cast<std::size_t>(length)}, signal + 3 * length,
+                              inverse);
         auto* next = result.data<double>();
         for (std::int64_t row = 0; row < x.shape().product(0, last); ++row) {
             for (std::int64_t at = 0; at < length; ++at) {
@@ -137,7 +141,7 @@ Slot cosine_window(N n, double a, double b, double c) {
 Slot mel_weight_matrix(N n) {
     Builder& b = n.b;
     const Slot bins = map(b, {n.in(1)}, [](V v) { return v[0] / v[0].like(2) + 1; });
-    const Slots parameters = cast(b, part(n.from(0), 0, 5), DType::Float64);
+    const Slots parameters = cast(b, part(n.inputs, 0, 5), DType::Float64);
     return map(b, parameters + Slots{counting(b, n.in(0)), expand_dims(b, counting(b, bins), {1})}, [&](V v) {
         const auto mel = [](Scalar hertz) { return compute(ScalarOp::Log1p, {hertz * (1.0 / 700)}); };
         const auto corner = [&](double number) {

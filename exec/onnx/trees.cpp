@@ -126,7 +126,11 @@ Slots classifier(N n) {
 Slot ensemble(N n) {
     Forest forest{read_nodes(n, n.attributes.integers("nodes_modes"), "nodes_splits"),
                   n.attributes.integers("tree_roots"), n.attributes.integer("n_targets", 1)};
-    forest.aggregate = static_cast<Forest::Aggregate>(checked_axis(n.attributes.integer("aggregate_function", 1), 4));
+    const std::int64_t aggregate = n.attributes.integer("aggregate_function", 1);
+    if (aggregate < 0 || aggregate > static_cast<int>(Forest::Aggregate::Max)) {
+        fail("there is no kernel for aggregate_function {}", aggregate);
+    }
+    forest.aggregate = static_cast<Forest::Aggregate>(aggregate);
     const std::size_t rows = forest.nodes.size();
     const std::array ends{column(n, "nodes_falseleafs", rows), column(n, "nodes_trueleafs", rows)};
     const Reals members = reals(n, "membership_values");

@@ -64,6 +64,7 @@ Slots emit_map(Builder& b, Slots inputs, Slot shape, const Formulas& formulas) {
         inputs.push_back(shape);
     }
     ScalarProgram program = scalars.finish(formulas(arguments));
+    b.spend(program.instructions.size() * sizeof(Instruction));
     std::vector<DType> types;
     for (std::size_t at = 0; at < program.outputs.size(); ++at) {
         types.push_back(program.output_type(at));

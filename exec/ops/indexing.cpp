@@ -163,10 +163,11 @@ void run_repeated_positions(Call& call) {
     const Tensor repeats = call.in(1).broadcast_to({length});
     std::int64_t total = 0;
     for (std::int64_t at = 0; at < length; ++at) {
-        total = checked_size({total + checked_size({repeats.integer(at)})});
+        total = checked_sum(total, repeats.integer(at));
+        call.throw_if_stopped();
     }
     auto* next = call.out(0, DType::Int64, {total}).data<std::int64_t>();
-    for (std::int64_t at = 0; at < length; ++at) {
+    for (std::int64_t at = 0; at < length && total > 0; ++at) {
         next = std::fill_n(next, repeats.integer(at), at);
     }
 }

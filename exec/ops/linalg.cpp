@@ -86,7 +86,7 @@ void refuse(const Tensor& result, OnSingular on_singular, std::string_view what)
 /// Of a row-major matrix.
 void clear_other_triangle(const Tensor& a, bool keep_lower) {
     const std::int64_t columns = a.dim(1);
-    for (std::int64_t row = 0; row < a.dim(0); ++row) {
+    for (std::int64_t row = 0; row < a.dim(0) && columns > 0; ++row) {
         const std::int64_t first = keep_lower ? std::min(row + 1, columns) : 0;
         const std::int64_t last = keep_lower ? columns : std::min(row, columns);
         std::fill(a.data() + (row * columns + first) * a.item_size(), a.data() + (row * columns + last) * a.item_size(),

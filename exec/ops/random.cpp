@@ -16,11 +16,13 @@ class Engine {
 public:
     using result_type = std::uint64_t;
 
-    explicit Engine(std::uint64_t seed) : state_(seed) {}
+    Engine(std::uint64_t seed, const Progress& progress) : state_(seed), progress_(progress) {}
     static constexpr result_type min() { return 0; }
     static constexpr result_type max() { return ~result_type{0}; }
 
+    /// Throws Cancelled when the user has asked to stop, since one sample may take any number of these.
     result_type operator()() {
+        progress_.throw_if_stopped();
         std::uint64_t bits = state_ += 0x9E3779B97F4A7C15ULL;
         bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9ULL;
         bits = (bits ^ bits >> 27U) * 0x94D049BB133111EBULL;
@@ -54,6 +56,7 @@ public:
 
 private:
     std::uint64_t state_;
+    const Progress& progress_;
     std::normal_distribution<double> normal_;
 };
 
@@ -151,7 +154,7 @@ Engine advance(Call& call, std::array<std::uint64_t, 2>& own) {
     }
     ++state[1];
     std::ranges::copy(state, call.out(0, kRandomStateType, {2}).data<std::uint64_t>());
-    return Engine(Hash().add(call.runtime().seed).add(state[0]).add(state[1]).value());
+    return {Hash().add(call.runtime().seed).add(state[0]).add(state[1]).value(), call.runtime().progress};
 }
 
 class DrawKernel {

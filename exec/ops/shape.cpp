@@ -45,7 +45,7 @@ void run_concatenate(Call& call) {
     Dims shape = call.in(1).shape();
     for (std::size_t at = 2; at < call.inputs(); ++at) {
         Dims other = call.in(at).shape();
-        shape[axis] += other[axis];
+        shape[axis] = checked_sum(shape[axis], call.in(at).dim(axis));
         other[axis] = shape[axis];
         if (other != shape) {
             fail("cannot join shapes {} and {} along axis {}", to_string(call.in(1).shape()),
@@ -126,8 +126,9 @@ Slot copy(Builder& b, Slot x) {
 Slot check(Builder& b, Slot x, const Slots& conditions, std::string message) {
     return view(b, x, conditions, [message = std::move(message)](Call& call) {
         for (std::size_t at = 1; at < call.inputs(); ++at) {
-            for (std::int64_t position = 0, count = call.in(at).size(); position < count; ++position) {
-                if (call.in(at).real(position) == 0) {
+            const Tensor condition = call.in(at).without_repeats();
+            for (std::int64_t position = 0, count = condition.size(); position < count; ++position) {
+                if (condition.real(position) == 0) {
                     fail("{}", message);
                 }
             }

@@ -38,6 +38,7 @@ void run_sort(Call& call) {
     with_number_type(rows.dtype(), [&]<class T>(T) {
         const std::int64_t length = rows.shape()[last];
         for (std::int64_t at = 0; at < rows.size(); at += length) {
+            call.throw_if_stopped();
             std::sort(rows.data<T>() + at, rows.data<T>() + at + length, NanLast());
         }
     });
@@ -82,6 +83,7 @@ Slot argsort(Builder& b, Slot x, Slot axis, bool descending) {
         with_number_type(rows.dtype(), [&]<class T>(T) {
             const std::int64_t length = rows.shape()[last];
             for (std::int64_t at = 0; at < rows.size(); at += length) {
+                call.throw_if_stopped();
                 order_positions({order.data<std::int64_t>() + at, static_cast<std::size_t>(length)},
                                 rows.data<T>() + at, descending);
             }

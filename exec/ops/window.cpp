@@ -100,7 +100,7 @@ public:
     void to_images(const Tensor& images, const Tensor& filters, const Tensor& gradient) const {
         require_gradient(gradient);
         const Tensor columns = call_.make(images.dtype(), {groups_, depth_, Sliding::volume(sliding_.output)});
-        for (std::int64_t image = 0; image < batch_; ++image) {
+        for (std::int64_t image = 0; image < batch_ && images.size() > 0; ++image) {
             multiply(call_, columns, weights(filters).matrix_transposed(),
                      as_groups(gradient.sliced(0, image, 1), filters_));
             call_.backend().fold(sliding_, images.at(image), columns);

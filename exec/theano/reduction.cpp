@@ -73,7 +73,8 @@ Slot convert_reduce(N n) {
     if (n.attributes.has("pre_scalar_op")) {
         x = map(n.b, {x}, [&](const Scalars& v) {
             return n.node.body(BodyKind::Scalar) != nullptr
-                       ? evaluate_scalar_graph(v[0].builder(), n.model, n.body_graph(), v, n.body_graph().outputs).at(0)
+                       ? nth(evaluate_scalar_graph(v[0].builder(), n.model, n.body_graph(), v, n.body_graph().outputs),
+                             0)
                        : apply_scalar_op(n.attributes.text("pre_scalar_op"), {}, v, v[0].dtype());
         });
     }

@@ -78,7 +78,7 @@ Slot convert_extract_diag(N n) {
 Slot make_diagonal(N n, std::int64_t offset, std::int64_t first_axis, std::int64_t second_axis) {
     const auto run = [=](Call& call) {
         const Tensor& values = call.in(0);
-        const std::int64_t size = checked_size({values.dim(-1) + std::max(offset, -offset)});
+        const std::int64_t size = checked_sum(values.dim(-1), std::max(offset, -offset));
         const unsigned mask = axis_mask(std::array{first_axis, second_axis}, values.rank() + 1);
         Dims shape = values.shape().part(0, values.rank() - 1);
         for (int axis = 0; axis <= values.rank(); ++axis) {
@@ -117,7 +117,7 @@ Slot convert_block_diagonal(N n) {
     const auto run = [dtype = n.output_dtype()](Call& call) {
         Dims shape{0, 0};
         for (std::size_t at = 0; at < call.inputs(); ++at) {
-            shape = {shape[0] + call.in(at).dim(0), shape[1] + call.in(at).dim(1)};
+            shape = {checked_sum(shape[0], call.in(at).dim(0)), checked_sum(shape[1], call.in(at).dim(1))};
         }
         call.clear(call.out(0, dtype, shape));
         Dims corner{0, 0};

@@ -31,10 +31,12 @@ std::string find_non_finite(Machine& machine, Slot slot) {
     if (!machine[slot] || !is_float(machine[slot].dtype())) {
         return {};
     }
-    const Tensor value = flattened(on_host(machine, machine[slot]));
+    const Tensor distinct = machine[slot].without_repeats();
+    const Tensor value = flattened(on_host(machine, distinct));
     for (std::int64_t at = 0, count = value.size(); at < count; ++at) {
+        machine.progress.throw_if_stopped();
         if (const double element = value.real(at); !std::isfinite(element)) {
-            const Dims& shape = machine[slot].shape();
+            const Dims& shape = distinct.shape();
             return (std::isnan(element) ? "NaN"
                     : element > 0       ? "inf"
                                         : "-inf") +
@@ -76,6 +78,8 @@ void compare(const Tensor& device, const Tensor& host, double input_scale) {
 /// Lets a kernel without bodies run on other values.
 class Replay final : public Runtime {
 public:
+    using Runtime::Runtime;
+
     void run_body(const Step& /*owner*/, const Block& /*body*/) override { fail("a replayed kernel has a body"); }
     Tensor transfer(const Tensor& tensor) override { return tensor; }
     void report_progress(std::int64_t /*done*/, std::int64_t /*total*/) override {}
@@ -116,7 +120,7 @@ void DeviceCheck::after(const Step& step) {
         copies_[input.id] = on_host(machine_, machine_[input]);
         scale = std::max(scale, largest_magnitude(copies_[input.id]));
     }
-    Replay replay;
+    Replay replay(machine_.progress);
     replay.values = copies_.data();
     replay.host_memory = &host_.memory();
     replay.watched = true;

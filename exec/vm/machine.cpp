@@ -120,11 +120,12 @@ private:
     const Block& block_;
 };
 
-Machine::Machine(const Program& program, Backend& host, Accelerator* device, const Progress& progress, bool gc)
-    : program_(program),
+Machine::Machine(const Program& program, Backend& host, Accelerator* device, const Progress& run_progress, bool gc)
+    : Runtime(run_progress),
+      program_(program),
       host_(host),
       device_(device),
-      progress_(progress),
+
       gc_(gc),
       values_(program.slots.size()),
       producers_(values_.size()),
@@ -154,6 +155,11 @@ void Machine::call(std::span<Hook* const> hooks) {
             throw;
         }
         throw StepFailure(failure.what(), *current_);
+    } catch (const std::bad_alloc&) {
+        if (current_ == nullptr) {
+            throw;
+        }
+        throw StepFailure("the machine is out of memory", *current_);
     }
     interrupted_ = false;
 }
@@ -184,7 +190,7 @@ void Machine::run_block(const Block& block) {
 }
 
 void Machine::run_step(const Step& step, std::uint64_t expiring) {
-    progress_.throw_if_stopped();
+    progress.throw_if_stopped();
     current_ = &step;
     if (device_ != nullptr) {
         device_->current_step = step.id;
@@ -226,10 +232,10 @@ Tensor Machine::transfer(const Tensor& tensor) {
 
 void Machine::report_progress(std::int64_t done, std::int64_t total) {
     constexpr std::int64_t kEvery = 16;
-    progress_.throw_if_stopped();
+    progress.throw_if_stopped();
     if (watched && done % kEvery == kEvery - 1) {
-        progress_.report("first call, in a loop",
-                         total > 0 ? static_cast<double>(done) / static_cast<double>(total) : -1);
+        progress.report("first call, in a loop",
+                        total > 0 ? static_cast<double>(done) / static_cast<double>(total) : -1);
     }
 }
 

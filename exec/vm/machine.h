@@ -31,7 +31,7 @@ public:
 class Machine final : public Runtime {
 public:
     /// `device` is null for a run on the CPU. Without `gc`, a lazy block frees nothing early.
-    Machine(const Program& program, Backend& host, Accelerator* device, const Progress& progress, bool gc);
+    Machine(const Program& program, Backend& host, Accelerator* device, const Progress& run_progress, bool gc);
 
     /// Sets a value that lasts, such as a constant, or an input for the next call.
     Tensor& operator[](Slot slot) { return values_[slot.id]; }
@@ -60,7 +60,6 @@ private:
     const Program& program_;
     Backend& host_;
     Accelerator* device_;
-    const Progress& progress_;
     bool gc_;
     std::vector<Tensor> values_;
     std::span<Hook* const> hooks_;

@@ -1,5 +1,7 @@
 #include "exec/vm/session.h"
 
+#include <set>
+
 #include <unistd.h>
 
 #include "exec/vm/reports.h"
@@ -39,10 +41,21 @@ Session::Session(const Model& model, const Program& program, const RunOptions& o
     }
 }
 
-Tensor Session::materialize(Slot slot, const Array& array) {
+/// Kernels trust the types that lowering gave them, so this is where a file's arrays are held to those.
+Tensor Session::materialize(Slot slot) {
     std::ranges::for_each(memories_, [&](Memory* memory) { memory->set_owner(slot.id); });
-    const Tensor value = Tensor::of_array(host_memory_, array);
-    return program_[slot].place == Place::Device ? machine_.transfer(value) : value;
+    const SlotInfo& info = program_[slot];
+    try {
+        const Array& array = inputs_->array(info.copy_of ? info.copy_of : slot);
+        if (is_supported(info.dtype) && array.dtype() != info.dtype) {
+            fail("it is declared as {}, and holds {}", dtype_name(info.dtype), dtype_name(array.dtype()));
+        }
+        const Tensor value = Tensor::of_array(host_memory_, array);
+        return info.place == Place::Device ? machine_.transfer(value) : value;
+    } catch (const Failure& failure) {
+        throw RunError(fmt::format("{} {} cannot be loaded: {}", slot_kind(program_, slot),
+                                   slot_label(model_, program_, slot), failure.what()));
+    }
 }
 
 void Session::load(const InputSet& inputs) {
@@ -50,9 +63,8 @@ void Session::load(const InputSet& inputs) {
     recorder_ = std::make_unique<Recorder>(program_, machine_, memories_, options_.progress);
     calls_ = 0;
     const auto load_constant = [&](Slot slot) {
-        const SlotInfo& info = program_[slot];
-        if (info.is_constant() && !machine_[slot]) {
-            machine_[slot] = materialize(slot, inputs.array(info.copy_of ? info.copy_of : slot));
+        if (program_[slot].is_constant() && !machine_[slot]) {
+            machine_[slot] = materialize(slot);
         }
     };
     std::ranges::for_each(program_.top.outputs, load_constant);
@@ -70,7 +82,7 @@ void Session::restart() {
         const Slot slot = program_.top.inputs[at];
         arguments_[at].reset();
         if (inputs_->has(slot)) {
-            arguments_[at] = materialize(slot, inputs_->array(slot));
+            arguments_[at] = materialize(slot);
         }
         // The file's own bytes are never written, so a variable that is updated in place starts from a copy.
         if (Tensor& value = arguments_[at];
@@ -132,19 +144,33 @@ void Session::call(std::initializer_list<Hook*> hooks) {
     apply_updates();
 }
 
+/// One copy of what is alive is free of the limit. What broadcasts and repeated outputs add to that is not.
+std::vector<Array> Session::copy_outputs() {
+    std::vector<Array> outputs;
+    std::set<const Storage*> copied;
+    std::int64_t excess = 0;
+    for (const Slot slot : program_.top.outputs) {
+        const Tensor& value = machine_[slot];
+        try {
+            if (!value) {
+                fail("it is not an array");
+            }
+            excess += value.bytes() - (copied.insert(value.storage()).second ? value.storage()->bytes : 0);
+            host_memory_.require_room(excess);
+            outputs.push_back((value.on_device() ? machine_.transfer(value) : value).to_array());
+        } catch (const Failure& failure) {
+            throw RunError(fmt::format("output {} of the graph cannot be kept: {}", outputs.size(), failure.what()));
+        }
+    }
+    return outputs;
+}
+
 std::vector<Array> Session::first_call(Hook& hook) {
     start_call();
     hooks_.insert(hooks_.end(), {recorder_.get(), &hook});
     std::ranges::for_each(program_.top.inputs, [&](Slot input) { recorder_->note(input); });
     run_machine();
-    std::vector<Array> outputs;
-    for (const Slot slot : program_.top.outputs) {
-        const Tensor& value = machine_[slot];
-        if (!value) {
-            fail("output {} of the graph is not an array", outputs.size());
-        }
-        outputs.push_back((value.on_device() ? machine_.transfer(value) : value).to_array());
-    }
+    std::vector<Array> outputs = copy_outputs();
     apply_updates();
     return outputs;
 }

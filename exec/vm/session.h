@@ -33,7 +33,8 @@ public:
     std::int64_t compared_steps() const { return device_check_.compared(); }
 
 private:
-    Tensor materialize(Slot slot, const Array& array);
+    Tensor materialize(Slot slot);
+    std::vector<Array> copy_outputs();
     void start_call();
     void run_machine();
     void apply_updates();
