@@ -123,7 +123,7 @@ RunResult exec::run_on(const Model& model, const RunOptions& options, std::uniqu
 }
 
 std::vector<ShapeRequest> missing_shapes(const Model& model, const RunOptions& options) {
-    return exec::InputSet(model, options).missing_shapes();
+    return exec::InputSet(model, options).missing_shapes().requests;
 }
 
 }  // namespace opscope

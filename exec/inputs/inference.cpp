@@ -56,8 +56,9 @@ Facts Inference::declared(const Value& value) {
         }
     }
     if (constant && is_integer(type.dtype) && value.data->is_numeric() && value.data->size() <= kLongestShape) {
-        std::ranges::for_each(value.data->integers(),
-                              [&](std::int64_t number) { facts.elements.push_back(sizes.make(number)); });
+        std::ranges::for_each(value.data->integers(), [&](std::int64_t number) {
+            facts.elements.push_back(number < 0 ? Sizes::kAny : sizes.make(number));
+        });
     }
     return facts;
 }
@@ -81,6 +82,8 @@ std::vector<Facts> Inference::infer(const Graph& graph, const std::vector<Facts>
         } catch (const std::out_of_range&) {
             continue;  // the node does not suit its op, which lowering or running will explain
         } catch (const InputError&) {
+            continue;
+        } catch (const Failure&) {
             continue;
         }
         for (std::size_t at = 0; at < node.outputs.size(); ++at) {

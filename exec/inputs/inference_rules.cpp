@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "exec/inputs/inference.h"
+#include "exec/theano/window_settings.h"
 #include "graph/op_names.h"
 #include "graph/scan_layout.h"
 #include "graph/text.h"
@@ -129,7 +130,7 @@ void square(S s) {
     s.inference.equate(s.out.at(0).shape, s.in.back().shape);
 }
 
-void gather_elements(S s, std::size_t first, SizeIds& all) {
+void collect_elements(S s, std::size_t first, SizeIds& all) {
     for (std::size_t input = first; input < s.in.size(); ++input) {
         all.push_back(s.in[input].elements.size() == 1 ? s.in[input].elements[0] : s.inference.sizes.make());
     }
@@ -137,7 +138,7 @@ void gather_elements(S s, std::size_t first, SizeIds& all) {
 
 void allocate(S s) {
     SizeIds shape;
-    gather_elements(s, s.node.op.ends_with("Empty") ? 0 : 1, shape);
+    collect_elements(s, s.node.op.ends_with("Empty") ? 0 : 1, shape);
     s.inference.equate(s.out.at(0).shape, shape);
 }
 
@@ -152,6 +153,9 @@ void reshape(S s) {
     same_elements(s);
     if (s.model.family == Family::Theano) {
         s.inference.equate(s.out[0].shape, s.in.size() > 1 ? s.in[1].elements : SizeIds());
+        for (std::size_t axis = 0; host_twin(s.node.op) == "Flatten" && axis + 1 < s.out[0].shape.size(); ++axis) {
+            equate(s, s.out[0].shape[axis], s.in[0].shape.at(axis));
+        }
         const SizeId total = s.inference.sizes.make();
         s.inference.sizes.add_product(total, s.in[0].shape);
         s.inference.sizes.add_product(total, s.out[0].shape);
@@ -293,11 +297,56 @@ void labelled(S s, std::size_t scores, std::size_t labels) {
     }
 }
 
+/// The last axes of output 0 are the places of a window of these sizes on input 0.
+void slide(S s, const Window& window, const SizeIds& size) {
+    const int axes = static_cast<int>(size.size());
+    for (int axis = 0; axis < axes; ++axis) {
+        const auto places = [window, axes, axis](const Integers& given) -> std::int64_t {
+            Dims space = Dims::filled(axes, 1);
+            Dims extent = space;
+            space[axis] = given[0];
+            extent[axis] = given[1];
+            try {
+                const std::int64_t count = make_sliding(window, space, extent).output[3 - axes + axis];
+                return count > 0 ? count : -1;
+            } catch (const Failure&) {
+                return -1;
+            }
+        };
+        s.inference.sizes.add_function(axis_of(s.out.at(0), axis - axes),
+                                       {axis_of(s.in.at(0), axis - axes), size[axis]}, places);
+    }
+}
+
 void convolution(S s) {
-    const std::int64_t groups = s.node.attributes.integer("group", s.node.attributes.integer("num_groups", 1));
+    const Node* descriptor = s.node.op == "GpuDnnConv" ? s.graph.producer(s.node.inputs.at(3)) : nullptr;
+    const Attributes& attributes = descriptor != nullptr ? descriptor->attributes : s.node.attributes;
+    const std::int64_t groups = attributes.integer("group", attributes.integer("num_groups", 1));
     s.inference.sizes.add_product(axis_of(s.in.at(0), 1), {axis_of(s.in.at(1), 1), s.inference.sizes.make(groups)});
     equate(s, axis_of(s.out.at(0), 0), axis_of(s.in[0], 0));
     equate(s, axis_of(s.out[0], 1), axis_of(s.in[1], 0));
+    if (const SizeIds size = part(s.in[1].shape, 2); s.model.family == Family::Theano && size.size() <= 3) {
+        slide(s, convolution_of(attributes, static_cast<int>(size.size())).window, size);
+    }
+}
+
+void pooling(S s) {
+    Sizes& sizes = s.inference.sizes;
+    const Window window = pooling_window_of(s.node.attributes, [&](std::size_t at) {
+        Integers values;
+        for (const SizeId element : s.in.at(1 + at).elements) {
+            values.push_back(sizes.value(element).value_or(-1));
+        }
+        return values;
+    });
+    for (std::int64_t axis = 0; axis < std::ssize(s.in.at(0).shape) - std::ssize(window.size); ++axis) {
+        equate(s, axis_of(s.out.at(0), axis), axis_of(s.in[0], axis));
+    }
+    if (window.size.size() <= 3) {
+        SizeIds size;
+        std::ranges::for_each(window.size, [&](std::int64_t each) { size.push_back(sizes.make(each)); });
+        slide(s, window, size);
+    }
 }
 
 void call(S s) {
@@ -354,7 +403,7 @@ std::unordered_map<std::string_view, Rule> make_rules() {
         {"Cholesky CholeskySolve Solve SolveTriangular MatrixInverse Inv Det SLogDet Eigh", square},
         {"Shape", [](S s) { s.out.at(0).elements = s.model.family == Family::Theano ? s.in.at(0).shape : SizeIds(); }},
         {"Shape_i", [](S s) { s.out.at(0).elements = {axis_of(s.in.at(0), s.node.attributes.integer("i", 0))}; }},
-        {"MakeVector", [](S s) { gather_elements(s, 0, s.out.at(0).elements); }},
+        {"MakeVector", [](S s) { collect_elements(s, 0, s.out.at(0).elements); }},
         {"SpecifyShape", [](S s) { unchanged(s), s.inference.equate(s.in[0].shape, s.in.at(1).elements); }},
         {"Alloc AllocEmpty BroadcastTo", allocate},
         {"Eye",
@@ -372,7 +421,8 @@ std::unordered_map<std::string_view, Rule> make_rules() {
         {"CrossentropySoftmaxArgmax1HotWithBias", [](S s) { labelled(s, 0, 2); }},
         {"CrossentropySoftmax1HotWithBiasDx CrossentropyCategorical1HotGrad", [](S s) { labelled(s, 1, 2); }},
         {"CrossentropyCategorical1Hot", [](S s) { labelled(s, 0, 1); }},
-        {"CorrMM Corr3dMM AbstractConv2d AbstractConv3d DnnConv Conv", convolution},
+        {"CorrMM Corr3dMM AbstractConv2d AbstractConv3d ConvOp DnnConv Conv", convolution},
+        {"Pool DnnPool DownsampleFactorMax", pooling},
         {"Scan", scan},
     };
     std::unordered_map<std::string_view, Rule> rules;
@@ -395,7 +445,7 @@ void apply_inference_rule(InferenceStep& step) {
     }
     // A scalar comparison carries both of its sides to the assertion that may read it.
     if (step.node.attributes.peek_text("scalar_op") == "EQ" && step.out.at(0).shape.empty()) {
-        gather_elements(step, 0, step.out[0].elements);
+        collect_elements(step, 0, step.out[0].elements);
     }
 }
 

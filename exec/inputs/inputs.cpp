@@ -13,15 +13,8 @@
 namespace opscope::exec {
 namespace {
 
-/// For an axis that nothing constrains.
-constexpr std::int64_t kExampleSize = 64;
-
 bool is_array(const Type& type) {
     return (type.kind == TypeKind::Tensor || type.kind == TypeKind::Scalar) && is_supported(type.dtype);
-}
-
-std::string sizes_text(const Integers& shape) {
-    return join(shape, ",", [](std::int64_t size) { return std::to_string(size); });
 }
 
 void require_shape(const std::string& name, const Type& type, const Integers& shape) {
@@ -58,24 +51,6 @@ std::int64_t bytes_to_generate(const std::string& name, const Recipe& recipe) {
     } catch (const Failure& failure) {
         throw RunError(quoted(name) + " cannot be generated: " + failure.what());
     }
-}
-
-std::string shell_word(const std::string& text) {
-    const bool plain = std::ranges::all_of(text, [](unsigned char c) {
-        return std::isalnum(c) != 0 || contains("_-.,=:/", std::string(1, static_cast<char>(c)));
-    });
-    return plain ? text : "'" + replace_all(printable(text), "'", "'\\''") + "'";
-}
-
-[[noreturn]] void ask_for_shapes(const std::vector<ShapeRequest>& requests) {
-    const auto described = [](const ShapeRequest& request) {
-        return quoted(request.name) + " (" + printable(to_string(request.type)) + ")";
-    };
-    const auto flag = [](const ShapeRequest& request) {
-        return "--shape " + shell_word(request.name + "=" + sizes_text(request.example));
-    };
-    throw InputError("the graph does not fix the shape of " + join(requests, ", ", described) +
-                     ". Give arrays with --inputs, or shapes to generate, such as:\n  " + join(requests, " ", flag));
 }
 
 }  // namespace
@@ -177,29 +152,14 @@ void InputSet::infer() {
     inference.sizes.solve();
 }
 
-std::vector<ShapeRequest> InputSet::missing_shapes() const {
-    std::vector<ShapeRequest> requests;
-    Sizes sizes = inference_ ? inference_->sizes : Sizes();
+Suggestion InputSet::missing_shapes() const {
+    std::vector<OpenInput> open;
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
-        if (!needs_generating(inputs_[at])) {
-            continue;
-        }
-        const Facts& facts = inference_->top[model_.top().inputs[at]];
-        ShapeRequest request{inputs_[at].name, inputs_[at].value->type};
-        bool open = !facts.has_rank;
-        for (const SizeId size : facts.shape) {
-            if (!sizes.value(size)) {  // choosing it also settles the inputs that are tied to it
-                open = true;
-                sizes.set(size, std::max(kExampleSize, sizes.least(size)));
-                sizes.solve();
-            }
-            request.example.push_back(*sizes.value(size));
-        }
-        if (open) {
-            requests.push_back(std::move(request));
+        if (needs_generating(inputs_[at])) {
+            open.push_back({{inputs_[at].name, inputs_[at].value->type}, &inference_->top[model_.top().inputs[at]]});
         }
     }
-    return requests;
+    return open.empty() ? Suggestion() : suggest_shapes(inference_->sizes, open);
 }
 
 bool InputSet::guess_sizes(std::int64_t size) {
@@ -255,8 +215,8 @@ std::int64_t InputSet::estimate_bytes(const Program& program, Slot slot) const {
 }
 
 void InputSet::generate(const Program& program, std::int64_t limit, std::optional<std::int64_t> integers) {
-    if (const std::vector<ShapeRequest> requests = missing_shapes(); !requests.empty()) {
-        ask_for_shapes(requests);
+    if (const Suggestion missing = missing_shapes(); !missing.requests.empty()) {
+        ask_for_shapes(missing);
     }
     program_ = &program;
     generated_.clear();

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "exec/core/program.h"
-#include "exec/inputs/inference.h"
+#include "exec/inputs/suggestion.h"
 #include "exec/run.h"
 
 namespace opscope::exec {
@@ -16,7 +16,7 @@ public:
     InputSet(const Model& model, const RunOptions& options);
 
     /// The inputs that cannot be generated yet.
-    std::vector<ShapeRequest> missing_shapes() const;
+    Suggestion missing_shapes() const;
     /// An ONNX file leaves sizes open on purpose, and names them. This gives such axes the size, though a batch
     /// gets 1 and a cached past 0, in place of an earlier guess. False when there is nothing to guess.
     bool guess_sizes(std::int64_t size);

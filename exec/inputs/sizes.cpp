@@ -22,12 +22,17 @@ std::optional<std::int64_t> Sizes::value(SizeId size) const {
 }
 
 void Sizes::equate(SizeId first, SizeId second) {
+    if (first == kAny || second == kAny) {
+        return;
+    }
     Entry& kept = entries_[root(first)];
     Entry& merged = entries_[root(second)];
     if (kept.value < 0 || merged.value < 0) {
         kept.value = std::max(kept.value, merged.value);
         kept.least = std::max(kept.least, merged.least);
         merged.parent = kept.parent;
+    } else if (kept.value != merged.value) {
+        ++clashes_;
     }
 }
 
@@ -35,7 +40,27 @@ void Sizes::at_least(SizeId size, std::int64_t value) {
     entries_[root(size)].least = std::max(least(size), value);
 }
 
+void Sizes::conclude(SizeId size, std::int64_t value) {
+    clashes_ += value < 0 ? 1 : 0;
+    set(size, value);
+}
+
+bool Sizes::apply_function(const Relation& relation) {
+    std::vector<std::int64_t> arguments;
+    for (const SizeId term : relation.terms) {
+        if (!value(term)) {
+            return false;
+        }
+        arguments.push_back(*value(term));
+    }
+    conclude(relation.total, relation.function(arguments));
+    return true;
+}
+
 bool Sizes::solve(const Relation& relation) {
+    if (relation.function) {
+        return apply_function(relation);
+    }
     std::int64_t known = relation.multiplies ? 1 : 0;
     std::vector<SizeId> unknown;
     for (const SizeId term : relation.terms) {
@@ -50,8 +75,10 @@ bool Sizes::solve(const Relation& relation) {
         set(relation.total, known);
     } else if (unknown.size() > 1 || !total) {
         return false;
-    } else if (!relation.multiplies || (known > 0 && *total % known == 0)) {
-        set(unknown[0], relation.multiplies ? *total / known : *total - known);
+    } else if (!relation.multiplies) {
+        conclude(unknown[0], *total - known);
+    } else if (known > 0) {
+        conclude(unknown[0], *total % known == 0 ? *total / known : -1);
     }
     return true;
 }

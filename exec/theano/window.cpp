@@ -5,55 +5,14 @@
 #include "exec/ops/elementwise.h"
 #include "exec/ops/shape.h"
 #include "exec/theano/converters.h"
+#include "exec/theano/window_settings.h"
 #include "graph/text.h"
 
 namespace opscope::exec {
 namespace {
 
-struct Convolution {
-    Window window;
-    std::int64_t groups = 1;
-    Integers flipped;  ///< the axes of the filters that a true convolution reverses
-};
-
-void read_border(const Attribute& border, int axes, Window& window) {
-    if (border.is_text()) {
-        const std::string& mode = border.as_text();
-        window.padding = mode == "full" ? Padding::Full : mode == "half" ? Padding::Half : Padding::Given;
-        return;
-    }
-    Integers after;
-    for (const Attribute& pad : border.is_list() ? border.as_list() : Attribute::List(axes, border)) {
-        const Integers sides = pad.as_integers();
-        window.pads.push_back(nth(sides, 0));
-        after.push_back(sides.back());
-    }
-    window.pads.insert(window.pads.end(), after.begin(), after.end());
-}
-
-Convolution convolution_of(const Attributes& attributes, int axes) {
-    if (attributes.flag("unshared")) {
-        fail("there is no kernel for a convolution with unshared weights");
-    }
-    Convolution result{.groups = attributes.integer("num_groups", 1)};
-    result.window.strides = attributes.integers("subsample");
-    result.window.dilations = attributes.integers("filter_dilation", attributes.integers("dilation"));
-    if (attributes.has("dx")) {
-        result.window.strides = {attributes.integer("dx", 1), attributes.integer("dy", 1)};
-    }
-    if (const Attribute* border = attributes.find(attributes.has("out_mode") ? "out_mode" : "border_mode")) {
-        read_border(*border, std::max(axes, 0), result.window);
-    }
-    const bool flips =
-        attributes.flag("filter_flip") || attributes.text("conv_mode") == "conv" || attributes.has("out_mode");
-    for (int axis = 0; flips && axis < axes; ++axis) {
-        result.flipped.push_back(2 + axis);
-    }
-    return result;
-}
-
 /// `sizes` ends with those of the result's spatial axes, and may be left out.
-Slot emit_convolution(N n, const Convolution& how, Slot sizes) {
+Slot emit_convolution(N n, const ConvolutionSettings& how, Slot sizes) {
     const auto oriented = [&](Slot filters) { return how.flipped.empty() ? filters : flip(n.b, filters, how.flipped); };
     if (n.node.op.ends_with("gradWeights") || n.node.op.ends_with("GradW")) {
         return oriented(convolve_to_filters(n.b, n.in(0), n.in(1), sizes, how.window, how.groups));
@@ -109,17 +68,9 @@ Pooling pooling_of(N n) {
                                        : Pooling::AverageWithPadding;
 }
 
-/// Theano 0.8 has the size, stride and padding as attributes; later they are the inputs from `first` on.
 Window pooling_window(N n, std::size_t first) {
-    const auto setting = [&](std::size_t at, const char* name) {
-        return n.attributes.has("ds") ? n.attributes.integers(name) : n.b.constant_integers(n.in(first + at), "window");
-    };
-    Window window{.size = setting(0, "ds"), .strides = setting(1, "st"), .pads = setting(2, "padding")};
-    window.strides = window.strides.empty() ? window.size : window.strides;
-    const Integers before = window.pads;
-    window.pads.insert(window.pads.end(), before.begin(), before.end());
-    window.rounding = n.attributes.flag("ignore_border", true) ? Rounding::Down : Rounding::Up;
-    return window;
+    return pooling_window_of(n.attributes,
+                             [&](std::size_t at) { return n.b.constant_integers(n.in(first + at), "window"); });
 }
 
 }  // namespace

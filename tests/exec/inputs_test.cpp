@@ -44,6 +44,32 @@ private slots:
         VERIFY_CONTAINS(failure_of(classifier()), "--shape x=64,7");
     }
 
+    /// 4 filters of 3 by 3 and a pooling by 2 make 4 · 5 · 5 numbers of a side of 12, and no square makes 104.
+    void a_suggested_image_suits_the_dense_layer() {
+        const auto network = [](const std::string& features) {
+            return graph_from(R"(
+            inputs: {images: "float32[?,?,?,?]"}
+            constants:
+              filters: {type: "float32[4,1,3,3]", fill: 1}
+              w: {type: "float32[)" +
+                              features + R"(,10]", fill: 1}
+              two: {type: "int64[2]", data: [2, 2]}
+              none: {type: "int64[2]", data: [0, 0]}
+              rest: {type: int64, data: -1}
+            nodes:
+              - {out: maps, op: CorrMM, in: [images, filters], type: "float32[?,?,?,?]", attrs: {border_mode: valid}}
+              - {out: pooled, op: Pool, in: [maps, two, two, none], type: "float32[?,?,?,?]"}
+              - {out: batch, op: Shape_i, in: [images], type: int64, attrs: {i: 0}}
+              - {out: shape, op: MakeVector, in: [batch, rest], type: "int64[2]"}
+              - {out: rows, op: Reshape, in: [pooled, shape], type: "float32[?,?]"}
+              - {out: y, op: Dot22, in: [rows, w], type: "float32[?,?]"}
+            outputs: [y])");
+        };
+        VERIFY_CONTAINS(failure_of(network("100")), "--shape images=64,1,12,12");
+        COMPARE_TEXT(failure_of(network("100"), {.shapes = {{"images", {64, 1, 12, 12}}}, .calls = 1}), "(ran)");
+        VERIFY_CONTAINS(failure_of(network("104")), "No guess was found that fits");
+    }
+
     void generated_indices_cover_their_axis_and_no_more() {
         const RunResult result = run(classifier(), {.shapes = {{"x", {200, 7}}}, .calls = 1});
         const std::vector<std::int64_t> labels = result.outputs[1].integers();
