@@ -3,7 +3,6 @@
 #include <QTest>
 #include <cmath>
 #include <map>
-#include <random>
 
 #include "exec/devices.h"
 #include "exec/run.h"
@@ -93,39 +92,6 @@ QString failure(const Model& model, const std::vector<NamedArray>& inputs) {
     return "(it ran)";
 }
 
-Model without_input_shapes(Model model) {
-    for (const ValueId input : model.top().inputs) {
-        model.graphs[0].values[input].type.shape.reset();
-    }
-    return model;
-}
-
-std::vector<std::int64_t> small_numbers(std::mt19937& random, std::int64_t count, int least) {
-    std::vector<std::int64_t> numbers(static_cast<std::size_t>(std::max<std::int64_t>(count, 0)));
-    std::ranges::generate(numbers, [&] { return least + static_cast<std::int64_t>(random() % 5); });
-    return numbers;
-}
-
-/// Changes one thing about the first node or the inputs.
-void damage(Node& node, std::vector<NamedArray>& inputs, std::mt19937& random) {
-    const auto kind = random() % 6;
-    if (kind == 0 && !node.inputs.empty() && node.bodies.empty()) {
-        node.inputs.resize(random() % node.inputs.size());
-    } else if (kind <= 2 && !node.attributes.empty()) {
-        const auto [name, old] = node.attributes.begin()[random() % (node.attributes.end() - node.attributes.begin())];
-        const std::int64_t count = old.is_list() ? std::ssize(old.as_list()) - static_cast<int>(kind % 2) : 1;
-        const std::vector<std::int64_t> numbers = small_numbers(random, count, -2);
-        node.attributes.set(name, old.is_list() ? Attribute::of_integers(numbers) : Attribute(numbers[0]));
-    } else if (!inputs.empty()) {
-        Array& array = inputs[random() % inputs.size()].array;
-        std::vector<std::int64_t> shape = kind == 3 ? small_numbers(random, random() % 5, 0) : array.shape();
-        if (kind == 4 && !shape.empty()) {
-            shape[random() % shape.size()] = random() % 4;
-        }
-        array = Array::of_integers(array.dtype(), shape, small_numbers(random, element_count(shape), -2));
-    }
-}
-
 }  // namespace
 
 class OnnxOpsTest : public QObject {
@@ -171,18 +137,6 @@ private slots:
             RunOptions options = options_with(row.inputs);
             options.device = "opencl";
             QCOMPARE(name + difference(row.model, row, options), name);
-        }
-    }
-
-    void a_damaged_node_runs_or_is_named_data() { add_rows(); }
-    void a_damaged_node_runs_or_is_named() {
-        std::mt19937 random(1);
-        for (int round = 0; round < 40; ++round) {
-            Model model = without_input_shapes(current_row().model);
-            std::vector<NamedArray> inputs = current_row().inputs;
-            damage(model.graphs[0].nodes[0], inputs, random);
-            const QString message = failure(model, inputs);
-            QVERIFY2(message == "(it ran)" || message.contains("node "), qPrintable(message));
         }
     }
 

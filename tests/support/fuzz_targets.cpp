@@ -7,6 +7,7 @@
 
 #include "analysis/check.h"
 #include "analysis/diff.h"
+#include "exec/predict.h"
 #include "exec/run.h"
 #include "formats/dumps/d3viz_dot.h"
 #include "formats/dumps/debugprint.h"
@@ -50,15 +51,19 @@ void use(Model loaded) {
 }
 
 /// A graph may rightly loop for ever, so the run is stopped as Ctrl-C would stop it.
-void run_briefly(const Model& model) {
+/// The bits of `variant` choose among the ways to run it.
+void run_briefly(const Model& model, std::size_t variant) {
+    predict_fallbacks(model, "cuda");
     std::atomic<bool> stop = false;
-    const std::jthread alarm([&](const std::stop_token& done) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, done, std::chrono::milliseconds(300), [] { return false; });
-        stop = true;
-    });
-    RunOptions options{.threads = 1, .calls = 1, .verbose = true, .max_memory = 1 << 24, .progress = {&stop}};
+    const std::jthread alarm = stop_after(stop, std::chrono::milliseconds(100));
+    RunOptions options{.threads = 1,
+                       .calls = 1,
+                       .schedule = variant % 2 == 0 ? Schedule::Topological : Schedule::Memory,
+                       .gc = variant / 2 % 4 != 0,
+                       .check_nan = variant / 8 % 4 == 0,
+                       .verbose = true,
+                       .max_memory = 1 << 24,
+                       .progress = {&stop}};
     for (const ShapeRequest& request : missing_shapes(model, options)) {
         options.shapes[request.name] = request.example;
     }
@@ -84,13 +89,26 @@ void feed(std::string_view target, const Bytes& bytes) {
         static const Model kProfiled = load(data_path("onnx_models/plain.onnx"));
         bytes.view.starts_with('[') ? read_ort_profile(bytes.view, kProfiled) : parse_profile_json(bytes.view);
     } else if (target == "run") {
-        run_briefly(load_bytes(bytes, "fuzzed", kOptions));
+        run_briefly(load_bytes(bytes, "fuzzed", kOptions), bytes.view.size());
     } else {
         throw std::invalid_argument("no fuzz target is called " + std::string(target));
     }
 }
 
 }  // namespace
+
+const LoadOptions& fuzz_load_options() {
+    return kOptions;
+}
+
+std::jthread stop_after(std::atomic<bool>& stop, std::chrono::milliseconds patience) {
+    return std::jthread([&stop, patience](const std::stop_token& done) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait_for(lock, done, patience, [] { return false; });
+        stop = true;
+    });
+}
 
 void fuzz(std::string_view target, std::string_view bytes) {
     try {
