@@ -2,6 +2,7 @@
 #include <functional>
 #include <limits>
 
+#include "exec/core/tensor.h"
 #include "exec/cpu/block_functions.h"
 #include "exec/cpu/each_element.h"
 #include "exec/cpu/simd.h"

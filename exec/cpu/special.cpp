@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "exec/core/failure.h"
+#include "exec/core/tensor.h"
 #include "exec/cpu/block_functions.h"
 #include "exec/cpu/each_element.h"
 #include "exec/cpu/simd.h"

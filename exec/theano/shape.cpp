@@ -1,6 +1,7 @@
 #include "exec/ops/shape.h"
 
 #include "exec/core/call.h"
+#include "exec/ops/control.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/indexing.h"
 #include "exec/theano/converters.h"
@@ -140,15 +141,16 @@ Slot convert_diff(N n) {
     std::vector<Index> earlier = later;
     later.push_back(Index::slice(n.b.integer(1)));
     earlier.push_back(Index::slice({}, n.b.integer(-1)));
+    const auto difference = [&](Slot x) {
+        return map(n.b, ScalarOp::Sub, {index(n.b, x, later), index(n.b, x, earlier)});
+    };
     const std::int64_t order = n.attributes.integer("n", 1);
-    if (order > 1000) {
-        fail("there is no kernel for a difference of order {}", order);
+    if (order == 1) {
+        return difference(n.in(0));
     }
-    Slot x = n.in(0);
-    for (std::int64_t done = 0; done < order; ++done) {
-        x = map(n.b, ScalarOp::Sub, {index(n.b, x, later), index(n.b, x, earlier)});
-    }
-    return x;
+    return loop(n.b, n.b.integer(order), {}, {n.in(0)}, [&](const Slots& now) {
+        return Slots{now[0], difference(now[1])};
+    })[0];
 }
 
 }  // namespace

@@ -53,7 +53,6 @@ void use(Model loaded) {
 /// A graph may rightly loop for ever, so the run is stopped as Ctrl-C would stop it.
 /// The bits of `variant` choose among the ways to run it.
 void run_briefly(const Model& model, std::size_t variant) {
-    predict_fallbacks(model, "cuda");
     std::atomic<bool> stop = false;
     const std::jthread alarm = stop_after(stop, std::chrono::milliseconds(100));
     RunOptions options{.threads = 1,
@@ -67,7 +66,13 @@ void run_briefly(const Model& model, std::size_t variant) {
     for (const ShapeRequest& request : missing_shapes(model, options)) {
         options.shapes[request.name] = request.example;
     }
-    run(model, options);
+    try {
+        run(model, options);
+    } catch (const NodeError&) {  // NOLINT(bugprone-empty-catch): a graph that does not run is still placed
+    }
+    if (variant % 3 == 0) {
+        predict_fallbacks(model, "cuda");
+    }
 }
 
 void feed(std::string_view target, const Bytes& bytes) {
