@@ -51,7 +51,7 @@ void same_shape(S s) {
 
 void same_elements(S s) {
     s.out.at(0).source = s.in.at(0).source;
-    s.out[0].elements = s.in[0].elements;
+    s.out.at(0).elements = s.in.at(0).elements;
 }
 
 void unchanged(S s) {
@@ -64,7 +64,7 @@ void broadcast(S s, std::size_t input) {
     const auto& declared = s.graph.values.at(s.node.inputs.at(input)).type.shape;
     for (std::int64_t back = 1; declared && back <= std::ssize(*declared); ++back) {
         if (declared->end()[-back].size != 1) {
-            equate(s, axis_of(s.out.at(0), -back), axis_of(s.in[input], -back));
+            equate(s, axis_of(s.out.at(0), -back), axis_of(s.in.at(input), -back));
         }
     }
 }
@@ -73,7 +73,7 @@ void elementwise(S s) {
     for (std::size_t input = 0; input < s.in.size(); ++input) {
         broadcast(s, input);
     }
-    std::ranges::for_each(s.out, [&](const Facts& output) { s.inference.equate(output.shape, s.out[0].shape); });
+    std::ranges::for_each(s.out, [&](const Facts& output) { s.inference.equate(output.shape, s.out.at(0).shape); });
     const std::string_view op = s.node.attributes.peek_text("scalar_op");
     if (op == "Cast" || op == "Identity") {
         same_elements(s);
@@ -94,7 +94,7 @@ void reduction(S s) {
     SizeIds kept;
     for (std::int64_t axis = 0; axis < std::ssize(s.in.at(0).shape); ++axis) {
         if (std::ranges::count(axes, axis) == 0) {
-            kept.push_back(axis_of(s.in[0], axis));
+            kept.push_back(axis_of(s.in.at(0), axis));
         }
     }
     std::ranges::for_each(s.out, [&](const Facts& output) { s.inference.equate(output.shape, kept); });
@@ -120,19 +120,19 @@ void gemm(S s) {
 }
 
 void square(S s) {
-    equate(s, axis_of(s.in.at(0), -1), axis_of(s.in[0], -2));
-    if (s.in[0].source != kNone) {
-        s.inference.needs[s.in[0].source].positive_definite = true;
+    equate(s, axis_of(s.in.at(0), -1), axis_of(s.in.at(0), -2));
+    if (s.in.at(0).source != kNone) {
+        s.inference.needs[s.in.at(0).source].positive_definite = true;
     }
     if (s.in.size() > 1) {
-        equate(s, axis_of(s.in[0], -1), axis_of(s.in[1], 0));
+        equate(s, axis_of(s.in.at(0), -1), axis_of(s.in.at(1), 0));
     }
-    s.inference.equate(s.out.at(0).shape, s.in.back().shape);
+    s.inference.equate(s.out.at(0).shape, s.in.at(s.in.size() - 1).shape);
 }
 
 void collect_elements(S s, std::size_t first, SizeIds& all) {
     for (std::size_t input = first; input < s.in.size(); ++input) {
-        all.push_back(s.in[input].elements.size() == 1 ? s.in[input].elements[0] : s.inference.sizes.make());
+        all.push_back(s.in.at(input).elements.size() == 1 ? s.in.at(input).elements[0] : s.inference.sizes.make());
     }
 }
 
@@ -144,21 +144,21 @@ void allocate(S s) {
 
 void range(S s) {
     s.out.at(0).is_range = constant_of(s, 0) == 0 && constant_of(s, 2) == 1;
-    if (s.out[0].is_range) {
-        s.inference.equate(s.out[0].shape, s.in[1].elements);
+    if (s.out.at(0).is_range) {
+        s.inference.equate(s.out.at(0).shape, s.in.at(1).elements);
     }
 }
 
 void reshape(S s) {
     same_elements(s);
     if (s.model.family == Family::Theano) {
-        s.inference.equate(s.out[0].shape, s.in.size() > 1 ? s.in[1].elements : SizeIds());
-        for (std::size_t axis = 0; host_twin(s.node.op) == "Flatten" && axis + 1 < s.out[0].shape.size(); ++axis) {
-            equate(s, s.out[0].shape[axis], s.in[0].shape.at(axis));
+        s.inference.equate(s.out.at(0).shape, s.in.size() > 1 ? s.in.at(1).elements : SizeIds());
+        for (std::size_t axis = 0; host_twin(s.node.op) == "Flatten" && axis + 1 < s.out.at(0).shape.size(); ++axis) {
+            equate(s, s.out.at(0).shape[axis], s.in.at(0).shape.at(axis));
         }
         const SizeId total = s.inference.sizes.make();
-        s.inference.sizes.add_product(total, s.in[0].shape);
-        s.inference.sizes.add_product(total, s.out[0].shape);
+        s.inference.sizes.add_product(total, s.in.at(0).shape);
+        s.inference.sizes.add_product(total, s.out.at(0).shape);
     }
 }
 
@@ -183,7 +183,7 @@ SizeId slice(S s, std::string_view text, SizeId axis, std::size_t& next, bool co
         sizes.at_least(axis, *stop);
         sizes.set(left, std::min(*stop, sizes.value(axis).value_or(*stop)) - *start);
         if (counts_as_use) {
-            ++s.inference.needs[s.in[0].source].sliced_uses;
+            ++s.inference.needs[s.in.at(0).source].sliced_uses;
         }
     }
     return left;
@@ -201,7 +201,7 @@ SizeIds select(S s, std::size_t next) {
     SizeIds shape;
     const Facts* array = nullptr;
     for (std::size_t axis = 0; axis < x.shape.size(); ++axis) {
-        const bool counts = axis == 0 && x.source != kNone && s.graph.values.at(s.node.inputs[0]).producer == kNone;
+        const bool counts = axis == 0 && x.source != kNone && s.graph.values.at(s.node.inputs.at(0)).producer == kNone;
         if (axis >= entries.size() || entries[axis] != "?") {
             shape.push_back(axis < entries.size() ? slice(s, entries[axis], x.shape[axis], next, counts)
                                                   : x.shape[axis]);
@@ -216,7 +216,7 @@ SizeIds select(S s, std::size_t next) {
             s.inference.sizes.at_least(x.shape[axis], *number < 0 ? -*number : *number + 1);
             s.inference.needs.at(counts ? x.source : 0).sliced_uses += counts && *number >= 0 ? 1 : 0;
         }
-        const Facts& index = s.in[next++];
+        const Facts& index = s.in.at(next++);
         indexes(s, index, x.shape[axis]);
         if (array == nullptr && !index.shape.empty()) {
             shape.insert(shape.end(), index.shape.begin(), index.shape.end());
@@ -230,10 +230,10 @@ SizeIds select(S s, std::size_t next) {
 
 void subtensor(S s) {
     s.inference.equate(s.out.at(0).shape, select(s, 1));
-    s.out[0].source = s.in[0].source;
-    const auto position = s.in.size() == 2 && s.out[0].shape.empty() ? constant_of(s, 1) : std::nullopt;
-    if (position && !s.in[0].elements.empty()) {
-        s.out[0].elements = {axis_of({true, s.in[0].elements}, *position)};
+    s.out.at(0).source = s.in.at(0).source;
+    const auto position = s.in.size() == 2 && s.out.at(0).shape.empty() ? constant_of(s, 1) : std::nullopt;
+    if (position && !s.in.at(0).elements.empty()) {
+        s.out.at(0).elements = {axis_of({true, s.in.at(0).elements}, *position)};
     }
 }
 
@@ -243,7 +243,7 @@ void update(S s) {
     const Type& values = s.graph.values.at(s.node.inputs.at(1)).type;
     for (std::int64_t back = 1; back <= values.rank(); ++back) {
         if (values.shape->end()[-back].size != 1) {
-            equate(s, axis_of({true, shape}, -back), axis_of(s.in[1], -back));
+            equate(s, axis_of({true, shape}, -back), axis_of(s.in.at(1), -back));
         }
     }
 }
@@ -273,7 +273,7 @@ void split_parts(S s) {
     if (axis && s.model.family == Family::Theano) {
         join_parts(s, s.in.at(0), s.out, *axis);
         for (std::size_t at = 0; at < s.out.size(); ++at) {
-            equate(s, axis_of(s.out[at], *axis), s.in.back().elements.at(at));
+            equate(s, axis_of(s.out.at(at), *axis), s.in.at(s.in.size() - 1).elements.at(at));
         }
     }
 }
@@ -282,18 +282,18 @@ void split_parts(S s) {
 void check(S s) {
     unchanged(s);
     for (std::size_t input = 1; input < s.in.size(); ++input) {
-        if (s.in[input].elements.size() == 2 && s.in[input].shape.empty()) {
-            equate(s, s.in[input].elements[0], s.in[input].elements[1]);
+        if (s.in.at(input).elements.size() == 2 && s.in.at(input).shape.empty()) {
+            equate(s, s.in.at(input).elements[0], s.in.at(input).elements[1]);
         }
     }
 }
 
 void labelled(S s, std::size_t scores, std::size_t labels) {
     equate(s, axis_of(s.in.at(scores), 0), axis_of(s.in.at(labels), 0));
-    indexes(s, s.in[labels], axis_of(s.in[scores], 1));
+    indexes(s, s.in.at(labels), axis_of(s.in.at(scores), 1));
     for (const Facts& output : s.out) {
-        equate(s, axis_of(output, 0), axis_of(s.in[scores], 0));
-        s.inference.equate(output.shape, s.in[scores].shape);
+        equate(s, axis_of(output, 0), axis_of(s.in.at(scores), 0));
+        s.inference.equate(output.shape, s.in.at(scores).shape);
     }
 }
 
@@ -323,9 +323,9 @@ void convolution(S s) {
     const Attributes& attributes = descriptor != nullptr ? descriptor->attributes : s.node.attributes;
     const std::int64_t groups = attributes.integer("group", attributes.integer("num_groups", 1));
     s.inference.sizes.add_product(axis_of(s.in.at(0), 1), {axis_of(s.in.at(1), 1), s.inference.sizes.make(groups)});
-    equate(s, axis_of(s.out.at(0), 0), axis_of(s.in[0], 0));
-    equate(s, axis_of(s.out[0], 1), axis_of(s.in[1], 0));
-    if (const SizeIds size = part(s.in[1].shape, 2); s.model.family == Family::Theano && size.size() <= 3) {
+    equate(s, axis_of(s.out.at(0), 0), axis_of(s.in.at(0), 0));
+    equate(s, axis_of(s.out.at(0), 1), axis_of(s.in.at(1), 0));
+    if (const SizeIds size = part(s.in.at(1).shape, 2); s.model.family == Family::Theano && size.size() <= 3) {
         slide(s, convolution_of(attributes, static_cast<int>(size.size())).window, size);
     }
 }
@@ -340,7 +340,7 @@ void pooling(S s) {
         return values;
     });
     for (std::int64_t axis = 0; axis < std::ssize(s.in.at(0).shape) - std::ssize(window.size); ++axis) {
-        equate(s, axis_of(s.out.at(0), axis), axis_of(s.in[0], axis));
+        equate(s, axis_of(s.out.at(0), axis), axis_of(s.in.at(0), axis));
     }
     if (window.size.size() <= 3) {
         SizeIds size;
@@ -352,9 +352,9 @@ void pooling(S s) {
 void call(S s) {
     const std::vector<Facts> outputs = s.inference.infer_body(s.model.graph_of(s.node.bodies.at(0)), s.in);
     for (std::size_t at = 0; at < s.out.size(); ++at) {
-        s.inference.equate(s.out[at].shape, outputs.at(at).shape);
-        s.out[at].elements = outputs[at].elements;
-        s.out[at].source = outputs[at].source;
+        s.inference.equate(s.out.at(at).shape, outputs.at(at).shape);
+        s.out.at(at).elements = outputs[at].elements;
+        s.out.at(at).source = outputs[at].source;
     }
 }
 
@@ -370,13 +370,13 @@ void scan(S s) {
     outer += layout.sequences;
     for (std::size_t at = 0; at < layout.input_taps.size(); ++at, ++outer) {
         inputs.insert(inputs.end(), layout.input_taps[at].size(), row_of(*outer));
-        s.inference.equate(row_of(s.out[at]).shape, row_of(*outer).shape);
+        s.inference.equate(row_of(s.out.at(at)).shape, row_of(*outer).shape);
     }
     inputs.insert(inputs.end(), outer, outer + layout.carried);
     inputs.insert(inputs.end(), s.in.end() - layout.non_sequences, s.in.end());
     const std::vector<Facts> outputs = s.inference.infer_body(body, inputs);
     for (std::size_t at = 0, inner = 0; at < layout.input_taps.size() + layout.mapped; ++at) {
-        s.inference.equate(row_of(s.out[at]).shape, outputs.at(inner).shape);
+        s.inference.equate(row_of(s.out.at(at)).shape, outputs.at(inner).shape);
         inner += at < layout.output_taps.size() ? layout.output_taps[at].size() : 1;
     }
 }
@@ -394,7 +394,7 @@ std::unordered_map<std::string_view, Rule> make_rules() {
          [](S s) { s.model.family == Family::Theano ? reduction(s) : void(); }},
         {"Dot Dot22 Dot22Scalar BatchedDot", [](S s) { product(s, s.in.at(0), s.in.at(1)); }},
         {"MatMul",
-         [](S s) { equate(s, axis_of(s.in.at(0), -1), axis_of(s.in.at(1), s.in[1].shape.size() > 1 ? -2 : 0)); }},
+         [](S s) { equate(s, axis_of(s.in.at(0), -1), axis_of(s.in.at(1), s.in.at(1).shape.size() > 1 ? -2 : 0)); }},
         {"Gemm Gemv CGemv", gemm},
         {"Ger CGer",
          [](S s) {
@@ -404,7 +404,7 @@ std::unordered_map<std::string_view, Rule> make_rules() {
         {"Shape", [](S s) { s.out.at(0).elements = s.model.family == Family::Theano ? s.in.at(0).shape : SizeIds(); }},
         {"Shape_i", [](S s) { s.out.at(0).elements = {axis_of(s.in.at(0), s.node.attributes.integer("i", 0))}; }},
         {"MakeVector", [](S s) { collect_elements(s, 0, s.out.at(0).elements); }},
-        {"SpecifyShape", [](S s) { unchanged(s), s.inference.equate(s.in[0].shape, s.in.at(1).elements); }},
+        {"SpecifyShape", [](S s) { unchanged(s), s.inference.equate(s.in.at(0).shape, s.in.at(1).elements); }},
         {"Alloc AllocEmpty BroadcastTo", allocate},
         {"Eye",
          [](S s) {
@@ -445,7 +445,7 @@ void apply_inference_rule(InferenceStep& step) {
     }
     // A scalar comparison carries both of its sides to the assertion that may read it.
     if (step.node.attributes.peek_text("scalar_op") == "EQ" && step.out.at(0).shape.empty()) {
-        collect_elements(step, 0, step.out[0].elements);
+        collect_elements(step, 0, step.out.at(0).elements);
     }
 }
 

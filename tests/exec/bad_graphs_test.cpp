@@ -19,7 +19,11 @@ class BadGraphsTest : public QObject {
         std::atomic<bool> stop = false;
         const std::jthread alarm = stop_after(stop, patience);
         try {
-            const RunResult result = run(model, {.threads = 1, .calls = 1, .max_memory = 1 << 24, .progress = {&stop}});
+            // This schedule also brings in shape inference, which given inputs do not.
+            const RunOptions options{
+                .threads = 1, .calls = 1, .schedule = Schedule::Memory, .max_memory = 1 << 24, .progress = {&stop}};
+            missing_shapes(model, options);
+            const RunResult result = run(model, options);
             return "gives " + join(result.outputs, " ", [](const Array& array) { return array.preview(8); });
         } catch (const std::runtime_error& error) {
             return error.what();
