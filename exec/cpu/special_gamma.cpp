@@ -8,6 +8,14 @@
 #include "exec/cpu/special.h"
 
 namespace opscope::exec::special {
+namespace {
+
+/// Boost's continued fraction takes about the square root of the smaller shape in steps, and has no limit.
+bool is_beta_computable(double a, double b) {
+    return !std::isinf(a) && !std::isinf(b) && std::min(a, b) <= 1e12;
+}
+
+}  // namespace
 
 double erfinv(double x) {
     return OPSCOPE_BOOST(erf_inv, x);
@@ -48,11 +56,13 @@ double gammainccinv(double a, double q) {
 }
 
 double betainc(double a, double b, double x) {
-    return std::isinf(a) || std::isinf(b) ? NAN : OPSCOPE_BOOST(ibeta, a, b, x);
+    return is_beta_computable(a, b) ? OPSCOPE_BOOST(ibeta, a, b, x) : NAN;
 }
 
 double betaincinv(double a, double b, double p) {
-    return std::isinf(a) || std::isinf(b) ? NAN : OPSCOPE_BOOST(ibeta_inv, a, b, p);
+    // Past this, the search for the root may never end.
+    constexpr double kLargestShape = 1e15;
+    return is_beta_computable(a, b) && std::max(a, b) <= kLargestShape ? OPSCOPE_BOOST(ibeta_inv, a, b, p) : NAN;
 }
 
 }  // namespace opscope::exec::special
