@@ -182,16 +182,18 @@ Tensor Tensor::with_layout(const Dims& shape, const Dims& strides) const {
 Tensor Tensor::restrided(const Dims& shape, const Dims& strides, std::int64_t shift) const {
     Tensor view = with_layout(shape, strides);
     view.offset_ += shift;
-    if (checked_size(shape) == 0) {
-        return view;
-    }
     // Floating point cannot wrap round, and is exact for any array that fits a memory.
     auto lowest = static_cast<double>(view.offset_);
     double highest = lowest;
+    double count = 1;
     for (int axis = 0; axis < shape.size(); ++axis) {
         const double reach = static_cast<double>(shape[axis] - 1) * static_cast<double>(strides[axis]);
         lowest += std::min(reach, 0.0);
         highest += std::max(reach, 0.0);
+        count *= std::max(static_cast<double>(shape[axis]), 0.0);
+    }
+    if (const bool ordinary = count > 0 && count < 0x1p50; !ordinary && checked_size(shape) == 0) {
+        return view;
     }
     if (lowest < 0 || highest * item_size_ >= static_cast<double>(storage()->bytes)) {
         fail("a view of shape {} reaches outside an array of shape {}", to_string(shape), to_string(shape_));

@@ -22,7 +22,9 @@ public:
 
     /// Throws Cancelled when the user has asked to stop, since one sample may take any number of these.
     result_type operator()() {
-        progress_.throw_if_stopped();
+        if (state_ % 1024 == 0) {
+            progress_.throw_if_stopped();
+        }
         std::uint64_t bits = state_ += 0x9E3779B97F4A7C15ULL;
         bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9ULL;
         bits = (bits ^ bits >> 27U) * 0x94D049BB133111EBULL;
