@@ -1,4 +1,4 @@
-// Transfers, copies, elementwise programs and matrix products. The other primitives are in gpu_primitives.cpp.
+// Transfers, copies, elementwise programs and matrix products. The rest is in gpu_lines.cpp and gpu_moves.cpp.
 #include "exec/gpu/gpu_backend.h"
 
 #include "graph/hash.h"
@@ -18,6 +18,12 @@ const std::string& key_of(const ScalarProgram& program) {
         key = std::make_shared<std::string>(Hash().add(text).hex() + Hash().add(text.size()).add(text).hex());
     }
     return *static_cast<const std::string*>(key.get());
+}
+
+std::string key_of(const std::vector<bool>& uniform) {
+    std::string key;
+    std::ranges::for_each(uniform, [&](bool is_uniform) { key += is_uniform ? 'u' : 'c'; });
+    return key;
 }
 
 DeviceProduct::Matrix matrix_of(const Tensor& x) {
@@ -46,6 +52,20 @@ std::string GpuBackend::name() const {
 
 std::int64_t GpuBackend::groups_for(std::int64_t items) const {
     return std::min(divide_up(items, kGroupSize), 64 * std::max<std::int64_t>(queue_.driver().info().compute_units, 1));
+}
+
+bool GpuBackend::count_in_packs(Dims& shape, std::span<Dims> strides) {
+    const int last = shape.size() - 1;
+    const auto suits = [&](const Dims& steps) {
+        const auto is_aligned = [](std::int64_t step) { return step % 4 == 0; };
+        return steps[last] == 0 || (steps[last] == 1 && std::ranges::all_of(steps.part(0, last), is_aligned));
+    };
+    if (shape.product() < kLarge || shape[last] % 4 != 0 || !std::ranges::all_of(strides, suits)) {
+        return false;
+    }
+    shape[last] /= 4;
+    std::ranges::for_each(strides, [&](Dims& steps) { steps[last] *= 4; });
+    return true;
 }
 
 void GpuBackend::upload(const Tensor& target, const Tensor& source) {
@@ -140,7 +160,7 @@ void GpuBackend::map(const ScalarProgram& program, Tensors inputs, Tensors outpu
     if (size == 0) {
         return;
     }
-    std::string key = key_of(program);
+    const std::string& key = key_of(program);
     std::vector<bool> uniform;
     std::vector<Tensor> operands;
     bool flat = size >= 4;
@@ -155,13 +175,10 @@ void GpuBackend::map(const ScalarProgram& program, Tensors inputs, Tensors outpu
         return map_strided(program, key, std::move(operands));
     }
     Launch& launch = queue_.arguments();
-    for (std::size_t at = 0; at < operands.size(); ++at) {
-        launch.array(operands[at]);
-        key += uniform[at] ? 'u' : 'c';
-    }
+    std::ranges::for_each(operands, [&](const Tensor& operand) { launch.array(operand); });
     launch.number(size);
     queue_.launch(
-        key, [&] { return flat_map_source(program, uniform); }, groups_for(size / 4));
+        key + key_of(uniform), [&] { return flat_map_source(program, uniform); }, groups_for(size / 4));
 }
 
 void GpuBackend::map_strided(const ScalarProgram& program, const std::string& key, std::vector<Tensor> operands) {
@@ -182,6 +199,15 @@ void GpuBackend::map_strided(const ScalarProgram& program, const std::string& ke
         return map_strided(program, key, std::move(operands));
     }
     bool wide = is_wide(shape.product());
+    std::vector<bool> uniform;
+    bool aligned = true;
+    for (std::size_t at = 0; at < operands.size(); ++at) {
+        uniform.push_back(strides[at].back() == 0);
+        aligned = aligned && (uniform[at] ? at < program.inputs : operands[at].offset() % 4 == 0);
+    }
+    if (!aligned || !count_in_packs(shape, strides)) {
+        uniform.clear();
+    }
     Launch& launch = queue_.arguments();
     for (std::size_t at = 0; at < operands.size(); ++at) {
         launch.array(operands[at]).numbers(strides[at]);
@@ -189,8 +215,8 @@ void GpuBackend::map_strided(const ScalarProgram& program, const std::string& ke
     }
     launch.number(shape.product()).numbers(shape);
     queue_.launch(
-        fmt::format("{} {} {}", key, rank, wide), [&] { return strided_map_source(program, shape.size(), wide); },
-        groups_for(shape.product()));
+        key + key_for("strided", rank, wide) + key_of(uniform),
+        [&] { return strided_map_source(program, shape.size(), wide, uniform); }, groups_for(shape.product()));
 }
 
 void GpuBackend::gemm(const Tensor& c, const Tensor& a, const Tensor& b, double alpha, double beta) {

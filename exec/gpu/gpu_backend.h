@@ -42,6 +42,18 @@ public:
                        const Tensor& pooled, const Tensor& gradient) override;
 
 private:
+    struct LineCover;
+
+    /// From this many elements a kernel is limited by memory and not by its launch, so a special form pays.
+    static constexpr std::int64_t kLarge = 1 << 18;
+
+    /// Names a kernel by the values that its source depends on.
+    template <class... Settings>
+    static std::string key_for(std::string_view name, Settings... settings) {
+        return std::string(name) + std::string{' ', static_cast<char>(settings)...};
+    }
+    /// Makes the last axis count packs of four, if the arrays are large and every pack is aligned or one element.
+    static bool count_in_packs(Dims& shape, std::span<Dims> strides);
     /// Whether a count needs 64 bits, which a GPU divides slowly.
     static bool is_wide(std::int64_t count) { return count >= std::int64_t{1} << 30; }
     /// Enough groups to fill the device several times over; kernels loop over what is left.
@@ -49,8 +61,7 @@ private:
     void fill(const Tensor& target, double value);
     bool transpose(const Tensor& target, const Tensor& source);
     void map_strided(const ScalarProgram& program, const std::string& key, std::vector<Tensor> operands);
-    /// Starts the arguments of a kernel over lines, and gives the groups that cover them.
-    std::pair<Launch&, std::int64_t> over_lines(const Tensor& result, const Tensor& lines);
+    LineCover in_parts(const Tensor& lines) const;
     void index(IndexingForm form, const Tensor& indexed, const Tensor& dense, std::span<const Tensor> indices,
                const Tensor& claims);
     void slide(std::string_view name, Pooling pooling, const Sliding& sliding,

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "exec/core/scalar.h"
+#include "exec/core/backend.h"
 #include "exec/kernel_cache.h"
 
 // Kernel source in the C that CUDA and OpenCL share. Each driver's prelude defines the rest: the integer types i8 to
@@ -24,6 +24,9 @@ std::string_view common_source();
 /// The C type that stores it. Bools are u8, and the 16-bit floats u16.
 std::string_view device_type(DType dtype);
 
+/// Defines `count` for positions and `delta` for strides. Positions are unsigned, which makes dividing them cheaper.
+std::string counting_types(bool wide);
+
 /// Replaces each $NAME.
 std::string substitute(std::string_view text,
                        std::initializer_list<std::pair<std::string_view, std::string_view>> words);
@@ -40,20 +43,26 @@ std::string scalar_function(const ScalarProgram& program);
 /// Parameters: each input and output, then the size.
 KernelSource flat_map_source(const ScalarProgram& program, const std::vector<bool>& uniform);
 /// Parameters: each input and output with its strides, then the size and the shape. `wide` counts in 64 bits.
-KernelSource strided_map_source(const ScalarProgram& program, int rank, bool wide);
+/// Unless `uniform` is empty, the last axis counts packs of four elements, and it marks the inputs that are the same
+/// all along that axis.
+KernelSource strided_map_source(const ScalarProgram& program, int rank, bool wide, const std::vector<bool>& uniform);
 /// Parameters: target, its batch and row strides; source, its batch and column strides; rows, columns.
 KernelSource transpose_source(DType dtype);
 
-// These take the output, the input, outer, length, inner, and then log2 of a group's width and depth: a group covers
-// `width` columns and `depth` elements of the length at a time, and as many lines as that leaves room for.
+// These take the output, the input, outer, length, inner, log2 of a group's width and depth, and a count of parts. A
+// group covers `width` columns and `depth` elements of the length at a time, and as many lines as that leaves room for.
+// Each part of the length has groups of its own.
 
-/// One more parameter cuts the length into parts, each of which gets a result of its own.
+/// Each part gets a result of its own.
 KernelSource reduce_source(ScalarOp op, DType input, DType accumulator, DType output);
+/// The same. More parameters: the results of such a pass and its count of parts, to choose among; or a count of 0.
 KernelSource arg_reduce_source(ScalarOp op, bool last, DType dtype);
+/// More parameters: an array of totals by part, and whether to write only those or to start from their running fold.
 KernelSource accumulate_source(ScalarOp op, DType dtype);
-KernelSource softmax_source(bool logarithm, DType dtype);
+/// `held` is the most elements that a work item has, or 0 for more than its registers take.
+KernelSource softmax_source(bool logarithm, DType dtype, int held);
 /// More parameters: the arrays mean, inverse deviation, scale and bias, then epsilon in the element type.
-KernelSource normalize_source(bool centre, bool scale, bool bias, DType dtype);
+KernelSource normalize_source(bool centre, bool scale, bool bias, DType dtype, int held);
 
 struct IndexingForm {
     enum class Task : std::uint8_t { Gather, Claim, Scatter };
@@ -64,14 +73,17 @@ struct IndexingForm {
     int indices = 1;
     int rank = 1;  ///< of the dense array, after merging axes
     bool wide = false;
+    bool packed = false;  ///< for Gather: the last axis counts packs of four elements
 };
 
 /// Parameters: the indexed array, the dense array and each index, all with strides along the dense array's axes;
 /// for each index its axis's size and stride; the claims, the errors, the step, the block's size, the size, the shape.
 KernelSource indexing_source(const IndexingForm& form);
 
+/// What a window kernel is compiled for: loops and divisions by these are several times cheaper as constants.
+std::string window_constants(const Sliding& sliding, Pooling pooling, bool positions, bool wide);
 /// `name` is "unfold", "fold", "pool" or "pool_gradient". Parameters: the output, four more arrays as Backend orders
-/// them, the output's size, the Pooling, whether positions are wanted, and the Sliding by value.
-KernelSource window_source(std::string_view name, DType dtype);
+/// them, the count of work items, and the Sliding's input, output, before and after.
+KernelSource window_source(std::string_view name, DType dtype, const std::string& constants);
 
 }  // namespace opscope::exec

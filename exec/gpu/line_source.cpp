@@ -11,12 +11,15 @@ namespace {
 // Neighbouring work items take neighbouring columns, and then neighbouring elements of the length, so that a group
 // reads whole runs of memory whichever of the two is short.
 constexpr std::string_view kLines = R"(
-#define LINES i64 outer, i64 length, i64 inner, i64 log_width, i64 log_depth
-#define LOCATE(group) \
-    i32 width = 1 << (i32)log_width, depth = 1 << (i32)log_depth, lane = ITEM / width % depth; \
-    i64 tiles = (inner + width - 1) >> log_width, column = (group) % tiles * width + ITEM % width; \
-    i64 line = (group) / tiles * (256 / width / depth) + ITEM / width / depth; \
-    i64 mine = column < inner && line < outer ? length : 0, first = line * length * inner + column;
+#define LINES i64 outer, i64 length, i64 inner, i64 log_width, i64 log_depth, i64 parts
+#define LOCATE \
+    i32 width = 1 << (i32)log_width, depth = 1 << (i32)log_depth, lane = ITEM >> (i32)log_width & (depth - 1); \
+    u32 part = 0, group = GROUP, tile = 0, tiles = (inner + width - 1) >> log_width; \
+    if (parts > 1) { part = group % (u32)parts; group /= (u32)parts; } \
+    if (tiles > 1) { tile = group % tiles; group /= tiles; } \
+    i64 column = (i64)tile * width + (ITEM & (width - 1)), line = ((i64)group * 256 + ITEM) >> (log_width + log_depth); \
+    bool inside = column < inner && line < outer; \
+    i64 mine = inside ? length : 0, first = line * length * inner + column, own = (line * parts + part) * inner + column;
 // Folds `value` over the lanes of each line, as a tree, and gives every lane the result.
 #define ACROSS(tree, value, fold) \
     BARRIER; \
@@ -33,10 +36,10 @@ constexpr std::string_view kLines = R"(
 
 constexpr std::string_view kReduce = R"(
 FUNCTION $A fold($A a, $A b) { return $COMBINED; }
-KERNEL void run(ARRAY($R, result), ARRAY($T, x), LINES, i64 parts) {
+KERNEL void run(ARRAY($R, result), ARRAY($T, x), LINES) {
     SHARED $A tree[256];
-    LOCATE(GROUP / parts)
-    i64 part = GROUP % parts, jump = parts * depth, at = part * depth + lane;
+    LOCATE
+    i64 jump = parts * depth, at = (i64)part * depth + lane;
     $A total = $IDENTITY;
     x += x_offset + first;
     for (; at + 3 * jump < mine; at += 4 * jump) {  // four loads in flight
@@ -45,85 +48,118 @@ KERNEL void run(ARRAY($R, result), ARRAY($T, x), LINES, i64 parts) {
     }
     for (; at < mine; at += jump) total = fold(total, x[at * inner]);
     ACROSS(tree, total, fold)
-    if (lane == 0 && column < inner && line < outer) result[result_offset + (line * parts + part) * inner + column] = total;
+    if (lane == 0 && inside) result[result_offset + own] = total;
 }
 )";
 
 constexpr std::string_view kArgReduce = R"(
 typedef struct { $T value; i64 at; } candidate;
+// Whether b, which comes later in the line, replaces a.
+FUNCTION bool replaces($T a, $T b) { return $LAST ? b $REACHES a || b != b : b $BEYOND a || (b != b && a == a); }
 FUNCTION candidate better(candidate a, candidate b) {
-    bool a_nan = a.value != a.value, b_nan = b.value != b.value;
-    bool tie = a.value == b.value || (a_nan && b_nan);
-    bool keep = b.at < 0 || (a.at >= 0 && (tie ? a.at $EARLIER b.at : a_nan || a.value $BEYOND b.value));
+    bool keep = b.at < 0 || (a.at >= 0 && (a.at < b.at ? !replaces(a.value, b.value) : replaces(b.value, a.value)));
     return keep ? a : b;
 }
-KERNEL void run(ARRAY(i64, result), ARRAY($T, x), LINES) {
+#define CONSIDER(next, where) if (best.at < 0 || replaces(best.value, next)) { best.value = next; best.at = where; }
+KERNEL void run(ARRAY(i64, result), ARRAY($T, x), LINES, ARRAY(i64, winners), i64 winner_count) {
     SHARED candidate tree[256];
-    LOCATE(GROUP)
+    LOCATE
     candidate best = {0, -1};
-    for (i64 at = lane; at < mine; at += depth) {
-        candidate next = {x[x_offset + first + at * inner], at};
+    x += x_offset + first;
+    if (winner_count == 0) {
+        i64 jump = parts * depth, at = (i64)part * depth + lane;
+        for (; at + 3 * jump < mine; at += 4 * jump) {
+            $T a = x[at * inner], b = x[(at + jump) * inner], c = x[(at + 2 * jump) * inner], d = x[(at + 3 * jump) * inner];
+            CONSIDER(a, at) CONSIDER(b, at + jump) CONSIDER(c, at + 2 * jump) CONSIDER(d, at + 3 * jump)
+        }
+        for (; at < mine; at += jump) CONSIDER(x[at * inner], at)
+    }
+    for (i64 k = lane; inside && k < winner_count; k += depth) {
+        i64 at = winners[winners_offset + (line * winner_count + k) * inner + column];
+        candidate next = {x[at * inner], at};
         best = better(best, next);
     }
     ACROSS(tree, best, better)
-    if (lane == 0 && mine > 0) result[result_offset + line * inner + column] = best.at;
+    if (lane == 0 && mine > 0) result[result_offset + own] = best.at;
 }
 )";
 
 constexpr std::string_view kAccumulate = R"(
 FUNCTION $T fold($T a, $T b) { return $COMBINED; }
-KERNEL void run(ARRAY($T, result), ARRAY($T, x), LINES) {
+KERNEL void run(ARRAY($T, result), ARRAY($T, x), LINES, ARRAY($T, totals), i64 only_totals) {
     SHARED $T tree[256];
-    LOCATE(GROUP)
-    $T carry = $IDENTITY;
-    for (i64 start = 0; start < length; start += depth) {
-        i64 at = start + lane;
-        $T total = at < mine ? x[x_offset + first + at * inner] : $IDENTITY;
+    LOCATE
+    i64 span = (length + parts - 1) / parts, end = (part + 1) * span < mine ? (part + 1) * span : mine;
+    $T carry = part > 0 && inside && !only_totals ? totals[totals_offset + own - inner] : $IDENTITY;
+    x += x_offset + first;
+    result += result_offset + first;
+    for (i64 start = 0; start < span; start += 8 * depth) {
+        i64 at = part * span + start + 8 * lane;
+        $T sums[8], total = $IDENTITY;
+        UNROLLED for (i32 k = 0; k < 8; ++k) sums[k] = at + k < end ? x[(at + k) * inner] : $IDENTITY;
+        UNROLLED for (i32 k = 0; k < 8; ++k) sums[k] = total = fold(total, sums[k]);
         for (i32 reach = 1; reach < 2 * depth; reach *= 2) {
             BARRIER;
             tree[ITEM] = total;
             BARRIER;
             if (lane >= reach) total = fold(tree[ITEM - reach * width], total);
         }
-        if (at < mine) result[result_offset + first + at * inner] = fold(carry, total);
+        $T before = lane > 0 ? fold(carry, tree[ITEM - width]) : carry;
+        UNROLLED for (i32 k = 0; k < 8; ++k) if (at + k < end && !only_totals) result[(at + k) * inner] = fold(before, sums[k]);
         carry = fold(carry, tree[ITEM + (depth - 1 - lane) * width]);
     }
+    if (only_totals && lane == 0 && inside) totals[totals_offset + own] = carry;
 }
+)";
+
+// A kernel that passes over a row several times keeps its share in registers, if it fits, so that memory is read once.
+constexpr std::string_view kHeldRow = R"(
+#define MINE held[k]
+#define EACH_OF_MINE UNROLLED for (i32 k = 0, at = lane; k < $HELD; ++k, at += depth) if (at < (i32)mine)
+#define HOLD $T held[$HELD]; EACH_OF_MINE MINE = x[at];
+)";
+constexpr std::string_view kStreamedRow = R"(
+#define MINE x[at]
+#define EACH_OF_MINE _Pragma("unroll 4") for (i64 at = lane; at < mine; at += depth)
+#define HOLD
 )";
 
 constexpr std::string_view kSoftmax = R"(
 KERNEL void run(ARRAY($T, result), ARRAY($T, x), LINES) {
     SHARED $T tree[256];
-    LOCATE(GROUP)
+    LOCATE
     x += x_offset + first;
+    result += result_offset + first;
+    HOLD
     $T largest = $IDENTITY, sum = 0;
-    for (i64 at = lane; at < mine; at += depth) largest = LARGER(largest, x[at]);
+    EACH_OF_MINE largest = LARGER(largest, MINE);
     ACROSS(tree, largest, LARGER)
-    for (i64 at = lane; at < mine; at += depth) sum += exp(x[at] - largest);
+    EACH_OF_MINE sum += exp(MINE - largest);
     ACROSS(tree, sum, SUM)
     $T scale = $LOGARITHM ? log(sum) : 1 / sum;
-    for (i64 at = lane; at < mine; at += depth)
-        result[result_offset + first + at] = $LOGARITHM ? x[at] - largest - scale : exp(x[at] - largest) * scale;
+    EACH_OF_MINE result[at] = $LOGARITHM ? MINE - largest - scale : exp(MINE - largest) * scale;
 }
 )";
 
 constexpr std::string_view kNormalize = R"(
-KERNEL void run(ARRAY($T, result), ARRAY($T, x), LINES, ARRAY($T, means), ARRAY($T, inverses), ARRAY($T, scale),
-                ARRAY($T, bias), $T epsilon) {
+KERNEL void run(ARRAY($T, result), ARRAY($T, x), LINES, ARRAY($T, means), ARRAY($T, inverses),
+                UNCHANGING($T, scale), UNCHANGING($T, bias), $T epsilon) {
     SHARED $T tree[256];
-    LOCATE(GROUP)
+    LOCATE
     x += x_offset + first;
+    result += result_offset + first;
+    HOLD
     $T mean = 0, squares = 0;
-    for (i64 at = lane; $CENTRE && at < mine; at += depth) mean += x[at];
-    ACROSS(tree, mean, SUM)
-    mean /= length;
-    for (i64 at = lane; at < mine; at += depth) squares += (x[at] - mean) * (x[at] - mean);
+    if ($CENTRE) {
+        EACH_OF_MINE mean += MINE;
+        ACROSS(tree, mean, SUM)
+        mean /= length;
+    }
+    EACH_OF_MINE squares += (MINE - mean) * (MINE - mean);
     ACROSS(tree, squares, SUM)
     $T inverse = 1 / sqrt(squares / length + epsilon);
-    for (i64 at = lane; at < mine; at += depth)
-        result[result_offset + first + at] =
-            (x[at] - mean) * inverse * ($SCALE ? scale[scale_offset + at] : 1) + ($BIAS ? bias[bias_offset + at] : 0);
-    if (lane == 0 && line < outer) {
+    EACH_OF_MINE result[at] = (MINE - mean) * inverse * ($SCALE ? scale[scale_offset + at] : 1) + ($BIAS ? bias[bias_offset + at] : 0);
+    if (lane == 0 && inside) {
         means[means_offset + line] = mean;
         inverses[inverses_offset + line] = inverse;
     }
@@ -161,6 +197,10 @@ std::string with_fold(std::string_view text, ScalarOp op, DType dtype) {
                              {"IDENTITY", identity_expression(op, dtype)}});
 }
 
+std::string row_access(int held) {
+    return held > 0 ? substitute(kHeldRow, {{"HELD", std::to_string(held)}}) : std::string(kStreamedRow);
+}
+
 }  // namespace
 
 KernelSource reduce_source(ScalarOp op, DType input, DType accumulator, DType output) {
@@ -172,24 +212,27 @@ KernelSource reduce_source(ScalarOp op, DType input, DType accumulator, DType ou
 }
 
 KernelSource arg_reduce_source(ScalarOp op, bool last, DType dtype) {
-    return line_kernel(
-        "reduce", op == ScalarOp::Max ? "argmax" : "argmin", dtype,
-        substitute(kArgReduce, {{"EARLIER", last ? ">" : "<"}, {"BEYOND", op == ScalarOp::Max ? ">" : "<"}}));
+    return line_kernel("reduce", op == ScalarOp::Max ? "argmax" : "argmin", dtype,
+                       substitute(kArgReduce, {{"LAST", truth(last)},
+                                               {"BEYOND", op == ScalarOp::Max ? ">" : "<"},
+                                               {"REACHES", op == ScalarOp::Max ? ">=" : "<="}}));
 }
 
 KernelSource accumulate_source(ScalarOp op, DType dtype) {
     return line_kernel("accumulate", info_of(op).name, dtype, with_fold(kAccumulate, op, dtype));
 }
 
-KernelSource softmax_source(bool logarithm, DType dtype) {
-    return line_kernel("softmax", logarithm ? "log_softmax" : "softmax", dtype,
-                       substitute(with_fold(kSoftmax, ScalarOp::Max, dtype), {{"LOGARITHM", truth(logarithm)}}));
+KernelSource softmax_source(bool logarithm, DType dtype, int held) {
+    return line_kernel(
+        "softmax", logarithm ? "log_softmax" : "softmax", dtype,
+        row_access(held) + substitute(with_fold(kSoftmax, ScalarOp::Max, dtype), {{"LOGARITHM", truth(logarithm)}}));
 }
 
-KernelSource normalize_source(bool centre, bool scale, bool bias, DType dtype) {
+KernelSource normalize_source(bool centre, bool scale, bool bias, DType dtype, int held) {
     return line_kernel(
         "normalize", centre ? "layer_norm" : "rms_norm", dtype,
-        substitute(kNormalize, {{"CENTRE", truth(centre)}, {"SCALE", truth(scale)}, {"BIAS", truth(bias)}}));
+        row_access(held) +
+            substitute(kNormalize, {{"CENTRE", truth(centre)}, {"SCALE", truth(scale)}, {"BIAS", truth(bias)}}));
 }
 
 }  // namespace opscope::exec

@@ -41,9 +41,9 @@ std::string strided_offset(const std::string& name, int rank) {
     return name + "_offset" + numbered(rank, " + (delta)c{0} * (delta)" + name + "_{0}");
 }
 
-/// Positions are unsigned, which makes dividing them cheaper, and strides signed.
-std::string counting_types(bool wide) {
-    return wide ? "typedef u64 count; typedef i64 delta;\n" : "typedef u32 count; typedef i32 delta;\n";
+std::string pack_type(DType dtype, std::string_view name) {
+    return fmt::format("typedef struct ALIGNED({}) {{ {} v[4]; }} {};\n", 4 * dtype_size(dtype), device_type(dtype),
+                       name);
 }
 
 class Operands {
@@ -70,6 +70,28 @@ public:
                "}\n";
     }
 
+    std::string pack_types() const {
+        return repeated(size(), [&](std::size_t at) { return pack_type(dtype(at), "pack" + std::to_string(at)); });
+    }
+
+    /// Applies the program to the four elements at each `address(k)`, or to the one element of a uniform input.
+    template <class Address>
+    std::string apply_to_packs(const Address& address, const std::vector<bool>& uniform) const {
+        const auto is_uniform = [&](std::size_t at) { return at < program_.inputs && uniform[at]; };
+        const auto load = [&](std::size_t at) {
+            return at >= program_.inputs ? fmt::format("        pack{0} p{0};\n", at)
+                   : is_uniform(at)      ? fmt::format("        {} p{} = *({});\n", type(at), at, address(at))
+                                    : fmt::format("        pack{0} p{0} = *(GLOBAL pack{0}*)({1});\n", at, address(at));
+        };
+        const auto element = [&](std::size_t at) { return fmt::format("p{}{}", at, is_uniform(at) ? "" : ".v[k]"); };
+        const auto store = [&](std::size_t at) {
+            return at < program_.inputs ? ""
+                                        : fmt::format("        *(GLOBAL pack{0}*)({1}) = p{0};\n", at, address(at));
+        };
+        return repeated(size(), load) + "        UNROLLED for (i32 k = 0; k < 4; ++k) " +
+               apply(element, "4 * (i64)i + k") + repeated(size(), store);
+    }
+
     KernelDescription describe(std::string_view form) const {
         std::vector<std::string> ops;
         for (const Instruction& instruction : program_.instructions) {
@@ -93,14 +115,14 @@ constexpr std::string_view kTranspose = R"(
 KERNEL void run(ARRAY($T, target), i64 target_batch, i64 target_row, ARRAY($T, source), i64 source_batch,
                 i64 source_column, i64 rows, i64 columns) {
     SHARED $T tile[32][33];  // the extra column keeps a column's elements in different banks
-    i64 across = (columns + 31) / 32, down = (rows + 31) / 32;
-    i64 left = GROUP % across * 32, top = GROUP / across % down * 32, batch = GROUP / across / down;
+    u32 group = GROUP, across = (columns + 31) / 32, down = (rows + 31) / 32;
+    i64 left = (i64)(group % across) * 32, top = (i64)(group / across % down) * 32, batch = group / across / down;
     i32 x = ITEM % 32;
-    for (i32 y = ITEM / 32; y < 32; y += 8)
+    UNROLLED for (i32 k = 0, y = ITEM / 32; k < 4; ++k, y += 8)
         if (top + x < rows && left + y < columns)
             tile[y][x] = source[source_offset + batch * source_batch + (left + y) * source_column + top + x];
     BARRIER;
-    for (i32 y = ITEM / 32; y < 32; y += 8)
+    UNROLLED for (i32 k = 0, y = ITEM / 32; k < 4; ++k, y += 8)
         if (top + y < rows && left + x < columns)
             target[target_offset + batch * target_batch + (top + y) * target_row + left + x] = tile[x][y];
 }
@@ -130,7 +152,10 @@ std::string atomic_combine(const IndexingForm& form, std::string& helpers) {
 std::string indexing_action(const IndexingForm& form, std::string& helpers) {
     const std::string dense = "dense[" + strided_offset("dense", form.rank) + "]";
     if (form.task == IndexingForm::Task::Gather) {
-        return "        " + dense + " = valid ? *place : 0;\n";
+        return form.packed ? "        pack value = {{0}};\n        if (valid) value = *(GLOBAL pack*)place;\n        "
+                             "*(GLOBAL pack*)&" +
+                                 dense + " = value;\n"
+                           : "        " + dense + " = valid ? *place : 0;\n";
     }
     const std::string claim = "claims + claims_offset + claim";
     if (form.task == IndexingForm::Task::Claim) {
@@ -147,43 +172,31 @@ std::string indexing_action(const IndexingForm& form, std::string& helpers) {
 
 KernelSource flat_map_source(const ScalarProgram& program, const std::vector<bool>& uniform) {
     const Operands all(program);
-    const auto is_uniform = [&](std::size_t at) { return at < program.inputs && uniform[at]; };
-    const auto each = [&](std::string_view form, const auto& wanted) {
-        return repeated(all.size(), [&](std::size_t at) {
-            return wanted(at) ? fmt::format(fmt::runtime(form), at, all.type(at), 4 * dtype_size(all.dtype(at))) : "";
-        });
+    const auto parameter = [&](std::size_t at) { return strided_parameter(all.type(at), Operands::name(at), 0); };
+    const auto address = [&](std::size_t at, std::string_view position) {
+        return fmt::format("a{0} + a{0}_offset + {1}", at, at < program.inputs && uniform[at] ? "0" : position);
     };
-    const auto always = [](std::size_t) { return true; };
-    const auto is_read = [&](std::size_t at) { return at < program.inputs && !uniform[at]; };
-    const auto is_written = [&](std::size_t at) { return at >= program.inputs; };
-    const auto element = [&](std::string_view form) {
-        return [=](std::size_t at) { return fmt::format(fmt::runtime(is_uniform(at) ? "u{0}" : form), at); };
-    };
-    std::string text = scalar_function(program) +
-                       each("typedef struct ALIGNED({2}) {{ {1} v[4]; }} pack{0};\n", std::not_fn(is_uniform));
-    text += "KERNEL void run(" + each("ARRAY({1}, a{0}), ", always) + "i64 size) {\n" +
-            each("    a{0} += a{0}_offset;\n", always);
-    text += each("    {1} u{0} = *a{0};\n", is_uniform) + "    EACH(i64, i, size / 4) {\n";
-    text += each("        pack{0} p{0} = ((GLOBAL pack{0}*)a{0})[i];\n", is_read) +
-            each("        pack{0} p{0};\n", is_written);
-    text += "#pragma unroll\n        for (i32 k = 0; k < 4; ++k) " + all.apply(element("p{0}.v[k]"), "4 * i + k");
-    text += each("        ((GLOBAL pack{0}*)a{0})[i] = p{0};\n", is_written) +
-            "    }\n    i64 last = size / 4 * 4 + ITEM;\n";
-    text += "    if (GROUP == 0 && last < size) " + all.apply(element("a{0}[last]"), "last") + "}\n";
+    std::string text = scalar_function(program) + all.pack_types();
+    text += "KERNEL void run(" + repeated(all.size(), parameter) + "i64 size) {\n    EACH(i64, i, size / 4) {\n";
+    text += all.apply_to_packs([&](std::size_t at) { return address(at, "4 * i"); }, uniform);
+    text += "    }\n    i64 last = size / 4 * 4 + ITEM;\n    if (GROUP == 0 && last < size) ";
+    text += all.apply([&](std::size_t at) { return "*(" + address(at, "last") + ")"; }, "last") + "}\n";
     return {all.describe("contiguous"), text};
 }
 
-KernelSource strided_map_source(const ScalarProgram& program, int rank, bool wide) {
+KernelSource strided_map_source(const ScalarProgram& program, int rank, bool wide, const std::vector<bool>& uniform) {
     const Operands all(program);
-    const auto element = [&](std::size_t at) {
-        return Operands::name(at) + "[" + strided_offset(Operands::name(at), rank) + "]";
+    const auto address = [&](std::size_t at) {
+        return Operands::name(at) + " + (" + strided_offset(Operands::name(at), rank) + ")";
     };
-    std::string text = scalar_function(program) + counting_types(wide) + "KERNEL void run(";
+    const bool packed = !uniform.empty();
+    std::string text = scalar_function(program) + counting_types(wide) + all.pack_types() + "KERNEL void run(";
     text +=
         repeated(all.size(), [&](std::size_t at) { return strided_parameter(all.type(at), Operands::name(at), rank); });
     text += "i64 size" + numbered(rank, ", i64 n{0}") + ") {\n    EACH(count, i, (count)size) {\n" + coordinates(rank);
-    return {all.describe(fmt::format("strided, rank {}", rank)),
-            text + "        " + all.apply(element, "i") + "    }\n}\n"};
+    text += packed ? all.apply_to_packs(address, uniform)
+                   : "        " + all.apply([&](std::size_t at) { return "*(" + address(at) + ")"; }, "i");
+    return {all.describe(fmt::format("strided{}, rank {}", packed ? " in fours" : "", rank)), text + "    }\n}\n"};
 }
 
 KernelSource transpose_source(DType dtype) {
@@ -223,7 +236,7 @@ KernelSource indexing_source(const IndexingForm& form) {
     return {{gathers ? "gather" : "scatter",
              fmt::format("{} ({}, rank {})", how, plural(form.indices, "index array"), form.rank),
              std::string(dtype_name(form.dtype))},
-            helpers + counting_types(form.wide) + text};
+            helpers + counting_types(form.wide) + pack_type(form.dtype, "pack") + text};
 }
 
 }  // namespace opscope::exec

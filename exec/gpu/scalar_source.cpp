@@ -160,6 +160,9 @@ std::string_view common_source() {
     return R"(
 #define EACH(type, i, count) for (type i = (type)(GROUP * 256 + ITEM); i < (count); i += (type)(GROUPS * 256))
 #define ARRAY(type, name) GLOBAL type* name, i64 name##_offset
+// An array that the kernel's stores cannot change, so that its loads need not wait for them.
+#define UNCHANGING(type, name) GLOBAL const type* __restrict__ name, i64 name##_offset
+#define UNROLLED _Pragma("unroll")
 FUNCTION float from_bfloat(u16 h) { return bits_to_float((u32)h << 16); }
 FUNCTION u16 to_bfloat(float x) {
     u32 bits = float_to_bits(x);
@@ -175,6 +178,10 @@ std::string_view device_type(DType dtype) {
         return dtype == DType::Float32 ? "float" : "double";
     }
     return (is_signed_integer(dtype) ? kSigned : kUnsigned)[std::countr_zero(dtype_size(dtype))];
+}
+
+std::string counting_types(bool wide) {
+    return wide ? "typedef u64 count; typedef i64 delta;\n" : "typedef u32 count; typedef i32 delta;\n";
 }
 
 std::string substitute(std::string_view text,

@@ -1,111 +1,132 @@
-// Kernels for sliding windows. Each work item makes one element of the result, so none needs atomics.
+// Kernels for sliding windows. Each element of the result is made by one work item, so none needs atomics.
 #include "exec/gpu/kernel_source.h"
 
 namespace opscope::exec {
 namespace {
 
-// `pooling` is 0 for Max, 1 for Sum, 2 for Average and 3 for AverageWithPadding.
+// POOLING is 0 for Max, 1 for Sum, 2 for Average and 3 for AverageWithPadding.
 constexpr std::string_view kFrame = R"(
-typedef struct { i64 input[3], output[3], window[3], stride[3], dilation[3], before[3], after[3]; } sliding;
-#define VOLUME(sizes) (sizes[0] * sizes[1] * sizes[2])
-#define FLAT(at, sizes) (((i64)at[0] * sizes[1] + at[1]) * sizes[2] + at[2])
-#define AXES for (i32 axis = 0; axis < 3; ++axis)
+typedef struct { i32 input[3], output[3], before[3], after[3], window[3], stride[3], dilation[3]; } sliding;
+#define TRIPLE(name) i64 name##0, i64 name##1, i64 name##2
+#define GIVEN(name, if_planar) {PLANAR ? if_planar : (i32)name##0, (i32)name##1, (i32)name##2}
+#define VOLUME(sizes) ((i64)sizes[0] * sizes[1] * sizes[2])
+#define FLAT(at, sizes) ((at[0] * sizes[1] + at[1]) * sizes[2] + at[2])
+#define AXES UNROLLED for (i32 axis = 0; axis < 3; ++axis)
 // Takes the coordinates `at` off the end of `rest`.
-#define TAKE(at, rest, sizes) i32 at[3]; for (i32 axis = 2; axis >= 0; --axis) { at[axis] = rest % sizes[axis]; rest /= sizes[axis]; }
-#define WINDOW(k) \
+#define TAKE(at, rest, sizes) i32 at[3]; AXES { at[2 - axis] = rest % (u32)sizes[2 - axis]; rest /= (u32)sizes[2 - axis]; }
+#define EACH_OFFSET(k) \
     i32 k[3]; \
     for (k[0] = 0; k[0] < s.window[0]; ++k[0]) for (k[1] = 0; k[1] < s.window[1]; ++k[1]) for (k[2] = 0; k[2] < s.window[2]; ++k[2])
-// The input element that offset k of the window at `out` covers, or -1 for padding.
-FUNCTION i64 covered(const sliding* s, const i32* out, const i32* k) {
-    i64 at[3];
+// Finds the input element that offset k of the window at `out` covers. False for padding.
+FUNCTION bool covered(const sliding* s, const i32* out, const i32* k, i32* in) {
+    bool found = true;
     AXES {
-        at[axis] = out[axis] * s->stride[axis] + k[axis] * s->dilation[axis] - s->before[axis];
-        if (at[axis] < 0 || at[axis] >= s->input[axis]) return -1;
+        in[axis] = out[axis] * s->stride[axis] + k[axis] * s->dilation[axis] - s->before[axis];
+        found &= (u32)in[axis] < (u32)s->input[axis];
     }
-    return FLAT(at, s->input);
+    return found;
 }
 // Finds the window whose offset k covers the input element `in`.
 FUNCTION bool covering(const sliding* s, const i32* in, const i32* k, i32* out) {
+    bool found = true;
     AXES {
-        i32 start = in[axis] + (i32)(s->before[axis] - k[axis] * s->dilation[axis]);
-        out[axis] = start / (i32)s->stride[axis];
-        if (start < 0 || start % (i32)s->stride[axis] != 0 || out[axis] >= s->output[axis]) return false;
+        i32 start = in[axis] + s->before[axis] - k[axis] * s->dilation[axis];
+        out[axis] = start / s->stride[axis];
+        found &= start >= 0 && start % s->stride[axis] == 0 && out[axis] < s->output[axis];
     }
-    return true;
+    return found;
 }
-FUNCTION i64 divisor(const sliding* s, const i32* out, i64 pooling) {
+FUNCTION i64 divisor(const sliding* s, const i32* out) {
     i64 total = 1;
     AXES {
-        i32 count = 0;
+        i32 along = 0;
         for (i32 k = 0; k < s->window[axis]; ++k) {
-            i64 at = out[axis] * s->stride[axis] + k * s->dilation[axis] - s->before[axis];
-            count += pooling == 3 ? at < s->input[axis] + s->after[axis] : at >= 0 && at < s->input[axis];
+            i32 at = out[axis] * s->stride[axis] + k * s->dilation[axis] - s->before[axis];
+            along += POOLING == 3 ? at < s->input[axis] + s->after[axis] : at >= 0 && at < s->input[axis];
         }
-        total *= count;
+        total *= along;
     }
-    return pooling < 2 ? 1 : total;
+    return POOLING < 2 ? 1 : total;
 }
-KERNEL void run(ARRAY($T, result), ARRAY(i64, positions), ARRAY($T, x), ARRAY($T, pooled), ARRAY($T, gradient), i64 size,
-                i64 pooling, i64 with_positions, sliding given) {
-    sliding s = given;
+KERNEL void run(ARRAY($T, result), ARRAY(i64, positions), UNCHANGING($T, x), UNCHANGING($T, pooled),
+                UNCHANGING($T, gradient), i64 size, TRIPLE(input), TRIPLE(output), TRIPLE(before), TRIPLE(after)) {
+    const sliding s = {GIVEN(input, 1), GIVEN(output, 1), GIVEN(before, 0), GIVEN(after, 0), WINDOW, STRIDE, DILATION};
     x += x_offset;
-    EACH(i64, i, size) {
-        i64 plane = i;
-        $T value = 0;
+    result += result_offset;
+    EACH(count, i, (count)size) {
+        count plane = i;
 $BODY
-        result[result_offset + i] = value;
     }
 }
 )";
 
+// A work item spreads a whole window, so that finding its place is paid for once.
 constexpr std::string_view kUnfold = R"(
         TAKE(out, plane, s.output)
-        TAKE(k, plane, s.window)
-        i64 at = covered(&s, out, k);
-        if (at >= 0) value = x[plane * VOLUME(s.input) + at];
+        i32 in[3];
+        i64 at = plane * VOLUME(s.window) * VOLUME(s.output) + FLAT(out, s.output);
+        EACH_OFFSET(k) {
+            result[at] = covered(&s, out, k, in) ? x[plane * VOLUME(s.input) + FLAT(in, s.input)] : 0;
+            at += VOLUME(s.output);
+        }
 )";
 
 constexpr std::string_view kFold = R"(
         TAKE(in, plane, s.input)
         i32 out[3];
-        WINDOW(k) if (covering(&s, in, k, out))
+        $T value = 0;
+        EACH_OFFSET(k) if (covering(&s, in, k, out))
             value += x[(plane * VOLUME(s.window) + FLAT(k, s.window)) * VOLUME(s.output) + FLAT(out, s.output)];
+        result[i] = value;
 )";
 
 constexpr std::string_view kPool = R"(
         TAKE(out, plane, s.output)
-        i64 best = -1;
-        if (pooling == 0) value = bits_to_float(0xff800000u);
-        WINDOW(k) {
-            i64 at = covered(&s, out, k);
-            if (at < 0) continue;
-            at += plane * VOLUME(s.input);
-            if (pooling != 0) value += x[at];
-            else if (x[at] > value || (best < 0 && with_positions)) value = x[best = at];
+        i32 in[3], best = -1;
+        i64 first = plane * VOLUME(s.input);
+        $T neutral = POOLING == 0 ? bits_to_float(0xff800000u) : 0, value = neutral;
+        EACH_OFFSET(k) {
+            bool found = covered(&s, out, k, in);
+            $T next = found ? x[first + FLAT(in, s.input)] : neutral;
+            if (POOLING != 0) value += next;
+            else if (next > value || (POSITIONS && found && best < 0)) { value = next; best = FLAT(in, s.input); }
         }
-        if (pooling > 1) value /= divisor(&s, out, pooling);
-        if (with_positions) positions[positions_offset + i] = best;
+        result[i] = POOLING > 1 ? value / divisor(&s, out) : value;
+        if (POSITIONS) positions[positions_offset + i] = best < 0 ? -1 : first + best;
 )";
 
 constexpr std::string_view kPoolGradient = R"(
         TAKE(in, plane, s.input)
         i32 out[3];
-        WINDOW(k) if (covering(&s, in, k, out)) {
+        $T value = 0;
+        EACH_OFFSET(k) if (covering(&s, in, k, out)) {
             i64 at = plane * VOLUME(s.output) + FLAT(out, s.output);
-            if (pooling != 0) value += gradient[gradient_offset + at] / divisor(&s, out, pooling);
+            if (POOLING != 0) value += gradient[gradient_offset + at] / divisor(&s, out);
             else if (x[i] == pooled[pooled_offset + at]) value += gradient[gradient_offset + at];
         }
+        result[i] = value;
 )";
 
 }  // namespace
 
-KernelSource window_source(std::string_view name, DType dtype) {
+std::string window_constants(const Sliding& s, Pooling pooling, bool positions, bool wide) {
+    const auto define = [](std::string_view name, const Sliding::Triple& sizes) {
+        return fmt::format("#define {} {{{}, {}, {}}}\n", name, sizes[0], sizes[1], sizes[2]);
+    };
+    const bool planar = s.input[0] == 1 && s.output[0] == 1 && s.before[0] == 0 && s.after[0] == 0;
+    return counting_types(wide) + define("WINDOW", s.window) + define("STRIDE", s.stride) +
+           define("DILATION", s.dilation) +
+           fmt::format("#define PLANAR {}\n#define POOLING {}\n#define POSITIONS {}\n", planar,
+                       static_cast<int>(pooling), positions);
+}
+
+KernelSource window_source(std::string_view name, DType dtype, const std::string& constants) {
     const std::string_view body = name == "unfold" ? kUnfold
                                   : name == "fold" ? kFold
                                   : name == "pool" ? kPool
                                                    : kPoolGradient;
     return {{name.starts_with("pool") ? "pool" : "convolution", std::string(name), std::string(dtype_name(dtype))},
-            substitute(kFrame, {{"BODY", body}, {"T", device_type(dtype)}})};
+            constants + substitute(kFrame, {{"BODY", body}, {"T", device_type(dtype)}})};
 }
 
 }  // namespace opscope::exec

@@ -84,6 +84,23 @@ void layouts(Rig& rig) {
     map(rig, many, [](const Scalars& v) { return Scalars{std::accumulate(v.begin() + 1, v.end(), v[0])}; });
 }
 
+/// Arrays large enough for the kernels that take four elements at a time, and views that just miss those.
+void large_layouts(Rig& rig) {
+    const Formulas formula = [](const Scalars& v) {
+        return Scalars{v[0] * v[1] + v[0].builder().position().to(DType::Float32) * 1e-3, v[0] > v[1]};
+    };
+    const Tensor x = rig.random(DType::Float32, {3, 700, 136});
+    map(rig, {x, rig.random(DType::Float32, {136})}, formula);
+    map(rig, {x.sliced(2, 4, 128), rig.random(DType::Float32, {700, 1})}, formula);
+    map(rig, {x.sliced(2, 3, 128), rig.random(DType::Float32, {700, 1})}, formula);
+    map(rig, {rig.random(DType::Float32, {2100, 130}).sliced(1, 0, 128), rig.random(DType::Float32, {128})}, formula);
+    const std::array indices{rig.random(DType::Int64, {2100}, -700, 700)};
+    for (const Tensor& table : {x.at(1).sliced(1, 4, 128), x.at(1).sliced(1, 2, 128),
+                                rig.random(DType::Float32, {700, 130}).sliced(1, 0, 128)}) {
+        rig.backend.gather(rig.result(x.dtype(), {2100, 128}), table, indices);
+    }
+}
+
 void scalar_loop(Rig& rig) {
     map(rig, {rig.random(DType::Float32, {300}, 0.01, 2)}, [](const Scalars& v) {
         return v[0].builder().loop({v[0], v[0].like(0)}, v[0] < 1, [](const Scalars& now) {
@@ -100,8 +117,15 @@ void copies(Rig& rig) {
     }
 }
 
-const std::array<Dims, 7> kLines{
-    {{1, 100'000, 1}, {300, 10, 1}, {5, 1000, 1}, {2, 33, 70}, {1, 20'000, 3}, {7, 1, 2}, {2, 0, 3}}};
+const std::array<Dims, 9> kLines{{{1, 100'000, 1},
+                                  {300, 10, 1},
+                                  {5, 1000, 1},
+                                  {2, 33, 70},
+                                  {2, 20'001, 3},
+                                  {7, 1, 2},
+                                  {20'000, 17, 1},
+                                  {3, 1100, 90},
+                                  {2, 0, 3}}};
 
 void reductions(Rig& rig) {
     for (const Dims& shape : kLines) {
@@ -123,16 +147,22 @@ void wide_reductions(Rig& rig) {
 }
 
 void along_lines(Rig& rig) {
-    for (const Dims& shape : std::span(kLines).subspan(1, 5)) {
+    for (const Dims& shape : std::span(kLines).first(8)) {
         const Dims kept{shape[0], shape[2]};
         rig.backend.arg_reduce(Op::Max, false, rig.result(DType::Int64, kept), rig.random(DType::Float32, shape));
         rig.backend.arg_reduce(Op::Min, true, rig.result(DType::Int64, kept), rig.random(DType::Int64, shape));
-        rig.backend.accumulate(Op::Add, rig.result(DType::Float32, shape), rig.random(DType::Float32, shape, 0, 1));
+        rig.backend.arg_reduce(Op::Max, false, rig.result(DType::Int64, kept), rig.random(DType::Int64, shape, 0, 900));
+        rig.backend.accumulate(Op::Add, rig.result(DType::Int64, shape), rig.random(DType::Int64, shape, -9, 99));
+    }
+    rig.backend.accumulate(Op::Add, rig.result(DType::Float32, kLines[2]), rig.random(DType::Float32, kLines[2], 0, 1));
+    const Tensor holed = rig.of(DType::Float32, {1, NAN, 7, NAN, 7, 0}).reshaped({1, 6, 1});
+    for (const bool last : {false, true}) {
+        rig.backend.arg_reduce(Op::Max, last, rig.result(DType::Int64, {1}), holed);
     }
 }
 
 void rows(Rig& rig) {
-    for (const Dims& shape : {Dims{70, 10}, Dims{3, 2500}, Dims{2, 1}}) {
+    for (const Dims& shape : {Dims{70, 10}, Dims{3, 2500}, Dims{2, 1}, Dims{2, 9000}, Dims{2200, 120}}) {
         const auto random = [&](const Dims& of) { return rig.random(DType::Float32, of, -9, 9); };
         const auto result = [&](const Dims& of) { return rig.result(DType::Float32, of); };
         const Tensor x = random(shape);
@@ -177,6 +207,8 @@ void products(Rig& rig, DType dtype) {
 }
 
 void windows(Rig& rig) {
+    const Sliding planar{{1, 6, 9}, {1, 3, 9}, {1, 3, 2}, {1, 2, 1}, {1, 1, 1}, {0, 1, 0}, {0, 0, 1}};
+    rig.backend.unfold(planar, rig.result(DType::Float32, {5, 6, 27}), rig.random(DType::Float32, {5, 54}));
     const Sliding sliding{{3, 7, 9}, {2, 4, 8}, {2, 3, 2}, {1, 2, 1}, {1, 1, 2}, {0, 1, 1}, {0, 1, 0}};
     const DType dtype = DType::Float32;
     const Tensor planes = rig.random(dtype, {4, 189});
@@ -225,6 +257,7 @@ std::vector<Case> device_cases() {
             {"integer ops", integer_ops},
             {"casts", casts},
             {"layouts", layouts},
+            {"large layouts", large_layouts},
             {"scalar loop", scalar_loop},
             {"copies", copies},
             {"reductions", reductions},

@@ -36,12 +36,17 @@ void time_bandwidth(Rig& rig, Accelerator& device, std::int64_t side) {
     const Tensor z = rig.make(kFloat, x.shape());
     const Tensor line = rig.make(kFloat, {side});
     const Tensor other = rig.make(kFloat, {side});
+    const Tensor found = rig.make(DType::Int64, {side});
     const Tensor row = y.at(0);
+    const Tensor column = row.with_axis_inserted(1);
+    const Dims whole{1, side * side, 1};
+    const Dims short_rows{side * side / 128, 128};
     const std::array indices{rig.random(DType::Int64, {side}, 0, static_cast<double>(side))};
     ScalarBuilder builder({kFloat, kFloat});
     const ScalarProgram program = builder.finish({builder.inputs()[0] * 2 + builder.inputs()[1]});
     const auto sum = [&](const Dims& lines) {
-        device.reduce(ScalarOp::Add, kFloat, line.sliced(0, 0, lines[0] * lines[2]), x.reshaped(lines));
+        device.reduce(ScalarOp::Add, kFloat, z.reshaped({side * side}).sliced(0, 0, lines[0] * lines[2]),
+                      x.reshaped(lines));
     };
 
     double copy = 0;
@@ -54,13 +59,27 @@ void time_bandwidth(Rig& rig, Accelerator& device, std::int64_t side) {
     report("device-to-device copy", 2, [&] { device.copy(z, x); });
     report("elementwise, contiguous", 3, [&] { device.map(program, std::array{&x, &y}, std::array{&z}); });
     report("elementwise, broadcast row", 2, [&] { device.map(program, std::array{&x, &row}, std::array{&z}); });
-    report("sum of all", 1, [&] { sum({1, side * side, 1}); });
+    report("elementwise, broadcast column", 2, [&] { device.map(program, std::array{&x, &column}, std::array{&z}); });
+    report("sum of all", 1, [&] { sum(whole); });
     report("sum of each row", 1, [&] { sum({side, side, 1}); });
     report("sum of each column", 1, [&] { sum({1, side, side}); });
+    report("sum of each row of 16", 1 + 1 / 16.0, [&] { sum({side * side / 16, 16, 1}); });
+    report("sum of all, in float64", 1,
+           [&] { device.reduce(ScalarOp::Add, DType::Float64, line.sliced(0, 0, 1), x.reshaped(whole)); });
+    report("argmax of all", 1,
+           [&] { device.arg_reduce(ScalarOp::Max, false, found.sliced(0, 0, 1), x.reshaped(whole)); });
+    report("argmax of each row", 1, [&] {
+        device.arg_reduce(ScalarOp::Max, false, found, x.reshaped({side, side, 1}));
+    });
+    report("running sum of all", 2, [&] { device.accumulate(ScalarOp::Add, z.reshaped(whole), x.reshaped(whole)); });
     report("transpose", 2, [&] { device.copy(z, x.matrix_transposed()); });
     report("gather of rows", 2, [&] { device.gather(z, x, indices); });
     report("softmax", 2, [&] { device.softmax(false, z, x); });
+    report("softmax of rows of 128", 2, [&] { device.softmax(false, z.reshaped(short_rows), x.reshaped(short_rows)); });
     report("layer normalisation", 2, [&] { device.normalize({z, line, other, row, row, 1e-5}, x); });
+    const Sliding halving{{1, 64, 64}, {1, 32, 32}, {1, 2, 2}, {1, 2, 2}, {1, 1, 1}, {0, 0, 0}, {0, 0, 0}};
+    const Tensor pooled = z.sliced(0, 0, side / 4);
+    report("2 x 2 max pooling", 1.25, [&] { device.pool(Pooling::Max, halving, pooled, {}, x); });
 }
 
 void time_products(Rig& rig, Accelerator& device, std::int64_t side) {
