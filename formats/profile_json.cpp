@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include <nlohmann/json.hpp>
-
+#include "formats/json.h"
 #include "graph/error.h"
 #include "graph/text.h"
 
 namespace opscope {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kSchema = 1;
 constexpr int kDeepestNesting = 16;

@@ -150,6 +150,8 @@ void Attributes::set(std::string name, Attribute value) {
     const auto at = position(entries_, name);
     if (at != entries_.end() && at->first == name) {
         at->second = std::move(value);
+    } else if (constexpr std::int64_t kMost = 1000; std::ssize(entries_) == kMost) {
+        throw InputError("a node has more than " + plural(kMost, "attribute"));
     } else {
         entries_.emplace(at, std::move(name), std::move(value));
     }

@@ -10,7 +10,7 @@ struct Limits {
     std::int64_t nesting = 100;
     /// --max-nodes: nodes, counting an inner graph once for each use.
     std::int64_t nodes = 5'000'000;
-    /// --max-unpacked: bytes that a compressed file, or a YAML file's aliases, may expand to.
+    /// --max-unpacked: bytes that a compressed file, or the parts that a file repeats, may expand to.
     std::int64_t unpacked_bytes = std::int64_t{4} << 30;
 };
 

@@ -58,8 +58,12 @@ Extent measure(const Model& model, GraphId id, std::int64_t depth, const Limits&
     }
     extents[id].state = Extent::State::Open;
     const Graph& graph = model.graphs[id];
-    // A body with many inputs and no nodes is work too, each time that it is used.
-    Extent extent{Extent::State::Done, std::max(std::ssize(graph.nodes), std::ssize(graph.values) / 8)};
+    // A body with many inputs and no nodes is work too, and so is a node whose many results each have many sources.
+    std::int64_t links = 0;
+    for (const Node& node : graph.nodes) {
+        links += std::ssize(node.inputs) * std::max<std::int64_t>(std::ssize(node.outputs), 1);
+    }
+    Extent extent{Extent::State::Done, std::max({std::ssize(graph.nodes), std::ssize(graph.values) / 8, links / 16})};
     for (const Node& node : graph.nodes) {
         for (const Body& body : node.bodies) {
             const Extent inner = measure(model, body.graph, depth + 1, limits, extents);
@@ -83,7 +87,8 @@ void check_nesting(std::int64_t depth, const Limits& limits) {
 void check_node_count(std::int64_t count, const Limits& limits) {
     if (count > limits.nodes) {
         throw InputError("with each use of an inner graph counted, the graph has more than " +
-                         plural(limits.nodes, "node") + "; --max-nodes raises the limit");
+                         plural(limits.nodes, "node") +
+                         ", or as many values and edges as those would have; --max-nodes raises the limit");
     }
 }
 

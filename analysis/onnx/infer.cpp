@@ -128,7 +128,7 @@ struct LoopAxes {
 
 class Inferrer {
 public:
-    explicit Inferrer(Model& model) : model_(model) {}
+    Inferrer(Model& model, Expansion& expansion) : model_(model), expansion_(expansion) {}
 
     void run() {
         inferred_.emplace_back();
@@ -152,6 +152,10 @@ private:
         const auto settle = [&](ValueId id) {
             refine(graph.values[id].type, facts[id].type);
             facts[id].type = graph.values[id].type;
+            expansion_.add(graph.values[id]);
+            for (std::size_t at = 0; facts[id].contents && at < facts[id].contents->size(); ++at) {
+                expansion_.add(sizeof(Element) + (*facts[id].contents)[at].symbol.size());
+            }
         };
         for (ValueId id = 0; id < graph.values.size(); ++id) {
             const Value& value = graph.values[id];
@@ -163,6 +167,7 @@ private:
             }
         }
         for (Node& node : graph.nodes) {
+            expansion_.add(node);
             Inference inference{node, {}, std::vector<Fact>(node.outputs.size())};
             for (const ValueId input : node.inputs) {
                 inference.inputs.push_back(input == kNone ? nullptr : &facts[input]);
@@ -178,7 +183,7 @@ private:
         }
         std::vector<Fact> outputs;
         for (const ValueId output : graph.outputs) {
-            outputs.push_back(facts[output]);
+            expansion_.add(outputs.emplace_back(facts[output]).type);
         }
         return outputs;
     }
@@ -215,6 +220,7 @@ private:
             for (std::size_t position = 0; position < given.size(); ++position) {
                 if (const std::uint32_t from = binding.input_from[position]; from != kNone) {
                     const Fact& outer = *inference.inputs[from];
+                    expansion_.add(outer.type);
                     const bool is_captured = position >= given.size() - body.captures;
                     // Calls share an instance by their types, so contents must not reach it.
                     given[position] = body.kind == BodyKind::Call ? Fact{outer.type}
@@ -241,14 +247,15 @@ private:
     }
 
     Model& model_;
+    Expansion& expansion_;
     std::vector<Graph> inferred_;
     std::map<std::pair<GraphId, std::string>, Instance> instances_;
 };
 
 }  // namespace
 
-void infer_types(Model& model) {
-    Inferrer(model).run();
+void infer_types(Model& model, Expansion& expansion) {
+    Inferrer(model, expansion).run();
 }
 
 }  // namespace opscope::onnx

@@ -7,6 +7,8 @@
 
 namespace opscope::onnx {
 
+constexpr std::size_t kHighestRank = 64;
+
 Fact fact_of(std::shared_ptr<const Array> data) {
     constexpr std::int64_t kMostElements = 64;
     Fact fact{data->type()};
@@ -47,14 +49,13 @@ std::size_t Inference::axis(std::int64_t otherwise, std::size_t rank) const {
 }
 
 void Inference::set(Dims shape, std::size_t output) {
-    constexpr std::size_t kHighestRank = 64;
     if (output < results.size() && shape.size() <= kHighestRank) {
         results[output].type.shape = std::move(shape);
     }
 }
 
 void Inference::set_all(const Dims& shape) {
-    for (std::size_t output = 0; output < results.size(); ++output) {
+    for (std::size_t output = 0; output < results.size() && shape.size() <= kHighestRank; ++output) {
         set(shape, output);
     }
 }

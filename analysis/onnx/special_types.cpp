@@ -6,15 +6,6 @@
 namespace opscope::onnx {
 namespace {
 
-bool among(std::string_view name, std::string_view names) {
-    for (std::size_t at = 0; (at = names.find(name, at)) != std::string_view::npos; at += name.size() + 1) {
-        if ((at == 0 || names[at - 1] == ' ') && (at + name.size() == names.size() || names[at + name.size()] == ' ')) {
-            return true;
-        }
-    }
-    return false;
-}
-
 std::shared_ptr<const Array> constant_data(const Node& node) {
     if (node.attributes.empty()) {
         throw std::out_of_range("no value");

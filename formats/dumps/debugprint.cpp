@@ -31,7 +31,8 @@ std::optional<std::int64_t> inner_position(std::string_view label) {
 
 class Builder {
 public:
-    Builder(const dumps::Dump& dump, const Limits& limits) : dump_(dump), limits_(limits) {}
+    Builder(const dumps::Dump& dump, const Limits& limits, Expansion& expansion)
+        : dump_(dump), limits_(limits), expansion_(expansion) {}
 
     Model build() {
         model_.graphs.emplace_back();
@@ -107,12 +108,13 @@ private:
             // Inputs that nothing reads are not printed, but they keep the others in their places.
             const auto position = inner_position(line.label);
             while (position > std::ssize(built.graph.inputs) && position < 2 * std::ssize(owner->inputs) + 64) {
-                built.graph.add_input("", {});
+                expansion_.add(built.graph.values[built.graph.add_input("", {})]);
                 built.fed_by.emplace_back();
             }
             value.name = position ? "" : value.name;
             built.fed_by.push_back(outer_position(*owner, line.outer_id));
         }
+        expansion_.add(value);
         return built.graph.add_leaf(std::move(value));
     }
 
@@ -142,6 +144,7 @@ private:
             // The outputs of a Composite are named o0, o1 only for printing.
             const bool is_numbered = shown.name.starts_with('o') && parse_integer(shown.name.substr(1));
             graph.add_result(dumps::parse_printed_type(shown.type), is_numbered ? "" : std::string(shown.name));
+            expansion_.add(graph.values.back());
         }
     }
 
@@ -177,7 +180,7 @@ private:
                 profile_.nodes.push_back({{ids[index]}, node.op, 1, *entry.line.seconds});
                 profile_.seconds_per_call += *entry.line.seconds;
             }
-            graph.nodes.push_back(std::move(node));
+            expansion_.add(graph.nodes.emplace_back(std::move(node)));
             add_results(entry, graph);
         }
         std::ranges::transform(outputs, std::back_inserter(graph.outputs), value_of);
@@ -186,6 +189,7 @@ private:
 
     const dumps::Dump& dump_;
     const Limits& limits_;
+    Expansion& expansion_;
     Model model_{.format = "debugprint", .cannot_run = std::string(dumps::kCannotRun)};
     Profile profile_{.origin = ProfileOrigin::Recorded, .calls = 1};
     std::int64_t values_read_ = 0;
@@ -199,11 +203,12 @@ bool looks_like_debugprint(std::string_view text) {
 }
 
 Model read_debugprint(std::string_view text, const Limits& limits) {
-    const dumps::Dump dump = dumps::gather(text);
+    Expansion expansion(limits, text.size());
+    const dumps::Dump dump = dumps::gather(text, expansion);
     if (dump.roots.empty()) {
         throw InputError("the dump has only inner graphs; paste it from its first line");
     }
-    Model model = Builder(dump, limits).build();
+    Model model = Builder(dump, limits, expansion).build();
     if (dump.second_graph_line > 0) {
         model.notes.push_back(
             fmt::format("another graph starts near line {}; only the first was read", dump.second_graph_line));

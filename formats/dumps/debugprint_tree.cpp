@@ -24,6 +24,8 @@ std::uint32_t take_output(Line& line) {
 
 class Gatherer {
 public:
+    explicit Gatherer(Expansion& expansion) : expansion_(expansion) {}
+
     /// Returns false when another graph starts here.
     bool add(Line line, int number) {
         number_ = number;
@@ -117,6 +119,7 @@ private:
             return false;
         }
         const Mention mention = note(line);
+        expansion_.add(sizeof(Value) * owners_.size());
         for (const std::uint32_t owner : owners_) {
             dump.entries[owner].inner_outputs.push_back(mention);
         }
@@ -124,6 +127,7 @@ private:
         return true;
     }
 
+    Expansion& expansion_;
     std::vector<Open> open_;
     std::vector<std::uint32_t> owners_;
     bool in_inner_graphs_ = false;
@@ -138,10 +142,10 @@ bool is_quoted(const std::vector<std::string_view>& lines) {
 
 }  // namespace
 
-Dump gather(std::string_view text) {
+Dump gather(std::string_view text, Expansion& expansion) {
     const std::vector<std::string_view> lines = split(text, '\n');
     const bool quoted_text = is_quoted(lines);
-    Gatherer gatherer;
+    Gatherer gatherer(expansion);
     std::string unfinished;  // an array prints over several lines, and only its last has the id
     for (std::size_t index = 0; index < lines.size(); ++index) {
         std::string_view content = lines[index];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/dumps/debugprint_line.h"
+#include "graph/expansion.h"
 
 namespace opscope::dumps {
 
@@ -36,6 +37,6 @@ struct Dump {
 };
 
 /// Lines that are no part of a tree are passed over. Throws InputError.
-Dump gather(std::string_view text);
+Dump gather(std::string_view text, Expansion& expansion);
 
 }  // namespace opscope::dumps

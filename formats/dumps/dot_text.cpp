@@ -4,11 +4,14 @@
 #include <cstdlib>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <cgraph.h>
+#include <fmt/format.h>
 
 #include "formats/cgraph_lock.h"
 #include "graph/error.h"
+#include "graph/expansion.h"
 #include "graph/text.h"
 #include "graph/validate.h"
 
@@ -23,8 +26,40 @@ std::size_t token_length(std::string_view text) {
         }
         return std::min(at + 1, text.size());
     }
+    if (text.starts_with("//") || text.starts_with("/*")) {
+        const std::string_view end = text[1] == '/' ? "\n" : "*/";
+        return std::min(std::min(text.find(end, 2), text.size()) + end.size(), text.size());
+    }
     const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     return std::max<std::size_t>(std::ranges::find_if_not(text, in_word) - text.begin(), 1);
+}
+
+/// Refuses the DOT that costs cgraph the square of its size. d3viz writes none of it.
+void refuse_costly_forms(std::string_view text) {
+    constexpr std::size_t kMostKeys = 256;  // each takes room in every node and edge
+    std::unordered_set<std::string_view> keys;
+    std::string_view last;
+    bool in_attributes = false;
+    for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view token = rest.substr(0, token_length(rest));
+        rest.remove_prefix(token.size());
+        if (trim(token).empty() || (token.size() > 1 && token[0] == '/')) {
+            continue;
+        }
+        in_attributes = token == "[" || (in_attributes && token != "]");
+        if (token == "=") {
+            keys.insert(last);
+        }
+        const bool joins_groups = !in_attributes && (token == "," || (last == "}" && token == "-") ||
+                                                     (last == ">" && (token == "{" || to_lower(token) == "subgraph")));
+        if (joins_groups || keys.size() > kMostKeys) {
+            throw InputError(
+                fmt::format("line {}: this DOT file is not one that d3viz wrote: it has {}",
+                            1 + std::count(text.begin(), rest.begin(), '\n'),
+                            joins_groups ? "a statement about a group of nodes" : "hundreds of kinds of attribute"));
+        }
+        last = token;
+    }
 }
 
 /// Renames node n11 to n11_3 inside the third subgraph, whose path is then clusters[3].
@@ -79,6 +114,8 @@ DotNode read_node(Agnode_t* node, const std::vector<std::string>& clusters) {
 }  // namespace
 
 std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits) {
+    refuse_costly_forms(text);
+    Expansion expansion(limits, text.size());
     std::vector<std::string> clusters;
     const std::string qualified = qualify_ids(text, limits, clusters);
     const auto lock = lock_cgraph();
@@ -92,12 +129,15 @@ std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits) {
     std::unordered_map<Agnode_t*, std::uint32_t> indices;
     for (Agnode_t* node = agfstnode(graph.get()); node != nullptr; node = agnxtnode(graph.get(), node)) {
         indices.emplace(node, nodes.size());
-        nodes.push_back(read_node(node, clusters));
+        for (const auto& [key, value] : nodes.emplace_back(read_node(node, clusters)).attributes) {
+            expansion.add(value.size());  // a default is stated once
+        }
     }
     for (Agnode_t* node = agfstnode(graph.get()); node != nullptr; node = agnxtnode(graph.get(), node)) {
         for (Agedge_t* edge = agfstin(graph.get(), node); edge != nullptr; edge = agnxtin(graph.get(), edge)) {
-            nodes[indices.at(node)].in_edges.push_back(
-                {indices.at(agtail(edge)), attribute(edge, "label"), attribute(edge, "color")});
+            DotEdge read{indices.at(agtail(edge)), attribute(edge, "label"), attribute(edge, "color")};
+            expansion.add(read.label.size() + read.colour.size());
+            nodes[indices.at(node)].in_edges.push_back(std::move(read));
         }
     }
     return nodes;

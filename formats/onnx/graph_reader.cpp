@@ -68,7 +68,7 @@ public:
         }
     }
 
-    void add_nodes(std::vector<PendingNode> pending) {
+    void add_nodes(std::vector<PendingNode> pending, Expansion& expansion) {
         closure_.graph.nodes.reserve(pending.size());
         for (const std::uint32_t index : order_of(pending)) {
             PendingNode& next = pending[index];
@@ -84,6 +84,7 @@ public:
                 const auto declared = declared_.find(name);
                 const ValueId id = closure_.graph.add_result(
                     declared != declared_.end() ? read_type(declared->second) : Type(), std::string(name));
+                expansion.add(closure_.graph.values[id]);
                 // Old PyTorch exporters repeat a Constant; runtimes treat it as a repeated initializer.
                 if (!ids_.insert_or_assign(std::string(name), id).second && node.op != "Constant") {
                     throw InputError(mention(node) + " writes " + quoted(name) + ", which is defined already");
@@ -141,8 +142,9 @@ private:
     std::unordered_map<std::string_view, std::string_view> declared_;
 };
 
-GraphReader::GraphReader(const ModelProto& proto, TensorReader& tensors, Model& model, const Limits& limits)
-    : proto_(proto), tensors_(tensors), model_(model), limits_(limits), traces_(model) {
+GraphReader::GraphReader(const ModelProto& proto, TensorReader& tensors, Model& model, const Limits& limits,
+                         Expansion& expansion)
+    : proto_(proto), tensors_(tensors), model_(model), limits_(limits), expansion_(expansion), traces_(model) {
     for (const FunctionProto& function : proto.functions) {
         functions_[{function.domain, function.graph.name, function.overload}] = &function;
     }
@@ -174,9 +176,10 @@ GraphReader::Closure GraphReader::read_graph(const GraphProto& proto, const Cont
     std::vector<PendingNode> pending;
     pending.reserve(proto.nodes.size());
     for (const std::string_view bytes : proto.nodes) {
+        expansion_.add(bytes.size());  // a function's nodes are read again for each kind of call
         pending.push_back(read_node(bytes, context));
     }
-    assembly.add_nodes(std::move(pending));
+    assembly.add_nodes(std::move(pending), expansion_);
     return assembly.finish(proto);
 }
 
@@ -236,6 +239,7 @@ GraphId GraphReader::call(const FunctionProto& function, const NodeProto& caller
             signature += " " + std::to_string(position);
         }
     }
+    expansion_.add(signature.size());
     const auto [known, is_new] = calls_.emplace(std::pair(&function, std::move(signature)), kNone);
     if (is_new) {
         Closure closure = read_graph(function.graph, inner);
@@ -274,6 +278,7 @@ GraphReader::PendingNode GraphReader::read_node(std::string_view bytes, const Co
         if (!attribute.reference.empty()) {
             const AttributeProto& given = context.attributes.at(attribute.reference);
             attribute = {given.whole, attribute.name, {}, given.graphs};
+            expansion_.add(given.whole.size());
         }
         if (attribute.graphs.empty()) {
             node.attributes.set(std::string(attribute.name), read_attribute(attribute.whole));
@@ -285,6 +290,7 @@ GraphReader::PendingNode GraphReader::read_node(std::string_view bytes, const Co
     if (function != functions_.end()) {
         node.bodies.push_back({BodyKind::Call, call(*function->second, proto, context)});
     }
+    expansion_.add(node);
     return pending;
 }
 

@@ -7,13 +7,15 @@
 #include "formats/onnx/protos.h"
 #include "formats/onnx/tensor.h"
 #include "formats/trace_table.h"
+#include "graph/expansion.h"
 
 namespace opscope::onnx {
 
 /// Turns a model's graph, its subgraphs and the functions that they call into Model::graphs.
 class GraphReader {
 public:
-    GraphReader(const ModelProto& proto, TensorReader& tensors, Model& model, const Limits& limits);
+    GraphReader(const ModelProto& proto, TensorReader& tensors, Model& model, const Limits& limits,
+                Expansion& expansion);
 
     void read_top();
 
@@ -51,6 +53,7 @@ private:
     TensorReader& tensors_;
     Model& model_;
     const Limits& limits_;
+    Expansion& expansion_;
     TraceTable traces_;
     std::int64_t nodes_read_ = 0;
     std::map<std::tuple<std::string_view, std::string_view, std::string_view>, const FunctionProto*> functions_;

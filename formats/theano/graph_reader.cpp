@@ -14,7 +14,7 @@ namespace {
 using pickle::Object;
 
 /// A frame is a tuple, or from Python 3.5 on sometimes a FrameSummary.
-Trace to_trace(const Object& frames) {
+Trace to_trace(const Object& frames, Expansion& expansion) {
     Trace trace;
     for (const Object& frame : frames.elements()) {
         const auto part = [&](std::size_t position, const char* name) {
@@ -23,6 +23,7 @@ Trace to_trace(const Object& frames) {
         trace.push_back({std::string(part(0, "filename").text()),
                          static_cast<int>(part(1, "lineno").integer().value_or(0)), std::string(part(2, "name").text()),
                          std::string(part(3, "_line").text())});
+        expansion.add(trace.back());
     }
     return trace;
 }
@@ -65,7 +66,7 @@ TraceId GraphReader::read_trace(const Object& variable) {
         const Object frames = bare ? recorded : recorded.at(at);
         auto known = trace_ids_.find(frames.ref());
         if (known == trace_ids_.end()) {
-            known = trace_ids_.emplace(frames.ref(), traces_.add(to_trace(frames))).first;
+            known = trace_ids_.emplace(frames.ref(), traces_.add(to_trace(frames, expansion_))).first;
         }
         if (known->second != kNone) {
             const std::size_t depth = library_depth(model_.traces[known->second]);
@@ -87,6 +88,7 @@ GraphId GraphReader::read_inner(const Boundary& boundary, std::string name, std:
     for (const Object& output : boundary.outputs) {
         walk.graph.outputs.push_back(walk.add(output));
     }
+    expansion_.add(sizeof(Object) * boundary.outputs.size());
     walk.graph.name = std::move(name);
     model_.graphs.push_back(std::move(walk.graph));
     return static_cast<GraphId>(model_.graphs.size() - 1);
@@ -121,6 +123,7 @@ GraphId GraphReader::read_core(const Object& op, const Graph& outer, const Node&
     }
     std::size_t argument = 0;
     const auto core_type = [&](ValueId id) {
+        expansion_.add(outer.values[id]);
         Type type = outer.values[id].type;
         const auto rank = static_cast<std::ptrdiff_t>(ranks[argument++]);
         if (type.rank() >= rank) {
@@ -133,7 +136,7 @@ GraphId GraphReader::read_core(const Object& op, const Graph& outer, const Node&
     for (const ValueId input : node.inputs) {
         core_node.inputs.push_back(core.add_input("", core_type(input)));
     }
-    core.nodes.push_back(std::move(core_node));
+    expansion_.add(core.nodes.emplace_back(std::move(core_node)));
     for (const ValueId output : node.outputs) {
         core.outputs.push_back(core.add_result(core_type(output)));
     }
@@ -159,6 +162,8 @@ ValueId GraphWalk::add_leaf(const Object& variable, bool is_input) {
         value.kind = container ? ValueKind::Shared : ValueKind::Input;
         value.data = read_data(container ? container["storage"].at(0) : variable["tag"]["test_value"], value.type);
     }
+    reader_.expansion_.add(value);
+    reader_.expansion_.add(value.data ? value.data->bytes().view.size() : 0);
     return leaves_[variable.ref()] = graph.add_leaf(std::move(value));
 }
 
@@ -182,6 +187,10 @@ ValueId GraphWalk::value_of(const Object& variable) {
     return node.outputs[static_cast<std::size_t>(index)];
 }
 
+void GraphWalk::add_result(Type type, std::string_view name) {
+    reader_.expansion_.add(graph.values[graph.add_result(std::move(type), std::string(name))]);
+}
+
 void GraphWalk::add_node(const Object& apply) {
     const Object op = op_of(apply);
     Node node = reader_.describe(op, depth_);
@@ -189,13 +198,14 @@ void GraphWalk::add_node(const Object& apply) {
         node.inputs.push_back(value_of(input));
     }
     nodes[apply.ref()] = static_cast<NodeIndex>(graph.nodes.size());
+    reader_.expansion_.add(node);
     Node& added = graph.nodes.emplace_back(std::move(node));
     for (const Object& output : apply["outputs"].elements()) {
-        graph.add_result(read_type(type_of(output)), std::string(output["name"].text()));
+        add_result(read_type(type_of(output)), output["name"].text());
         added.trace = added.trace != kNone ? added.trace : reader_.read_trace(output);
     }
     for (const Object& type : apply.arguments().at(2).elements()) {  // a FrozenApply has only the types
-        graph.add_result(read_type(type));
+        add_result(read_type(type));
     }
     if (op["core_op"] && op["signature"] && added.bodies.empty()) {
         added.bodies.push_back({BodyKind::Core, reader_.read_core(op, graph, added, depth_ + 1)});

@@ -5,6 +5,7 @@
 #include "formats/theano/objects.h"
 #include "formats/theano/op_fields.h"
 #include "formats/trace_table.h"
+#include "graph/expansion.h"
 #include "graph/file_limits.h"
 #include "graph/model.h"
 
@@ -15,7 +16,8 @@ class GraphWalk;
 /// What the graphs of one pickle share: ops, inner graphs and traces, each read once.
 class GraphReader {
 public:
-    GraphReader(Model& model, const Limits& limits) : model_(model), limits_(limits), traces_(model) {}
+    GraphReader(Model& model, const Limits& limits, Expansion& expansion)
+        : model_(model), limits_(limits), expansion_(expansion), fields_(expansion), traces_(model) {}
 
 private:
     friend class GraphWalk;
@@ -27,6 +29,7 @@ private:
 
     Model& model_;
     const Limits& limits_;
+    Expansion& expansion_;
     FieldReader fields_;
     TraceTable traces_;
     std::unordered_map<pickle::Ref, Node> ops_;
@@ -50,6 +53,7 @@ public:
 private:
     ValueId add_leaf(const pickle::Object& variable, bool is_input);
     void add_node(const pickle::Object& apply);
+    void add_result(Type type, std::string_view name = {});
     ValueId value_of(const pickle::Object& variable);
 
     GraphReader& reader_;

@@ -15,6 +15,7 @@ bool is_nominal(const Object& variable) {
 
 /// Theano compiles a Scan's preallocated mit-mot outputs as updates, which moves them to the end.
 void restore_output_order(const Object& scan, std::vector<Object>& outputs) {
+    constexpr std::size_t kMostPairs = 1 << 20;
     const std::vector<Object> preallocated = scan["mitmots_preallocated"].elements();
     const auto is_moved = [&](std::size_t output) {
         return output < preallocated.size() && preallocated[output].integer().value_or(0) != 0;
@@ -24,7 +25,12 @@ void restore_output_order(const Object& scan, std::vector<Object>& outputs) {
     std::size_t first = 0;
     for (std::size_t mit_mot = 0; mit_mot < scan["mit_mot_out_slices"].size(); ++mit_mot) {
         const Object written = scan["mit_mot_out_slices"].at(mit_mot);
-        for (const Object& tap : scan["tap_array"].at(mit_mot).elements()) {
+        const Object taps = scan["tap_array"].at(mit_mot);
+        if (first + written.size() > outputs.size() || moved.size() > outputs.size() ||
+            taps.size() * written.size() > kMostPairs) {
+            return;
+        }
+        for (const Object& tap : written.size() > 0 ? taps.elements() : std::vector<Object>()) {
             for (std::size_t slice = 0; slice < written.size(); ++slice) {
                 if (written.at(slice).integer() == tap.integer() && is_moved(first + slice)) {
                     moved.push_back(first + slice);
@@ -33,7 +39,7 @@ void restore_output_order(const Object& scan, std::vector<Object>& outputs) {
         }
         first += written.size();
     }
-    if (moved.size() > outputs.size() || first > outputs.size()) {
+    if (moved.size() > outputs.size()) {
         return;
     }
     const std::vector<Object> compiled = outputs;

@@ -46,9 +46,10 @@ Attribute index_pattern(const Object& indices) {
     return axes;
 }
 
-std::vector<Alias> read_aliases(const Object& op, std::string_view field) {
+std::vector<Alias> read_aliases(const Object& op, std::string_view field, Expansion& expansion) {
     std::vector<Alias> aliases;
     for (const auto& [output, inputs] : op[field].otherwise(op.callable()[field]).entries()) {
+        expansion.add(sizeof(Object) * (1 + inputs.size()));
         for (const Object& input : inputs.elements()) {
             aliases.push_back({static_cast<std::uint32_t>(output.integer().value_or(-1)),
                                static_cast<std::uint32_t>(input.integer().value_or(-1))});
@@ -73,10 +74,9 @@ std::optional<Attribute> FieldReader::to_list(const std::vector<Object>& items, 
 }
 
 std::optional<Attribute> FieldReader::to_attribute(const Object& object, int depth) {
-    items_left_ -= 1 + std::ssize(object.text()) / 64;
-    if (items_left_ < 0) {
-        throw InputError("the attributes of its ops expand to more than ten million items");
-    }
+    // Far more than an item takes, so that lists which share their parts are refused quickly.
+    constexpr std::size_t kItemCost = 400;
+    expansion_.add(kItemCost + object.text().size() + sizeof(Object) * object.size());
     if (depth > 8) {
         return std::nullopt;
     }
@@ -112,6 +112,7 @@ std::optional<Attribute> FieldReader::to_attribute(const Object& object, int dep
         return Attribute(std::string(dtype_name(*dtype)));
     }
     if (auto array = to_array(object)) {
+        expansion_.add(array->bytes().view.size() + sizeof(std::int64_t) * array->shape().size());
         if (!array->shape().empty() || !array->is_numeric()) {
             return Attribute(std::move(*array));
         }
@@ -124,6 +125,7 @@ std::optional<Attribute> FieldReader::to_attribute(const Object& object, int dep
 
 void FieldReader::add_fields(const Object& holder, Attributes& attributes) {
     for (const auto& [field, value] : holder.attributes()) {
+        expansion_.add(sizeof(Attributes::Entry) + field.size());
         if (is_ignored(field) || field == "info" || !value) {
             continue;
         }
@@ -162,8 +164,8 @@ Node FieldReader::describe(const Object& op) {
     if (op["ndims_params"] || op["fgraph"] || op["output_types"] || node.op == "IfElse") {
         node.name = node.op == "Composite" ? "" : op["name"].text();
     }
-    node.views = read_aliases(op, "view_map");
-    node.destroys = read_aliases(op, "destroy_map");
+    node.views = read_aliases(op, "view_map", expansion_);
+    node.destroys = read_aliases(op, "destroy_map", expansion_);
     add_class_views(node);
     return node;
 }

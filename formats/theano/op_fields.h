@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "formats/pickle/object.h"
+#include "graph/expansion.h"
 #include "graph/model.h"
 
 namespace opscope::theano {
@@ -10,6 +11,8 @@ namespace opscope::theano {
 /// Turns the fields of pickled ops into attributes, as the comment on Node lays down.
 class FieldReader {
 public:
+    explicit FieldReader(Expansion& expansion) : expansion_(expansion) {}
+
     /// A node with the op's name, attributes and aliases, but no values or bodies.
     Node describe(const pickle::Object& op);
 
@@ -20,8 +23,7 @@ private:
     void add_fields(const pickle::Object& holder, Attributes& attributes);
     std::optional<Attribute> to_list(const std::vector<pickle::Object>& items, int depth);
 
-    /// Lists may share their parts, so a small file could otherwise expand without bound.
-    std::int64_t items_left_ = 10'000'000;
+    Expansion& expansion_;
 };
 
 /// Adds the views that the frameworks declare on an op's class, where no file records them.

@@ -16,7 +16,7 @@ using pickle::Object;
 
 struct Root {
     Object object;
-    std::string key;            ///< of the dict entry that holds it
+    std::string_view key;       ///< of the dict entry that holds it
     bool in_an_object = false;  ///< an attribute of some class, and not an item of plain containers
 };
 
@@ -27,12 +27,13 @@ struct Contents {
 };
 
 /// Searches containers and the user's own objects, in the order in which they were written.
-Contents find_roots(const pickle::Pickle& pickle) {
+Contents find_roots(const pickle::Pickle& pickle, Expansion& expansion) {
     Contents contents;
     std::vector<bool> seen(pickle.arena.size());
     std::vector<Root> stack{{Object(pickle)}};
     while (!stack.empty()) {
-        const Root root = std::move(stack.back());
+        const Root root = stack.back();
+        expansion.add(sizeof root);
         const Object object = root.object;
         stack.pop_back();
         if (theano::is_variable(object) && !root.in_an_object) {
@@ -54,7 +55,7 @@ Contents find_roots(const pickle::Pickle& pickle) {
             stack.push_back({item, "", root.in_an_object});
         }
         for (const auto& [key, value] : object.entries()) {
-            stack.push_back({value, std::string(key.text()), root.in_an_object});
+            stack.push_back({value, key.text(), root.in_an_object});
         }
         if (object.kind() == Kind::Instance && object.name().empty()) {
             stack.push_back({object.arguments(), "", true});
@@ -92,7 +93,8 @@ void drop_redundant(std::vector<Root>& roots) {
 
 class TopLevel {
 public:
-    TopLevel(Model& model, const Limits& limits) : reader_(model, limits), walk_(reader_, 0) {}
+    TopLevel(Model& model, const Limits& limits, Expansion& expansion)
+        : expansion_(expansion), reader_(model, limits, expansion), walk_(reader_, 0) {}
 
     void add(const Root& root) {
         if (theano::is_function(root.object)) {
@@ -119,6 +121,7 @@ public:
 
 private:
     void add_graph(const theano::Boundary& boundary) {
+        expansion_.add(sizeof(Object) * boundary.outputs.size());
         for (const Object& input : boundary.inputs) {
             walk_.add_input(input);
         }
@@ -131,6 +134,7 @@ private:
         Value& value = walk_.graph.values[walk_.graph.outputs[position]];
         if (value.kind == ValueKind::Result && value.name.empty()) {
             value.name = name;
+            expansion_.add(name.size());
         }
     }
 
@@ -153,6 +157,7 @@ private:
             if (auto stored = declared["value"] ? to_array(function.arguments().at(2).at(position)) : std::nullopt) {
                 input.data = std::make_shared<const Array>(std::move(*stored));
             }
+            expansion_.add(input.name.size() + (input.data ? input.data->bytes().view.size() : 0));
             if (declared["update"] && updated.size() < boundary.outputs.size()) {
                 input.kind = ValueKind::Shared;
                 updated.push_back(graph.inputs[first_input + position]);
@@ -169,6 +174,7 @@ private:
         theano::add_recorded_profile(maker["profile"], graph, walk_.nodes, profile_);
     }
 
+    Expansion& expansion_;
     theano::GraphReader reader_;
     theano::GraphWalk walk_;
     std::vector<std::pair<ValueId, ValueId>> updates_;
@@ -179,7 +185,8 @@ private:
 
 Model read_pickle(Bytes bytes, const LoadOptions& options) {
     const pickle::Pickle pickle = pickle::parse(std::move(bytes), options.progress);
-    const Contents contents = find_roots(pickle);
+    Expansion expansion(options.limits, pickle.end);
+    const Contents contents = find_roots(pickle, expansion);
     std::vector<Root> roots = contents.roots;
     drop_redundant(roots);
     const auto is_weight = [](const Root& root) { return root.object["container"] || root.object["data"]; };
@@ -190,7 +197,7 @@ Model read_pickle(Bytes bytes, const LoadOptions& options) {
     const std::string_view module = roots[0].object.callable().module();
     Model model{.format = "pickle", .producer = std::string(module.substr(0, module.find('.')))};
     model.graphs.emplace_back();
-    TopLevel top(model, options.limits);
+    TopLevel top(model, options.limits, expansion);
     for (const Root& root : roots) {
         top.add(root);
     }

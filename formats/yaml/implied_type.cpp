@@ -8,10 +8,6 @@
 namespace opscope::yaml {
 namespace {
 
-bool among(std::string_view name, std::string_view names) {
-    return std::ranges::count(split(names, ' '), name) > 0;
-}
-
 std::optional<DType> scalar_result(std::string_view op, const std::vector<Type>& inputs) {
     DType common = DType::Bool;
     for (std::size_t position = op == "Switch" ? 1 : 0; position < inputs.size(); ++position) {
@@ -78,16 +74,17 @@ std::optional<Type> single_type(const Node& node, const std::vector<Type>& input
 
 }  // namespace
 
-std::optional<std::vector<Type>> implied_types(const Model& model, const Graph& graph, const Node& node) {
+std::optional<std::vector<Type>> implied_types(const Model& model, const Graph& graph, const Node& node,
+                                               Expansion& expansion) {
     std::vector<Type> types;
     if (const Body* body = node.body(BodyKind::Call)) {
         for (const ValueId output : model.graph_of(*body).outputs) {
-            types.push_back(model.graph_of(*body).values[output].type);
+            expansion.add(types.emplace_back(model.graph_of(*body).values[output].type));
         }
         return types;
     }
     for (const ValueId input : node.inputs) {
-        types.push_back(graph.values[input].type);
+        expansion.add(types.emplace_back(graph.values[input].type));
     }
     const auto type = types.empty() ? std::nullopt : single_type(node, types);
     return type ? std::optional(std::vector{*type}) : std::nullopt;

@@ -76,8 +76,8 @@ yaml::ArrayStore read_store(const Item& root, const std::string& path, const Lim
 
 class Reader {
 public:
-    Reader(const Item& root, const std::string& path, const Limits& limits)
-        : limits_(limits), values_(read_store(root, path, limits, model_), limits) {
+    Reader(const Item& root, const std::string& path, const Limits& limits, std::size_t file_bytes)
+        : limits_(limits), expansion_(limits, file_bytes), values_(read_store(root, path, limits, model_), limits) {
         const std::string family = root.text_of("family");
         if (!family.empty() && family != "theano" && family != "onnx") {
             root.at("family").fail("the family is theano (also for Aesara and PyTensor) or onnx");
@@ -101,7 +101,7 @@ public:
         model_.graphs[0] = std::move(top);
         if (needs_inference_) {
             validate(model_, limits);
-            onnx::infer_types(model_);
+            onnx::infer_types(model_, expansion_);
         }
     }
 
@@ -231,7 +231,7 @@ private:
         } else if (model_.family == Family::Onnx) {
             types.resize(count);
             needs_inference_ = true;
-        } else if (auto implied = yaml::implied_types(model_, graph, node)) {
+        } else if (auto implied = yaml::implied_types(model_, graph, node, expansion_)) {
             types = std::move(*implied);
         } else {
             item.fail("the result of this " + printable(node.op) + " needs a `type`");
@@ -327,6 +327,7 @@ private:
     }
 
     const Limits& limits_;
+    Expansion expansion_;
     Model model_{.format = "yaml"};
     yaml::ValueReader values_;
     TraceTable traces_{model_};
@@ -351,7 +352,7 @@ Model read_yaml(std::string_view text, const std::string& path, const LoadOption
     }
     root.allow_keys({"opscope", "family", "producer", "name", "cannot_run", "arrays", "opsets", "inputs", "constants",
                      "nodes", "outputs", "updates", "graphs", "traces"});
-    return Reader(root, path, options.limits).take();
+    return Reader(root, path, options.limits, text.size()).take();
 }
 
 }  // namespace opscope

@@ -1,0 +1,58 @@
+#include "graph/expansion.h"
+
+#include "graph/error.h"
+#include "graph/text.h"
+
+namespace opscope {
+namespace {
+
+/// More than the tersest file that shares nothing needs, so that only sharing counts against the limit.
+constexpr std::uint64_t kHonestRatio = 64;
+
+}  // namespace
+
+Expansion::Expansion(const Limits& limits, std::size_t file_bytes)
+    : limit_(limits.unpacked_bytes), left_(static_cast<std::uint64_t>(limit_) + kHonestRatio * file_bytes) {}
+
+void Expansion::add(std::size_t bytes) {
+    if (bytes > left_) {
+        throw InputError("the parts that it repeats expand to more than " + format_bytes(limit_) +
+                         "; --max-unpacked raises the limit");
+    }
+    left_ -= bytes;
+}
+
+void Expansion::add(const Type& type) {
+    add(type.name.size());
+    for (int axis = 0; axis < type.rank(); ++axis) {
+        add(sizeof(Dim) + (*type.shape)[axis].symbol.size());
+    }
+}
+
+void Expansion::add(const Attribute& attribute) {
+    add(sizeof attribute + (attribute.is_text() ? attribute.as_text().size() : 0));
+    for (std::size_t at = 0; attribute.is_list() && at < attribute.as_list().size(); ++at) {
+        add(attribute.as_list()[at]);
+    }
+}
+
+void Expansion::add(const Value& value) {
+    add(sizeof value + value.name.size());
+    add(value.type);
+    add(value.literal);
+}
+
+void Expansion::add(const Node& node) {
+    add(sizeof node + node.op.size() + node.domain.size() + node.name.size() + node.scope.size());
+    add(sizeof(ValueId) * node.inputs.size() + sizeof(Alias) * (node.views.size() + node.destroys.size()));
+    for (const auto& [name, attribute] : node.attributes) {
+        add(name.size());
+        add(attribute);
+    }
+}
+
+void Expansion::add(const Frame& frame) {
+    add(sizeof frame + frame.file.size() + frame.function.size() + frame.text.size());
+}
+
+}  // namespace opscope
