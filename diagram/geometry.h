@@ -51,10 +51,4 @@ struct Rect {
     bool operator==(const Rect&) const = default;
 };
 
-/// The point at `t` in [0, 1] on the cubic Bézier curve whose four control points start at `curve`.
-inline Point point_on_curve(const Point* curve, double t) {
-    const double s = 1 - t;
-    return curve[0] * (s * s * s) + curve[1] * (3 * s * s * t) + curve[2] * (3 * s * t * t) + curve[3] * (t * t * t);
-}
-
 }  // namespace opscope

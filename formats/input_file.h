@@ -13,6 +13,9 @@ namespace opscope {
 /// from under an open window. Throws an InputError that names the file.
 Bytes map_file(const std::string& path, std::int64_t map_from = 16 << 20);
 
+/// As `map_from`, copies every file.
+inline constexpr std::int64_t kNeverMap = INT64_MAX;
+
 /// Gives back the memory of a mapped file; its bytes stay readable. Does nothing to other bytes.
 void release_pages(const Bytes& file);
 

@@ -56,7 +56,8 @@ Model read_any(const Bytes& bytes, const std::string& name, const LoadOptions& o
 }  // namespace
 
 Model load(const std::string& path, const LoadOptions& options) {
-    return load_bytes(map_file(path), path == "-" ? "standard input" : path, options);
+    return load_bytes(options.copy_files ? map_file(path, kNeverMap) : map_file(path),
+                      path == "-" ? "standard input" : path, options);
 }
 
 Model load_bytes(Bytes bytes, const std::string& name, const LoadOptions& options) {

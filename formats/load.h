@@ -11,6 +11,8 @@ namespace opscope {
 struct LoadOptions {
     Limits limits;
     Progress progress;
+    /// Copies large files too, in place of mapping them: a program that stays open must outlive their being rewritten.
+    bool copy_files = false;
 };
 
 /// Reads a graph of any format, told from its content; "-" is standard input. The model is valid.

@@ -100,15 +100,6 @@ bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
-bool among(std::string_view name, std::string_view names) {
-    for (std::size_t at = 0; (at = names.find(name, at)) != std::string_view::npos; at += name.size() + 1) {
-        if ((at == 0 || names[at - 1] == ' ') && (at + name.size() == names.size() || names[at + name.size()] == ' ')) {
-            return true;
-        }
-    }
-    return false;
-}
-
 std::optional<std::int64_t> parse_integer(std::string_view text) {
     return parse_number<std::int64_t>(text);
 }

@@ -15,8 +15,6 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string to_lower(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
-/// Whether the name is one of `names`, which have spaces between them.
-bool among(std::string_view name, std::string_view names);
 
 template <class Range, class Show = std::identity>
 std::string join(const Range& items, std::string_view separator, Show show = {}) {

@@ -2,10 +2,8 @@
 
 #include <QFile>
 #include <QFileInfo>
-#include <limits>
 
 #include "diagram/carry_over.h"
-#include "formats/input_file.h"
 #include "formats/load_profile.h"
 #include "formats/npz.h"
 #include "gui/comparison_subject.h"
@@ -26,11 +24,8 @@ Model load_any(const QString& path, LoadOptions options, const Progress& progres
     if (QFile example(path); path.startsWith(":/") && example.open(QIODevice::ReadOnly)) {
         return load_bytes(Bytes::own(example.readAll().toStdString()), native(QFileInfo(path).fileName()), options);
     }
-    if (path == "-") {
-        return load("-", options);
-    }
-    // A mapped file would crash the window when an exporter writes over it, so it is copied whatever its size.
-    return load_bytes(map_file(native(path), std::numeric_limits<std::int64_t>::max()), native(path), options);
+    options.copy_files = true;
+    return load(native(path), options);
 }
 
 Config config_for(const Model& model, const std::string& target) {

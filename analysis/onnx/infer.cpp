@@ -238,6 +238,10 @@ private:
                     Fact& result = inference.results[to];
                     if (loops) {
                         result = axes.leave(node, inner, to);
+                        if (node.op == "Loop" && to < axes.states && inference.has(to + 2)) {
+                            // With no steps the result is the initial value, and otherwise what the body gives.
+                            result.type.shape = common(inner.type, inference.fact(to + 2).type).shape;
+                        }
                     } else if (body.kind == BodyKind::Call || node.op == "If") {
                         result = index == 0 ? inner : Fact{common(result.type, inner.type)};
                     }

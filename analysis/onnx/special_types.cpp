@@ -2,6 +2,7 @@
 
 #include "analysis/onnx/inference.h"
 #include "graph/text.h"
+#include "graph/word_list.h"
 
 namespace opscope::onnx {
 namespace {

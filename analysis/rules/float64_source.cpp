@@ -98,7 +98,9 @@ private:
     }
 
     std::string typed(Flow::SlotId slot, const Frame* line) const {
-        return fmt::format("{} {}", dtype_name(flow_.value(slot).type.dtype), describe_value(flow_, slot, line));
+        const DType dtype = flow_.value(slot).type.dtype;
+        return (dtype == DType::Unknown ? "" : std::string(dtype_name(dtype)) + " ") +
+               describe_value(flow_, slot, line);
     }
 
     /// The value in a sentence of its own: "'counts'", "the int64 shape".

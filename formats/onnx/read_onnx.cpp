@@ -21,7 +21,7 @@ std::string describe(const onnx::Damage& damage, const Bytes& file) {
     return fmt::format("byte {}: the ONNX data is {}", offset, damage.what);
 }
 
-Model read_model(const Bytes& bytes, const std::string& path, const Limits& limits, Expansion& expansion) {
+Model read_model(const Bytes& bytes, const std::string& path, const LoadOptions& options, Expansion& expansion) {
     const onnx::ModelProto proto = onnx::parse_model(bytes.view);
     if (!proto.graph) {
         throw InputError("this protocol buffer holds no ONNX graph; it may be cut short, or be a tensor");
@@ -32,8 +32,8 @@ Model read_model(const Bytes& bytes, const std::string& path, const Limits& limi
     }
     Model model{.family = Family::Onnx, .format = "onnx"};
     model.producer = trim(fmt::format("{} {}", proto.producer, proto.producer_version));
-    onnx::TensorReader tensors(bytes, path, limits);
-    onnx::GraphReader(proto, tensors, model, limits, expansion).read_top();
+    onnx::TensorReader tensors(bytes, path, options);
+    onnx::GraphReader(proto, tensors, model, options.limits, expansion).read_top();
     if (const auto& missing = tensors.missing_files(); !missing.empty()) {
         model.cannot_run =
             fmt::format("its external data is missing: {}{} should lie beside the model", quoted(*missing.begin()),
@@ -58,7 +58,7 @@ bool looks_like_onnx(std::string_view bytes) {
 Model read_onnx(const Bytes& bytes, const std::string& path, const LoadOptions& options) {
     try {
         Expansion expansion(options.limits, bytes.view.size());
-        Model model = read_model(bytes, path, options.limits, expansion);
+        Model model = read_model(bytes, path, options, expansion);
         validate(model, options.limits);
         options.progress.report("Inferring types");
         onnx::infer_types(model, expansion);

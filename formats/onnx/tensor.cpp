@@ -80,7 +80,7 @@ std::optional<Bytes> TensorReader::external(const Fields& fields, std::int64_t s
             throw InputError("its external data, " + quoted(location) + ", must lie inside the model's folder");
         }
         if (std::error_code ignored; std::filesystem::is_regular_file(*path, ignored)) {
-            mapped_[location] = map_file(*path, 4096);
+            mapped_[location] = map_file(*path, copy_files_ ? kNeverMap : 4096);
         } else {
             missing_.insert(location);
         }

@@ -5,16 +5,19 @@
 #include <set>
 #include <string>
 
+#include "formats/load.h"
 #include "graph/array.h"
-#include "graph/file_limits.h"
 
 namespace opscope::onnx {
 
 /// Reads the TensorProtos of one file. Raw and external data are mapped, never copied or touched.
 class TensorReader {
 public:
-    TensorReader(Bytes file, std::string path, const Limits& limits)
-        : file_(std::move(file)), path_(std::move(path)), dense_bytes_left_(limits.unpacked_bytes) {}
+    TensorReader(Bytes file, std::string path, const LoadOptions& options)
+        : file_(std::move(file)),
+          path_(std::move(path)),
+          dense_bytes_left_(options.limits.unpacked_bytes),
+          copy_files_(options.copy_files) {}
 
     NamedArray read(std::string_view message);
     /// A SparseTensorProto, written out in full.
@@ -35,6 +38,7 @@ private:
     Bytes file_;
     std::string path_;
     std::int64_t dense_bytes_left_;
+    bool copy_files_;
     std::size_t bytes_passed_ = 0;
     std::map<std::string, Bytes> mapped_;
     std::set<std::string> missing_;

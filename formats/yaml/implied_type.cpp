@@ -4,6 +4,7 @@
 
 #include "graph/op_names.h"
 #include "graph/text.h"
+#include "graph/word_list.h"
 
 namespace opscope::yaml {
 namespace {

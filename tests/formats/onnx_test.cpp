@@ -74,6 +74,15 @@ private slots:
         VERIFY_CONTAINS(refusal(bytes("plain.onnx").toStdString(), moved), "past the end");
     }
 
+    void copied_external_data_outlives_its_file() {
+        const QTemporaryDir folder;
+        write_bytes(folder.filePath("plain.onnx"), bytes("plain.onnx"));
+        write_bytes(folder.filePath("plain.data"), bytes("plain.data") + QByteArray(1 << 16, 0));
+        const Model model = load(folder.filePath("plain.onnx").toStdString(), {.copy_files = true});
+        QVERIFY(QFile::resize(folder.filePath("plain.data"), 0));
+        QCOMPARE(model.top().values[1].data->real_at(31), 31.0);
+    }
+
     void every_cut_is_refused() {
         const std::string whole = bytes("shapes.onnx").toStdString();
         for (std::size_t size = 3; size + 20 < whole.size(); size += 7) {

@@ -5,6 +5,12 @@
 namespace opscope::testing {
 namespace {
 
+/// The point at `t` in [0, 1] on the cubic Bézier curve whose four control points start at `curve`.
+Point point_on_curve(const Point* curve, double t) {
+    const double s = 1 - t;
+    return curve[0] * (s * s * s) + curve[1] * (3 * s * s * t) + curve[2] * (3 * s * t * t) + curve[3] * (t * t * t);
+}
+
 struct Stroke {
     Point top;
     Point bottom;
