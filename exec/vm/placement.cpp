@@ -187,8 +187,7 @@ private:
                 if (const Use use = step.kernel.use(at); use != Use::Shape) {
                     const auto position =
                         static_cast<std::size_t>(std::ranges::find(named, step.inputs[at]) - named.begin());
-                    step.inputs[at] =
-                        bring(step.inputs[at], place_for(use, step), step.site, position < named.size() ? position : 0);
+                    step.inputs[at] = bring(step.inputs[at], place_for(use, step), step.site, position);
                 }
             }
         }

@@ -189,17 +189,23 @@ private:
         return section("On the host", table);
     }
 
+    std::string purpose(const TransferProfile& transfer) const {
+        const auto reader = find_node(model_, transfer.node);
+        if (!reader) {
+            return fmt::format("output {} of the graph", transfer.position);
+        }
+        const bool is_input = transfer.position < reader->node().inputs.size();
+        return fmt::format("{} {} {}", is_input ? fmt::format("input {} of", transfer.position) : "a value inside",
+                           path_text(transfer.node), label(transfer.node));
+    }
+
     std::string transfers() const {
         std::vector<TransferProfile> sorted = profile_.transfers;
         std::ranges::stable_sort(sorted, std::greater<>(), &TransferProfile::seconds);
         Table table({"share", "time", "bytes", "runs", "to", "for"}, "rrrrll");
         for (const TransferProfile& transfer : sorted) {
-            const std::string reader = transfer.node.empty()
-                                           ? fmt::format("output {} of the graph", transfer.position)
-                                           : fmt::format("input {} of {} {}", transfer.position,
-                                                         path_text(transfer.node), label(transfer.node));
             table.add({share(transfer.seconds), per_call(transfer.seconds), format_bytes(transfer.bytes),
-                       times(transfer.calls), transfer.to_device ? "device" : "host", reader});
+                       times(transfer.calls), transfer.to_device ? "device" : "host", purpose(transfer)});
         }
         return section("Transfers", table);
     }
