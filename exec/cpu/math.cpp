@@ -15,7 +15,8 @@
 // clang-format on
 #define OPSCOPE_BINARY_FUNCTIONS(X) X(Pow, pow) X(Atan2, atan2)
 
-#if defined(__x86_64__) && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 35)
+// Clang passes wide vectors in memory unless the whole file is built for AVX, while the library wants registers.
+#if defined(__x86_64__) && !defined(__clang__) && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 35)
 #define OPSCOPE_LIBMVEC
 #endif
 
