@@ -29,3 +29,8 @@ endforeach()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     set_property(SOURCE cpu/arithmetic.cpp APPEND PROPERTY COMPILE_OPTIONS -funroll-loops --param=max-unroll-times=4)
 endif()
+
+# CUDA's enums and handles are declared as the integers and pointers that they are, which this check objects to.
+if(OPSCOPE_SANITIZE MATCHES "undefined" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set_source_files_properties(gpu/cuda.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
+endif()
