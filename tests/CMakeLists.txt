@@ -1,3 +1,7 @@
+set(sanitizer_environment
+    "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer.supp'"
+    "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leak_sanitizer.supp'")
+
 add_subdirectory(device)
 if(OPSCOPE_EXEC_ONLY)
     return()
@@ -24,8 +28,7 @@ foreach(source IN LISTS tests)
         add_dependencies(${name} opscope)
     endif()
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-        "QT_QPA_PLATFORM=offscreen;TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/thread_sanitizer.supp'")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${sanitizer_environment}")
 endforeach()
 
 add_subdirectory(bench)

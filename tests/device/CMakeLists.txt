@@ -6,7 +6,7 @@ target_link_libraries(opscope_device_cases PUBLIC opscope_exec)
 function(add_device_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES LABELS device SKIP_RETURN_CODE 77 TIMEOUT 1800
-        ENVIRONMENT "OPSCOPE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-kernels")
+        ENVIRONMENT "OPSCOPE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-kernels;${sanitizer_environment}")
 endfunction()
 
 foreach(name IN ITEMS agreement compilation speed)
