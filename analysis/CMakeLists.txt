@@ -1,7 +1,5 @@
-find_package(fmt REQUIRED)
-
 opscope_library(analysis)
-target_link_libraries(opscope_analysis PUBLIC opscope_graph fmt::fmt)
+target_link_libraries(opscope_analysis PUBLIC opscope_dialects)
 
 find_library(MD_LIBRARY md REQUIRED)
 target_link_libraries(opscope_analysis PRIVATE ${MD_LIBRARY})

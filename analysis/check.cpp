@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "analysis/rules/rule.h"
-#include "graph/hash.h"
+#include "base/hash.h"
 
 namespace opscope {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "graph/label.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
+#include "base/text.h"
+#include "dialects/label.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "analysis/describe.h"
-#include "graph/op_names.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {

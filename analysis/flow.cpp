@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "graph/binding.h"
+#include "dialects/binding.h"
 
 namespace opscope {
 

@@ -5,8 +5,8 @@
 #include <fnmatch.h>
 
 #include "analysis/check.h"
+#include "base/text.h"
 #include "graph/scope.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

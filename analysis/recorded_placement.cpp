@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "graph/op_names.h"
-#include "graph/text.h"
+#include "base/text.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 

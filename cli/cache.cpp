@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "exec/kernel_cache.h"
 #include "formats/compile_dir.h"
 #include "formats/json.h"
-#include "formats/reports/caches.h"
-#include "formats/reports/table.h"
-#include "graph/text.h"
+#include "reports/caches.h"
+#include "reports/table.h"
 
 namespace opscope {
 namespace {

@@ -1,10 +1,10 @@
+#include "app/configured_check.h"
+#include "base/text.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "formats/baseline.h"
-#include "formats/reports/findings.h"
-#include "graph/text.h"
-#include "gui/configured_check.h"
+#include "reports/findings.h"
 
 namespace opscope {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "app/config.h"
 #include "cli/command.h"
-#include "formats/config.h"
 
 namespace opscope {
 

@@ -6,9 +6,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "cli/common.h"
-#include "graph/error.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

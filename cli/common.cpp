@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/output_file.h"
+#include "base/text.h"
 #include "formats/load_profile.h"
-#include "graph/output_file.h"
-#include "graph/text.h"
 
 namespace opscope {
 

@@ -1,11 +1,11 @@
 #include <filesystem>
 
+#include "base/output_file.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "formats/npz.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/output_file.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

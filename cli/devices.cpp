@@ -1,10 +1,10 @@
 #include "exec/devices.h"
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "formats/json.h"
-#include "formats/reports/table.h"
-#include "graph/text.h"
+#include "reports/table.h"
 
 namespace opscope {
 namespace {

@@ -1,15 +1,15 @@
 #include <filesystem>
 
+#include "app/comparison_subject.h"
+#include "app/configured_check.h"
+#include "base/input_file.h"
+#include "base/text.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/git.h"
 #include "cli/picture_options.h"
-#include "formats/input_file.h"
-#include "formats/reports/review.h"
-#include "graph/text.h"
-#include "gui/comparison_subject.h"
-#include "gui/configured_check.h"
+#include "reports/review.h"
 
 namespace opscope {
 namespace {

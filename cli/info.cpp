@@ -1,4 +1,4 @@
-#include "formats/reports/info.h"
+#include "reports/info.h"
 
 #include "cli/commands.h"
 #include "cli/common.h"

@@ -1,9 +1,9 @@
 #include <csignal>
 #include <new>
 
+#include "base/error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "graph/error.h"
 
 namespace {
 

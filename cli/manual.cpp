@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/output_file.h"
+#include "base/text.h"
 #include "cli/common.h"
 #include "diagram/sheet.h"
-#include "formats/dot_layout.h"
-#include "graph/output_file.h"
-#include "graph/text.h"
-#include "gui/picture_file.h"
+#include "paint/picture_file.h"
+#include "reports/dot_layout.h"
 
 namespace opscope {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "formats/reports/tree.h"
+#include "reports/tree.h"
 
 namespace opscope {
 namespace {

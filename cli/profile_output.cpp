@@ -1,9 +1,9 @@
 #include "cli/profile_output.h"
 
+#include "base/output_file.h"
 #include "cli/common.h"
 #include "formats/profile_json.h"
-#include "formats/reports/profile.h"
-#include "graph/output_file.h"
+#include "reports/profile.h"
 
 namespace opscope {
 

@@ -1,9 +1,9 @@
+#include "app/configured_check.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/picture_options.h"
 #include "cli/run_options.h"
-#include "gui/configured_check.h"
 
 namespace opscope {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/profile_output.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "analysis/rules/rule.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "formats/json.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -1,10 +1,10 @@
+#include "base/output_file.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/profile_output.h"
 #include "cli/run_options.h"
 #include "formats/npz.h"
 #include "formats/profile_json.h"
-#include "graph/output_file.h"
 
 namespace opscope {
 namespace {

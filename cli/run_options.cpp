@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "cli/common.h"
 #include "cli/terminal_progress.h"
 #include "formats/npz.h"
 #include "formats/onnx/read_onnx.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

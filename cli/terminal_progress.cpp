@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

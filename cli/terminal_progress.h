@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/progress.h"
+#include "base/progress.h"
 
 namespace opscope {
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "graph/hash.h"
+#include "base/hash.h"
 
 namespace opscope {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "diagram/steps.h"
-#include "graph/text.h"
 
 namespace opscope::diagram_steps {
 namespace {

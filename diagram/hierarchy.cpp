@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "diagram/name_scopes.h"
-#include "graph/binding.h"
-#include "graph/label.h"
-#include "graph/text.h"
+#include "dialects/binding.h"
+#include "dialects/label.h"
 #include "graph/users.h"
 
 namespace opscope {

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "diagram/steps.h"
-#include "graph/label.h"
-#include "graph/text.h"
+#include "dialects/label.h"
 
 namespace opscope {
 namespace {

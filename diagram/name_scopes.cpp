@@ -5,7 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "graph/text.h"
+#include "base/text.h"
 #include "graph/users.h"
 
 namespace opscope {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "graph/op_names.h"
-#include "graph/text.h"
+#include "base/text.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "diagram/diagram.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/progress.h"
 #include "diagram/hierarchy.h"
-#include "graph/progress.h"
 
 namespace opscope {
 

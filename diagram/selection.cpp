@@ -2,8 +2,8 @@
 #include <set>
 #include <tuple>
 
+#include "base/text.h"
 #include "diagram/steps.h"
-#include "graph/text.h"
 
 namespace opscope::diagram_steps {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "diagram/drawing.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/text.h"
 #include "diagram/steps.h"
-#include "graph/text.h"
 
 namespace opscope::diagram_steps {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "diagram/hierarchy.h"
+#include "dialects/op_names.h"
 #include "graph/change.h"
 #include "graph/finding.h"
-#include "graph/op_names.h"
 
 namespace opscope {
 

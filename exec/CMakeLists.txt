@@ -1,4 +1,3 @@
-find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Boost REQUIRED)
 # Only the headers: OpenBLAS, OpenCL, CLBlast and CUDA are loaded when a run needs them.
@@ -6,7 +5,7 @@ find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(CLBLAST_INCLUDE_DIR clblast_c.h REQUIRED)
 
 opscope_library(exec)
-target_link_libraries(opscope_exec PUBLIC opscope_analysis fmt::fmt PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(opscope_exec PUBLIC opscope_analysis PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(opscope_exec SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${CLBLAST_INCLUDE_DIR})
 # Integers wrap in a graph as they do in NumPy.
 target_compile_options(opscope_exec PRIVATE -fwrapv)
@@ -22,7 +21,7 @@ set(cpu_options -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=f
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     list(APPEND cpu_options -fvect-cost-model=dynamic)
 endif()
-set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "${cpu_options}")
+set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "${cpu_options}" SKIP_PRECOMPILE_HEADERS ON)
 foreach(name IN ITEMS gather gemm strided windows)
     set_property(SOURCE cpu/${name}.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endforeach()

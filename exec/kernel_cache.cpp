@@ -8,10 +8,10 @@
 #include <fstream>
 #include <regex>
 
-#include "graph/error.h"
-#include "graph/hash.h"
-#include "graph/output_file.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/output_file.h"
+#include "base/text.h"
 
 // An entry is a line with the format, a line with the checksum of all that follows, eight lines that describe it,
 // the key, and the binary.

@@ -1,5 +1,6 @@
 #include "exec/run.h"
 
+#include "base/text.h"
 #include "exec/cpu/simd.h"
 #include "exec/gpu/gpu_backend.h"
 #include "exec/gpu/open_device.h"
@@ -7,7 +8,6 @@
 #include "exec/vm/measure.h"
 #include "exec/vm/plan.h"
 #include "exec/vm/reports.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

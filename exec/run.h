@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "graph/error.h"
+#include "base/error.h"
+#include "base/progress.h"
 #include "graph/model.h"
 #include "graph/node_path.h"
 #include "graph/profile.h"
-#include "graph/progress.h"
 
 // The executor's front door.
 namespace opscope {

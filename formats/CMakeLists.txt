@@ -1,10 +1,9 @@
-find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 opscope_library(formats)
-target_link_libraries(opscope_formats PUBLIC opscope_analysis opscope_diagram nlohmann_json::nlohmann_json)
+target_link_libraries(opscope_formats PUBLIC opscope_analysis nlohmann_json::nlohmann_json)
 target_link_libraries(opscope_formats PRIVATE ZLIB::ZLIB yaml-cpp)
 opscope_embed(opscope_formats ignored_fields_text ${PROJECT_SOURCE_DIR}/python/src/opscope/ignored_fields.txt)
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "formats/input_file.h"
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/output_file.h"
+#include "base/text.h"
 #include "formats/json.h"
-#include "graph/error.h"
-#include "graph/output_file.h"
-#include "graph/text.h"
 
 namespace opscope {
 

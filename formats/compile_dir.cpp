@@ -7,10 +7,10 @@
 
 #include <sys/stat.h>
 
-#include "formats/input_file.h"
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/text.h"
 #include "formats/pickle/object.h"
-#include "graph/error.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -1,16 +1,16 @@
 #include "formats/load.h"
 
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/text.h"
 #include "formats/dumps/d3viz_dot.h"
 #include "formats/dumps/debugprint.h"
-#include "formats/input_file.h"
 #include "formats/near_miss.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/pickle/pickle.h"
 #include "formats/theano/read_pickle.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/error.h"
 #include "graph/profile.h"
-#include "graph/text.h"
 #include "graph/validate.h"
 
 namespace opscope {

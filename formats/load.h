@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "graph/file_limits.h"
+#include "base/file_limits.h"
+#include "base/progress.h"
 #include "graph/model.h"
-#include "graph/progress.h"
 
 namespace opscope {
 

@@ -1,11 +1,11 @@
 #include "formats/load_profile.h"
 
-#include "formats/input_file.h"
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/text.h"
 #include "formats/onnx/ort_profile.h"
 #include "formats/profile_json.h"
-#include "graph/error.h"
 #include "graph/scope.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

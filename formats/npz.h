@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/file_limits.h"
 #include "graph/array.h"
-#include "graph/file_limits.h"
 
 // NumPy's array files. Arrays of Python objects are refused, because they are pickles.
 namespace opscope {

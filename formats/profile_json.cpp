@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/json.h"
-#include "graph/error.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -6,8 +6,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "graph/error.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

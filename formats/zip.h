@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/file_limits.h"
 #include "graph/array.h"
-#include "graph/file_limits.h"
 
 // As much of the ZIP format as NumPy uses: stored and deflated members, and the 64-bit extension.
 namespace opscope {

@@ -1,1 +1,2 @@
 opscope_library(graph)
+target_link_libraries(opscope_graph PUBLIC opscope_base)

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <limits>
 
-#include "graph/error.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {
@@ -67,11 +67,6 @@ std::string to_row_major(std::string_view bytes, const std::vector<std::int64_t>
 }
 
 }  // namespace
-
-Bytes Bytes::own(std::string bytes) {
-    auto owner = std::make_shared<const std::string>(std::move(bytes));
-    return {*owner, owner};
-}
 
 std::int64_t element_count(const std::vector<std::int64_t>& shape) {
     constexpr std::int64_t kMost = std::int64_t{1} << 55;  // so that the size in bits fits too

@@ -8,19 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bytes.h"
 #include "graph/type.h"
 
 namespace opscope {
-
-/// Read-only bytes, and whatever keeps them alive: a buffer or a mapped file.
-struct Bytes {
-    std::string_view view;
-    std::shared_ptr<const void> owner;
-
-    static Bytes own(std::string bytes);
-    /// `part` must lie inside `view`.
-    Bytes sub(std::string_view part) const { return {part, owner}; }
-};
 
 /// The number of elements. Throws InputError for a negative size or an overflow.
 std::int64_t element_count(const std::vector<std::int64_t>& shape);

@@ -1,7 +1,7 @@
 #include "graph/expansion.h"
 
-#include "graph/error.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/file_limits.h"
+#include "base/file_limits.h"
 #include "graph/model.h"
 
 namespace opscope {

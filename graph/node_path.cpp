@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/hash.h"
-#include "graph/text.h"
+#include "base/hash.h"
+#include "base/text.h"
 
 namespace opscope {
 

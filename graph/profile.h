@@ -79,6 +79,8 @@ struct Profile {
     std::vector<std::string> notes;  ///< what a reader must know, such as that inputs were generated
 
     // The rest is known only of a measured profile.
+    /// The open sizes that opscope chose, such as "batch=1, sequence=16"; printable, and empty if it chose none.
+    std::string guessed_sizes;
     std::string device_name;
     int threads = 0;
     double prepare_seconds = 0;     ///< lowering and planning

@@ -4,8 +4,8 @@
 #include <array>
 #include <cctype>
 
-#include "graph/error.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

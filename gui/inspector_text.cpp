@@ -4,9 +4,9 @@
 #include <QFileInfo>
 #include <algorithm>
 
-#include "graph/label.h"
-#include "graph/text.h"
-#include "gui/qt_canvas.h"
+#include "base/text.h"
+#include "dialects/label.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 namespace {

@@ -13,14 +13,14 @@
 #include <QToolBar>
 #include <QVBoxLayout>
 
+#include "base/text.h"
 #include "diagram/sheet.h"
-#include "graph/text.h"
 #include "gui/chrome.h"
 #include "gui/graph_view.h"
 #include "gui/panels/panels.h"
-#include "gui/qt_canvas.h"
 #include "gui/run_dialog.h"
 #include "gui/start_page.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 namespace {

@@ -8,11 +8,11 @@
 #include <QStatusBar>
 #include <QTextEdit>
 
+#include "base/output_file.h"
 #include "diagram/sheet.h"
-#include "graph/output_file.h"
 #include "gui/main_window.h"
-#include "gui/picture_file.h"
 #include "gui/run_dialog.h"
+#include "paint/picture_file.h"
 
 namespace opscope {
 namespace {

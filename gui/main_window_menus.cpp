@@ -14,7 +14,7 @@
 #include <QStandardItemModel>
 #include <QToolBar>
 
-#include "formats/config.h"
+#include "app/config.h"
 #include "gui/chrome.h"
 #include "gui/graph_view.h"
 #include "gui/main_window.h"

@@ -2,7 +2,7 @@
 
 #include <QMouseEvent>
 
-#include "gui/qt_canvas.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 

@@ -11,8 +11,8 @@
 #include <QRegularExpressionValidator>
 #include <QScrollArea>
 
-#include "graph/text.h"
-#include "gui/qt_canvas.h"
+#include "base/text.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 

@@ -3,11 +3,11 @@
 #include <QFile>
 #include <QFileInfo>
 
+#include "app/comparison_subject.h"
+#include "app/configured_check.h"
 #include "diagram/carry_over.h"
 #include "formats/load_profile.h"
 #include "formats/npz.h"
-#include "gui/comparison_subject.h"
-#include "gui/configured_check.h"
 #include "gui/session.h"
 
 namespace opscope {

@@ -2,7 +2,7 @@
 
 #include <QElapsedTimer>
 
-#include "gui/qt_canvas.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 

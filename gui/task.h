@@ -6,7 +6,7 @@
 #include <list>
 #include <thread>
 
-#include "graph/progress.h"
+#include "base/progress.h"
 
 namespace opscope {
 

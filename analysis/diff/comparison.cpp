@@ -2,8 +2,8 @@
 
 #include "analysis/diff.h"
 #include "analysis/diff/graph_match.h"
+#include "base/text.h"
 #include "graph/scope.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include "analysis/diff/differences.h"
-#include "graph/binding.h"
-#include "graph/error.h"
-#include "graph/label.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "dialects/binding.h"
+#include "dialects/label.h"
 #include "graph/scope.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 
 #include "analysis/digest.h"
-#include "graph/hash.h"
-#include "graph/label.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "dialects/label.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/binding.h"
-#include "graph/hash.h"
+#include "base/hash.h"
+#include "dialects/binding.h"
 
 namespace opscope {
 namespace {

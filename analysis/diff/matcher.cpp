@@ -4,7 +4,7 @@
 #include <deque>
 #include <functional>
 
-#include "graph/hash.h"
+#include "base/hash.h"
 
 namespace opscope {
 namespace {

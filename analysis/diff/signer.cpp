@@ -4,9 +4,9 @@
 #include <array>
 
 #include "analysis/digest.h"
-#include "graph/hash.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {

@@ -1,6 +1,6 @@
 #include "analysis/diff/skeleton.h"
 
-#include "graph/hash.h"
+#include "base/hash.h"
 
 namespace opscope {
 

@@ -5,10 +5,10 @@
 
 #include "analysis/onnx/inference.h"
 #include "analysis/onnx/schema.h"
-#include "graph/binding.h"
-#include "graph/error.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "dialects/binding.h"
+#include "dialects/op_names.h"
 
 namespace opscope::onnx {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope::onnx {
 

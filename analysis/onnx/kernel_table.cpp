@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "graph/error.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opscope {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "analysis/onnx/inference.h"
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope::onnx {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/recorded_placement.h"
-#include "graph/op_names.h"
+#include "dialects/op_names.h"
 
 namespace opscope::onnx {
 namespace {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "analysis/onnx/inference.h"
-#include "graph/text.h"
-#include "graph/word_list.h"
+#include "base/text.h"
+#include "base/word_list.h"
 
 namespace opscope::onnx {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "analysis/describe.h"
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

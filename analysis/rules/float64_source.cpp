@@ -6,8 +6,8 @@
 #include "analysis/describe.h"
 #include "analysis/float64_causes.h"
 #include "analysis/rules/rule.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
+#include "base/text.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {

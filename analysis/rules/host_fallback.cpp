@@ -5,8 +5,8 @@
 #include "analysis/describe.h"
 #include "analysis/recorded_placement.h"
 #include "analysis/rules/rule.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
+#include "base/text.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {

@@ -1,5 +1,5 @@
 #include "analysis/rules/fallback_finding.h"
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

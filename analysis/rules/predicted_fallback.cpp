@@ -1,7 +1,7 @@
 #include "analysis/onnx/ort_placement.h"
 #include "analysis/rules/fallback_finding.h"
-#include "graph/error.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

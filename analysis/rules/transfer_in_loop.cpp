@@ -3,7 +3,7 @@
 #include "analysis/describe.h"
 #include "analysis/recorded_placement.h"
 #include "analysis/rules/rule.h"
-#include "graph/op_names.h"
+#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {

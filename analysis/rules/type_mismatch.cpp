@@ -5,7 +5,7 @@
 #include "analysis/describe.h"
 #include "analysis/onnx/schema.h"
 #include "analysis/rules/rule.h"
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

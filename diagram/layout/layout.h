@@ -4,9 +4,9 @@
 #include <functional>
 #include <vector>
 
+#include "base/progress.h"
 #include "diagram/geometry.h"
 #include "graph/model.h"
-#include "graph/progress.h"
 
 namespace opscope {
 

@@ -1,6 +1,6 @@
 #include "diagram/layout/row.h"
 
-#include "graph/hash.h"
+#include "base/hash.h"
 
 namespace opscope::layout {
 

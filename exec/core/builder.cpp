@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "exec/core/tensor.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "base/progress.h"
 #include "exec/core/dims.h"
 #include "exec/core/program.h"
-#include "graph/progress.h"
 
 namespace opscope::exec {
 

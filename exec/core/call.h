@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/progress.h"
 #include "exec/core/backend.h"
 #include "exec/core/program.h"
-#include "graph/progress.h"
 
 namespace opscope::exec {
 

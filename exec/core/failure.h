@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "graph/error.h"
+#include "base/error.h"
 
 namespace opscope::exec {
 

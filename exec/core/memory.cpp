@@ -5,8 +5,8 @@
 
 #include <sys/mman.h>
 
+#include "base/text.h"
 #include "exec/core/failure.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

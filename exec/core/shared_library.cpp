@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "base/text.h"
 #include "exec/core/failure.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 

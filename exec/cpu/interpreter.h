@@ -2,11 +2,11 @@
 
 #include <vector>
 
+#include "base/progress.h"
 #include "exec/core/backend.h"
 #include "exec/cpu/schedule.h"
 #include "exec/cpu/strided.h"
 #include "exec/cpu/threads.h"
-#include "graph/progress.h"
 
 namespace opscope::exec {
 

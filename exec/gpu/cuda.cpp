@@ -5,9 +5,9 @@
 #include <climits>
 #include <utility>
 
+#include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/gpu/cuda_api.h"
-#include "graph/text.h"
 
 namespace opscope::exec::cuda {
 namespace {

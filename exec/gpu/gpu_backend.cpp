@@ -1,7 +1,7 @@
 // Transfers, copies, elementwise programs and matrix products. The rest is in gpu_lines.cpp and gpu_moves.cpp.
 #include "exec/gpu/gpu_backend.h"
 
-#include "graph/hash.h"
+#include "base/hash.h"
 
 namespace opscope::exec {
 namespace {

@@ -1,9 +1,9 @@
 // Kernels with one work item for each element: elementwise programs, copies, gather and scatter.
 #include <algorithm>
 
+#include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/gpu/kernel_source.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

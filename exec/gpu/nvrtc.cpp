@@ -3,10 +3,10 @@
 
 #include <dlfcn.h>
 
+#include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/gpu/cuda.h"
 #include "exec/gpu/cuda_api.h"
-#include "graph/text.h"
 
 namespace opscope::exec::cuda {
 namespace {

@@ -5,12 +5,12 @@
 
 #include <unistd.h>
 
+#include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/cpu/simd.h"
 #include "exec/cpu/threads.h"
 #include "exec/gpu/cuda.h"
 #include "exec/gpu/opencl.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace exec {

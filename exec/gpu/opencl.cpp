@@ -8,9 +8,9 @@
 #include <CL/cl.h>
 #include <clblast_c.h>
 
+#include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/core/shared_library.h"
-#include "graph/text.h"
 
 namespace opscope::exec::opencl {
 namespace {

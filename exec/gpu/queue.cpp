@@ -1,8 +1,8 @@
 #include "exec/gpu/queue.h"
 
-#include "exec/core/clock.h"
+#include "base/clock.h"
+#include "base/text.h"
 #include "graph/model.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/gpu/kernel_source.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

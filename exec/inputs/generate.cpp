@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "graph/hash.h"
+#include "base/hash.h"
 
 namespace opscope::exec {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/progress.h"
 #include "graph/array.h"
-#include "graph/progress.h"
 
 namespace opscope::exec {
 

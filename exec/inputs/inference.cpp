@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/error.h"
 #include "exec/core/dims.h"
-#include "graph/error.h"
 #include "graph/profile.h"
 
 namespace opscope::exec {

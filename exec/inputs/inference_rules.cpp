@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/text.h"
+#include "dialects/op_names.h"
+#include "dialects/theano/scan_layout.h"
 #include "exec/inputs/inference.h"
 #include "exec/theano/window_settings.h"
-#include "graph/op_names.h"
-#include "graph/scan_layout.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <set>
 
+#include "base/hash.h"
+#include "base/text.h"
 #include "exec/core/tensor.h"
 #include "exec/inputs/generate.h"
 #include "exec/ops/random.h"
-#include "graph/hash.h"
-#include "graph/text.h"
 #include "graph/users.h"
 
 namespace opscope::exec {

@@ -2,12 +2,12 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "exec/onnx/converters.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/random.h"
 #include "exec/ops/shape.h"
 #include "exec/theano/converters.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

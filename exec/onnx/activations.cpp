@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/text.h"
 #include "exec/onnx/families.h"
-#include "graph/text.h"
 
 namespace opscope::exec::onnx {
 namespace {

@@ -1,6 +1,6 @@
 #include "exec/onnx/attributes.h"
 
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope::exec::onnx {
 

@@ -1,10 +1,10 @@
 // Einstein summation, as one batched matrix product for each pair of operands.
 #include <bit>
 
+#include "base/text.h"
 #include "exec/onnx/common.h"
 #include "exec/onnx/families.h"
 #include "exec/ops/matmul.h"
-#include "graph/text.h"
 
 namespace opscope::exec::onnx {
 namespace {

@@ -3,10 +3,10 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "exec/onnx/families.h"
 #include "exec/onnx/forest.h"
 #include "exec/onnx/scores.h"
-#include "graph/text.h"
 
 namespace opscope::exec::onnx {
 namespace {

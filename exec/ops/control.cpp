@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "base/text.h"
 #include "exec/core/call.h"
 #include "exec/ops/elementwise.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "dialects/theano/scan_layout.h"
 #include "exec/core/builder.h"
-#include "graph/scan_layout.h"
 
 // Conditionals and loops. A body is a function that emits steps; it may read any value made before it.
 namespace opscope::exec {

@@ -4,9 +4,9 @@
 #include <numbers>
 #include <random>
 
+#include "base/hash.h"
 #include "exec/core/call.h"
 #include "exec/ops/elementwise.h"
-#include "graph/hash.h"
 
 namespace opscope::exec {
 namespace {

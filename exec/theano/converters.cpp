@@ -1,9 +1,9 @@
 #include "exec/theano/converters.h"
 
+#include "dialects/op_names.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/shape.h"
 #include "exec/theano/scalar_ops.h"
-#include "graph/op_names.h"
 
 namespace opscope::exec {
 

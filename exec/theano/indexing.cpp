@@ -1,10 +1,10 @@
 #include "exec/ops/indexing.h"
 
+#include "base/text.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/shape.h"
 #include "exec/ops/sort.h"
 #include "exec/theano/converters.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

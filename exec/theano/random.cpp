@@ -1,5 +1,6 @@
 #include "exec/ops/random.h"
 
+#include "base/text.h"
 #include "exec/core/call.h"
 #include "exec/ops/control.h"
 #include "exec/ops/elementwise.h"
@@ -9,7 +10,6 @@
 #include "exec/ops/shape.h"
 #include "exec/ops/sort.h"
 #include "exec/theano/converters.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

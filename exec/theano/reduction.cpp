@@ -1,11 +1,11 @@
+#include "base/text.h"
+#include "dialects/op_names.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/indexing.h"
 #include "exec/ops/shape.h"
 #include "exec/ops/sort.h"
 #include "exec/theano/converters.h"
 #include "exec/theano/scalar_ops.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

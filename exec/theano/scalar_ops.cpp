@@ -4,9 +4,9 @@
 #include <optional>
 #include <unordered_map>
 
+#include "base/text.h"
+#include "dialects/op_names.h"
 #include "exec/core/builder.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

@@ -1,11 +1,11 @@
 #include "exec/ops/shape.h"
 
+#include "base/text.h"
 #include "exec/core/call.h"
 #include "exec/ops/control.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/indexing.h"
 #include "exec/theano/converters.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

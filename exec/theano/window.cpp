@@ -1,12 +1,12 @@
 // Convolution and pooling.
 #include "exec/ops/window.h"
 
+#include "base/text.h"
 #include "exec/ops/control.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/shape.h"
 #include "exec/theano/converters.h"
 #include "exec/theano/window_settings.h"
-#include "graph/text.h"
 
 namespace opscope::exec {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "dialects/op_names.h"
 #include "exec/core/builder.h"
-#include "graph/op_names.h"
 
 namespace opscope::exec {
 namespace {

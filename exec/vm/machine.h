@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "base/progress.h"
 #include "exec/core/accelerator.h"
 #include "exec/core/call.h"
-#include "graph/progress.h"
 
 namespace opscope::exec {
 

@@ -2,9 +2,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "dialects/op_names.h"
 #include "exec/core/call.h"
 #include "exec/vm/plan.h"
-#include "graph/op_names.h"
 
 namespace opscope::exec {
 namespace {

@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "graph/label.h"
+#include "base/text.h"
+#include "dialects/label.h"
 #include "graph/scope.h"
-#include "graph/text.h"
 #include "graph/users.h"
 
 namespace opscope::exec {

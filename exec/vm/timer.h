@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "exec/core/clock.h"
+#include "base/clock.h"
 #include "exec/vm/machine.h"
 
 namespace opscope::exec {

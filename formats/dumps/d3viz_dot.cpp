@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/dumps/dot_text.h"
 #include "formats/dumps/printed.h"
 #include "formats/node_order.h"
-#include "graph/error.h"
 #include "graph/profile.h"
-#include "graph/text.h"
 #include "graph/validate.h"
 
 namespace opscope {

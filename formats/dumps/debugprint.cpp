@@ -6,13 +6,13 @@
 #include <fmt/core.h>
 
 #include "analysis/check.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/dumps/debugprint_tree.h"
 #include "formats/dumps/printed.h"
 #include "formats/node_order.h"
 #include "formats/theano/op_fields.h"
-#include "graph/error.h"
 #include "graph/profile.h"
-#include "graph/text.h"
 #include "graph/validate.h"
 
 namespace opscope {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "graph/file_limits.h"
+#include "base/file_limits.h"
 #include "graph/model.h"
 
 namespace opscope {

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope::dumps {
 namespace {

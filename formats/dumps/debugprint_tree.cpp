@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "graph/error.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opscope::dumps {
 namespace {

@@ -9,10 +9,10 @@
 #include <cgraph.h>
 #include <fmt/format.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/cgraph_lock.h"
-#include "graph/error.h"
 #include "graph/expansion.h"
-#include "graph/text.h"
 #include "graph/validate.h"
 
 namespace opscope::dumps {

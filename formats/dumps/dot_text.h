@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/file_limits.h"
+#include "base/file_limits.h"
 
 namespace opscope::dumps {
 

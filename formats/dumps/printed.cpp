@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope::dumps {
 namespace {

@@ -4,11 +4,11 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/node_order.h"
 #include "formats/onnx/message.h"
 #include "formats/onnx/origins.h"
-#include "graph/error.h"
-#include "graph/text.h"
 #include "graph/validate.h"
 
 namespace opscope::onnx {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 namespace opscope::onnx {
 namespace {

@@ -8,9 +8,9 @@
 #include <fmt/core.h>
 
 #include "analysis/onnx/ort_placement.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/json.h"
-#include "graph/error.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -6,11 +6,11 @@
 #include <fmt/core.h>
 
 #include "analysis/onnx/infer.h"
-#include "formats/input_file.h"
+#include "base/input_file.h"
+#include "base/text.h"
+#include "dialects/label.h"
 #include "formats/onnx/graph_reader.h"
 #include "formats/onnx/message.h"
-#include "graph/label.h"
-#include "graph/text.h"
 #include "graph/validate.h"
 
 namespace opscope {

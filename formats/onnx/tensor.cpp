@@ -3,10 +3,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "formats/input_file.h"
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/text.h"
 #include "formats/onnx/message.h"
-#include "graph/error.h"
-#include "graph/text.h"
 
 namespace opscope::onnx {
 namespace {

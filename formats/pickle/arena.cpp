@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/error.h"
 #include "formats/pickle/pickle.h"
-#include "graph/error.h"
 
 namespace opscope::pickle {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/pickle/escapes.h"
 #include "formats/pickle/pickle.h"
-#include "graph/error.h"
-#include "graph/text.h"
 
 namespace opscope::pickle {
 namespace {

@@ -1,7 +1,7 @@
 #include "formats/pickle/numpy.h"
 
+#include "base/error.h"
 #include "formats/pickle/escapes.h"
-#include "graph/error.h"
 
 namespace opscope::pickle {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/progress.h"
 #include "graph/array.h"
-#include "graph/progress.h"
 
 // A Python pickle as inert data. Where Python would call something, this records what it would call.
 namespace opscope::pickle {

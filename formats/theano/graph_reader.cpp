@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/pickle/numpy.h"
 #include "formats/theano/types.h"
-#include "graph/error.h"
-#include "graph/text.h"
 #include "graph/validate.h"
 
 namespace opscope::theano {

@@ -2,11 +2,11 @@
 
 #include <unordered_map>
 
+#include "base/file_limits.h"
 #include "formats/theano/objects.h"
 #include "formats/theano/op_fields.h"
 #include "formats/trace_table.h"
 #include "graph/expansion.h"
-#include "graph/file_limits.h"
 #include "graph/model.h"
 
 namespace opscope::theano {

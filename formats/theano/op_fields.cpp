@@ -4,11 +4,11 @@
 #include <array>
 #include <unordered_set>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "dialects/op_names.h"
 #include "formats/pickle/numpy.h"
 #include "formats/theano/types.h"
-#include "graph/error.h"
-#include "graph/op_names.h"
-#include "graph/text.h"
 
 namespace opscope {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "formats/pickle/numpy.h"
 #include "formats/theano/graph_reader.h"
 #include "formats/theano/recorded_profile.h"
-#include "graph/error.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -1,7 +1,7 @@
 #include "formats/theano/types.h"
 
+#include "base/text.h"
 #include "formats/pickle/numpy.h"
-#include "graph/text.h"
 
 namespace opscope::theano {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "graph/op_names.h"
-#include "graph/text.h"
-#include "graph/word_list.h"
+#include "base/text.h"
+#include "base/word_list.h"
+#include "dialects/op_names.h"
 
 namespace opscope::yaml {
 namespace {

@@ -5,7 +5,8 @@
 #include <fmt/core.h>
 
 #include "analysis/onnx/infer.h"
-#include "formats/input_file.h"
+#include "base/input_file.h"
+#include "base/text.h"
 #include "formats/node_order.h"
 #include "formats/npz.h"
 #include "formats/theano/op_fields.h"
@@ -13,7 +14,6 @@
 #include "formats/yaml/implied_type.h"
 #include "formats/yaml/values.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/text.h"
 #include "graph/validate.h"
 
 namespace opscope {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "analysis/digest.h"
-#include "graph/error.h"
-#include "graph/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opscope::yaml {
 namespace {

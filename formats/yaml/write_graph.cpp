@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "dialects/label.h"
 #include "formats/yaml/values.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/label.h"
-#include "graph/text.h"
 
 namespace opscope {
 namespace {

@@ -3,7 +3,7 @@
 #include <QHeaderView>
 #include <algorithm>
 
-#include "gui/qt_canvas.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 

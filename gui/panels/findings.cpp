@@ -1,11 +1,11 @@
 #include <QListWidget>
 #include <QStyledItemDelegate>
 
+#include "base/text.h"
 #include "diagram/drawing.h"
-#include "graph/text.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
-#include "gui/qt_canvas.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 namespace {

@@ -1,10 +1,10 @@
 #include <QMouseEvent>
 #include <algorithm>
 
-#include "graph/text.h"
+#include "base/text.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
-#include "gui/qt_canvas.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 namespace {

@@ -3,11 +3,11 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
+#include "base/text.h"
 #include "diagram/search.h"
-#include "graph/text.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
-#include "gui/qt_canvas.h"
+#include "paint/qt_canvas.h"
 
 namespace opscope {
 namespace {

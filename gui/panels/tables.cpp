@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "graph/text.h"
+#include "base/text.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
 

@@ -1,5 +1,5 @@
 #include "analysis/check.h"
-#include "graph/error.h"
+#include "base/error.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
 

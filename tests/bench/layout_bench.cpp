@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "diagram/diagram.h"
-#include "formats/dot_layout.h"
 #include "formats/load.h"
-#include "graph/text.h"
+#include "reports/dot_layout.h"
 #include "tests/support/layouts.h"
 
 using namespace opscope;

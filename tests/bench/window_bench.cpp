@@ -10,9 +10,9 @@
 
 #include <fmt/core.h>
 
-#include "graph/text.h"
-#include "gui/qt_canvas.h"
+#include "base/text.h"
 #include "gui/scene.h"
+#include "paint/qt_canvas.h"
 #include "tests/support/layouts.h"
 
 using namespace opscope;

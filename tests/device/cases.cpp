@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "graph/hash.h"
+#include "base/hash.h"
 
 namespace opscope::exec::testing {
 namespace {

@@ -2,11 +2,11 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 
+#include "base/text.h"
 #include "exec/gpu/cuda.h"
 #include "exec/gpu/gpu_backend.h"
 #include "exec/gpu/open_device.h"
 #include "exec/run.h"
-#include "graph/text.h"
 #include "tests/device/cases.h"
 #include "tests/device/host.h"
 #include "tests/device/stand_in.h"

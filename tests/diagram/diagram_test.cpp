@@ -3,9 +3,9 @@
 #include <QTest>
 #include <random>
 
+#include "base/text.h"
 #include "diagram/search.h"
 #include "diagram/sheet.h"
-#include "graph/text.h"
 #include "tests/support/layouts.h"
 #include "tests/support/pictures.h"
 

@@ -4,12 +4,12 @@
 #include <cmath>
 #include <map>
 
+#include "base/text.h"
 #include "exec/devices.h"
 #include "exec/run.h"
 #include "formats/load.h"
 #include "formats/npz.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/text.h"
 #include "tests/support/paths.h"
 
 using namespace opscope;

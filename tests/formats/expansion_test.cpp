@@ -1,8 +1,8 @@
 // Small files that state something once and use it so often that reading them would take gigabytes.
 #include <functional>
 
+#include "base/error.h"
 #include "formats/load.h"
-#include "graph/error.h"
 #include "tests/support/checks.h"
 
 using namespace opscope;

@@ -2,7 +2,7 @@
 
 #include <QTemporaryDir>
 
-#include "graph/error.h"
+#include "base/error.h"
 #include "tests/support/checks.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "analysis/check.h"
-#include "formats/input_file.h"
+#include "base/input_file.h"
 #include "formats/load.h"
 #include "formats/pickle/object.h"
 #include "graph/scope.h"

@@ -3,9 +3,9 @@
 #include <QTest>
 #include <QXmlStreamReader>
 
-#include "formats/dot_layout.h"
-#include "formats/write_dot.h"
-#include "formats/write_svg.h"
+#include "reports/dot_layout.h"
+#include "reports/write_dot.h"
+#include "reports/write_svg.h"
 #include "tests/support/layouts.h"
 #include "tests/support/program.h"
 

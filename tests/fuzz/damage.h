@@ -4,7 +4,7 @@
 #include <limits>
 #include <random>
 
-#include "graph/error.h"
+#include "base/error.h"
 #include "graph/model.h"
 
 namespace opscope::testing {

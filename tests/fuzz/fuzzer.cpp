@@ -9,8 +9,8 @@
 #include <span>
 #include <sstream>
 
+#include "base/output_file.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/output_file.h"
 #include "graph/validate.h"
 #include "tests/fuzz/damage.h"
 #include "tests/fuzz/samples.h"

@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "exec/run.h"
 #include "formats/load.h"
 #include "formats/npz.h"
-#include "graph/text.h"
 #include "tests/support/paths.h"
 
 // Small graphs that hold their own inputs and run, for damage to start from.

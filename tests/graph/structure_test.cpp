@@ -1,10 +1,10 @@
 #include <QDir>
 #include <QTemporaryDir>
 
-#include "graph/binding.h"
-#include "graph/error.h"
-#include "graph/label.h"
-#include "graph/output_file.h"
+#include "base/error.h"
+#include "base/output_file.h"
+#include "dialects/binding.h"
+#include "dialects/label.h"
 #include "graph/scope.h"
 #include "graph/validate.h"
 #include "tests/support/checks.h"

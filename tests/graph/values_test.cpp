@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "base/error.h"
 #include "graph/array.h"
-#include "graph/error.h"
 #include "graph/trace.h"
 #include "tests/support/checks.h"
 

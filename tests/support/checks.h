@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 /// Fails, and shows the whole text, unless it holds the part.
 #define VERIFY_CONTAINS(text, part)                                        \

@@ -15,12 +15,12 @@
 #include "formats/onnx/ort_profile.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/profile_json.h"
-#include "formats/reports/findings.h"
-#include "formats/reports/info.h"
-#include "formats/reports/tree.h"
 #include "formats/theano/read_pickle.h"
 #include "formats/yaml/yaml_graph.h"
 #include "graph/validate.h"
+#include "reports/findings.h"
+#include "reports/info.h"
+#include "reports/tree.h"
 #include "tests/support/paths.h"
 
 namespace opscope::testing {

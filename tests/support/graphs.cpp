@@ -1,7 +1,7 @@
 #include "tests/support/graphs.h"
 
+#include "base/text.h"
 #include "formats/load.h"
-#include "graph/text.h"
 
 namespace opscope::testing {
 

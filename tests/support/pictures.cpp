@@ -1,8 +1,8 @@
 #include "tests/support/pictures.h"
 
+#include "base/output_file.h"
+#include "base/text.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/output_file.h"
-#include "graph/text.h"
 
 namespace opscope::testing {
 

@@ -1,0 +1,2 @@
+opscope_library(app)
+target_link_libraries(opscope_app PUBLIC opscope_reports opscope_exec)

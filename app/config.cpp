@@ -1,0 +1,96 @@
+#include "app/config.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "analysis/rules/rule.h"
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/text.h"
+#include "formats/yaml/document.h"
+
+namespace opscope {
+namespace {
+
+namespace fs = std::filesystem;
+using yaml::Item;
+
+template <class Names>
+std::string one_of(const Item& item, const Names& names) {
+    const std::vector<std::string_view> choices(names.begin(), names.end());
+    if (std::ranges::count(choices, item.text()) == 0) {
+        const std::string hint = suggestion(item.text(), choices);
+        item.fail(quoted(item.text()) + " is not one of " + join(choices, ", ") + hint);
+    }
+    return item.text();
+}
+
+Suppression read_suppression(const Item& item) {
+    item.allow_keys({"rule", "op", "name", "source", "file", "reason"});
+    Suppression suppression{item.text_of("rule"),   item.text_of("op"),   item.text_of("name"),
+                            item.text_of("source"), item.text_of("file"), item.text_of("reason")};
+    if (trim(suppression.reason).empty()) {
+        item.fail("a suppression needs a `reason`");
+    }
+    if (item.entries().size() < 2) {
+        item.fail("a suppression needs at least one of rule, op, name, source and file");
+    }
+    if (!suppression.rule.empty() && suppression.rule.find_first_of("*?") == std::string::npos) {
+        one_of(item.at("rule"), rule_names());
+    }
+    return suppression;
+}
+
+Config read_settings(const Item& root, const fs::path& folder) {
+    root.allow_keys({"target", "kernel_table", "float64", "fail_on", "rules", "suppress", "baseline"});
+    const auto choice = [&](std::string_view key, const std::vector<std::string>& names) {
+        return root.find(key) != nullptr ? one_of(root.at(key), names) : "";
+    };
+    const auto path = [&](std::string_view key) {
+        return root.find(key) != nullptr ? (folder / root.text_of(key)).string() : "";
+    };
+    Config config{choice("target", target_names()), path("kernel_table"), choice("fail_on", fail_on_names()),
+                  path("baseline")};
+    if (choice("float64", {"intended", "unwanted"}) == "intended") {
+        config.policy.severities = {{std::string(kFloat64Source.name), {}},
+                                    {std::string(kFloat64Accumulator.name), {}}};
+    }
+    for (const auto& [rule, severity] : root.entries_of("rules")) {
+        config.policy.severities[one_of(rule, rule_names())] =
+            parse_severity(one_of(severity, std::vector{"off", "note", "warning", "error"}));
+    }
+    for (const Item* suppression : root.items_of("suppress")) {
+        config.policy.suppressions.push_back(read_suppression(*suppression));
+    }
+    return config;
+}
+
+}  // namespace
+
+const std::vector<std::string>& target_names() {
+    static const std::vector<std::string> kNames{"cuda", "opencl", "onnxruntime-cuda"};
+    return kNames;
+}
+
+const std::vector<std::string>& fail_on_names() {
+    static const std::vector<std::string> kNames{"note", "warning", "error", "never"};
+    return kNames;
+}
+
+Config read_config(const std::string& path, Family family) {
+    const Bytes text = decode_text(map_file(path));
+    try {
+        Config config = read_settings(yaml::Document(text.view, {}).root(), fs::path(path).parent_path());
+        config.target = family != Family::Onnx && config.target.starts_with("onnx") ? "" : config.target;
+        return config;
+    } catch (const InputError& error) {
+        throw InputError(printable(path) + ": " + error.what());
+    }
+}
+
+Config find_config(const Model& model) {
+    const auto folder = folder_above(model.file, ".opscope.yaml");
+    return folder ? read_config(fs::path(*folder) / ".opscope.yaml", model.family) : Config();
+}
+
+}  // namespace opscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/bytes.h"
+#include "base/file_limits.h"
+
+namespace opscope {
+
+/// The bytes of a file as they are, mapped where that is possible. "-" is standard input.
+/// Files below `map_from` bytes are copied, so that an editor which truncates one in place cannot pull it
+/// from under an open window. Throws an InputError that names the file.
+Bytes map_file(const std::string& path, std::int64_t map_from = 16 << 20);
+
+/// As `map_from`, copies every file.
+inline constexpr std::int64_t kNeverMap = INT64_MAX;
+
+/// Gives back the memory of a mapped file; its bytes stay readable. Does nothing to other bytes.
+void release_pages(const Bytes& file);
+
+/// Unpacks gzip; other bytes come back unchanged. Throws InputError.
+Bytes gunzip(Bytes bytes, const Limits& limits);
+
+/// map_file, then gunzip.
+Bytes read_file(const std::string& path, const Limits& limits = {});
+
+/// The path of a file that `owner` names. Absent if it leads out of the owner's folder, also by a link:
+/// a graph from a stranger must not pull in other files of this machine.
+std::optional<std::string> file_beside(const std::string& owner, const std::string& name);
+
+/// The nearest folder at or above the file's own that holds `marker`.
+std::optional<std::string> folder_above(const std::string& path, const std::string& marker);
+
+/// UTF-8 with no byte order mark, from text that may have one, be UTF-16, or end its lines with CR alone.
+Bytes decode_text(Bytes bytes);
+
+}  // namespace opscope

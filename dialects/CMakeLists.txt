@@ -1,0 +1,2 @@
+opscope_library(dialects)
+target_link_libraries(opscope_dialects PUBLIC opscope_graph)

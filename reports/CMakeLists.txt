@@ -1,0 +1,2 @@
+opscope_library(reports)
+target_link_libraries(opscope_reports PUBLIC opscope_formats opscope_diagram)

@@ -1,0 +1,51 @@
+#include "reports/findings_json.h"
+
+#include "analysis/check.h"
+#include "graph/scope.h"
+#include "reports/findings.h"
+
+namespace opscope {
+
+Json node_json(const Model& model, const NodePath& path) {
+    return {{"id", path_text(path)}, {"op", find_node(model, path).value().node().op}};
+}
+
+Json source_json(const Frame* frame) {
+    if (frame == nullptr) {
+        return nullptr;
+    }
+    return {{"file", frame->file}, {"line", frame->line}, {"function", frame->function}, {"text", frame->text}};
+}
+
+Json finding_json(const Model& model, const Finding& finding) {
+    Json affected = Json::array();
+    for (const NodePath& path : finding.affected) {
+        affected.push_back(node_json(model, path));
+    }
+    return {{"rule", finding.rule},
+            {"severity", severity_name(finding.severity)},
+            {"file", model.file},
+            {"message", finding.message},
+            {"hint", finding.hint},
+            {"node", node_json(model, finding.node)},
+            {"affected", std::move(affected)},
+            {"source", source_json(finding.source ? &*finding.source : nullptr)},
+            {"fingerprint", finding.fingerprint}};
+}
+
+std::string findings_json(const std::vector<CheckedFile>& files) {
+    Json document{{"schema", 1}, {"findings", Json::array()}, {"files", Json::array()}};
+    for (const CheckedFile& file : files) {
+        for (const Finding& finding : file.verdict.findings) {
+            document["findings"].push_back(finding_json(*file.model, finding));
+        }
+        document["files"].push_back({{"file", file.model->file},
+                                     {"float64_checked", has_types(*file.model)},
+                                     {"suppressed", file.verdict.suppressed},
+                                     {"in_baseline", file.verdict.in_baseline},
+                                     {"notes", file.model->notes}});
+    }
+    return json_text(document);
+}
+
+}  // namespace opscope

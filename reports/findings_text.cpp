@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "analysis/check.h"
+#include "base/text.h"
+#include "dialects/label.h"
+#include "reports/findings.h"
+#include "reports/info.h"
+#include "reports/tree.h"
+
+namespace opscope {
+namespace {
+
+/// Without -v, each rule shows no more than this many findings.
+constexpr std::array<std::int64_t, 3> kShownBySeverity{3, 25, 25};
+
+std::string node_line(const Model& model, const NodeRef& at) {
+    const Node& node = at.node();
+    std::string text = fmt::format("node {}: {}", path_text(at.path()), op_label(model, at.scope.graph(), node, 80));
+    if (!node.outputs.empty() && node.outputs[0] != kNone) {
+        text += " → " + printable(to_string(at.scope.value(node.outputs[0]).type));
+    }
+    if (const auto outer = find_node(model, parent_path(at.path()))) {
+        text += ", inside " + printable(outer->node().op);
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string TextStyle::paint(std::string_view style, std::string_view text) const {
+    return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
+}
+
+std::vector<const Finding*> all_findings(const std::vector<CheckedFile>& files) {
+    std::vector<const Finding*> findings;
+    for (const CheckedFile& file : files) {
+        for (const Finding& finding : file.verdict.findings) {
+            findings.push_back(&finding);
+        }
+    }
+    return findings;
+}
+
+std::string count_findings(const std::vector<const Finding*>& findings) {
+    std::vector<std::string> parts;
+    for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+        if (const auto count = std::ranges::count(findings, severity, &Finding::severity); count > 0) {
+            parts.push_back(plural(count, severity_name(severity)));
+        }
+    }
+    return parts.empty() ? "no findings" : join(parts, parts.size() == 2 ? " and " : ", ");
+}
+
+std::string finding_text(const Model& model, const Finding& finding, const TextStyle& style) {
+    constexpr std::array<std::string_view, 3> kColours{"1;36", "1;33", "1;31"};
+    const std::string place = printable(finding.source ? to_string(*finding.source) : model.file);
+    std::string text = fmt::format("{} {} {} {}\n", style.paint("1", place + ":"),
+                                   style.paint(kColours[static_cast<std::size_t>(finding.severity)],
+                                               fmt::format("{}:", severity_name(finding.severity))),
+                                   style.paint("1", finding.message), style.paint("2", "[" + finding.rule + "]"));
+    if (finding.source && !finding.source->text.empty()) {
+        text += fmt::format("{} {}\n", style.paint("34", fmt::format("{:>5} |", finding.source->line)),
+                            shorten(printable(trim(finding.source->text)), 200));
+    }
+    const std::string bullet = style.paint("34", "      =");
+    const NodeRef at = find_node(model, finding.node).value();
+    text += fmt::format("{} {}\n", bullet, node_line(model, at));
+    text += finding.hint.empty() ? "" : fmt::format("{} {} {}\n", bullet, style.paint("1;32", "help:"), finding.hint);
+    if (style.verbose) {
+        text += fmt::format("{} it is fed by:\n{}", bullet,
+                            node_tree(at, {.depth = 4, .inner_graphs = false, .indent = "        "}));
+    }
+    return text;
+}
+
+std::string findings_text(const CheckedFile& file, const TextStyle& style) {
+    std::string text;
+    std::map<std::string_view, std::int64_t> seen;
+    std::int64_t hidden = 0;
+    for (const Finding& finding : file.verdict.findings) {
+        if (++seen[finding.rule] <= kShownBySeverity[static_cast<std::size_t>(finding.severity)] || style.verbose) {
+            text += finding_text(*file.model, finding, style) + "\n";
+        } else {
+            ++hidden;
+        }
+    }
+    text += style.verbose ? op_histogram(*file.model) + "\n" : "";
+    text += fmt::format("{}: {}", printable(file.model->file), count_findings(all_findings({file})));
+    text += has_types(*file.model) ? "" : ", but float64 could not be checked, since the file lacks types";
+    text += hidden > 0 ? fmt::format("; -v shows the {} left out", format_count(hidden)) : "";
+    text += file.verdict.suppressed > 0 ? fmt::format("; {} suppressed", format_count(file.verdict.suppressed)) : "";
+    text +=
+        file.verdict.in_baseline > 0 ? fmt::format("; {} in the baseline", format_count(file.verdict.in_baseline)) : "";
+    return text + "\n";
+}
+
+}  // namespace opscope

@@ -1,0 +1,36 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "reports/findings.h"
+#include "reports/repository.h"
+
+namespace opscope {
+namespace {
+
+std::string data(std::string_view text) {
+    return replace_all(printable(text), "%", "%25");
+}
+
+std::string property(std::string_view text) {
+    return replace_all(replace_all(data(text), ":", "%3A"), ",", "%2C");
+}
+
+}  // namespace
+
+std::string findings_github(const std::vector<CheckedFile>& files) {
+    std::string text;
+    for (const CheckedFile& file : files) {
+        Repository repository(file.model->file);
+        for (const Finding& finding : file.verdict.findings) {
+            const Repository::Place place = repository.place_of(finding.source);
+            text += fmt::format("::{} file={}{},title={}::{}%0AHelp: {}%0ANode {} of {}\n",
+                                finding.severity == Severity::Note ? "notice" : severity_name(finding.severity),
+                                property(place.path), place.line > 0 ? fmt::format(",line={}", place.line) : "",
+                                property(finding.rule), data(finding.message), data(finding.hint),
+                                path_text(finding.node), data(repository.graph()));
+        }
+    }
+    return text;
+}
+
+}  // namespace opscope

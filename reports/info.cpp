@@ -1,0 +1,170 @@
+#include "reports/info.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "dialects/label.h"
+#include "formats/json.h"
+#include "graph/scope.h"
+
+namespace opscope {
+namespace {
+
+struct OpCount {
+    std::string op;
+    std::int64_t top = 0;
+    std::int64_t inner = 0;
+};
+
+/// Inner nodes count once for each use. The steps of a formula are no nodes to a user.
+std::vector<OpCount> count_ops(const Model& model) {
+    std::map<std::string_view, OpCount> by_op;
+    for_each_scope(model, [&](const Scope& scope) {
+        if (scope.body() == nullptr || scope.body()->kind != BodyKind::Scalar) {
+            for (const Node& node : scope.graph().nodes) {
+                OpCount& count = by_op[node.op];
+                ++(scope.body() == nullptr ? count.top : count.inner);
+            }
+        }
+    });
+    std::vector<OpCount> counts;
+    for (const auto& [op, count] : by_op) {
+        counts.push_back({std::string(op), count.top, count.inner});
+    }
+    std::ranges::stable_sort(counts, std::greater(), [](const OpCount& count) { return count.top + count.inner; });
+    return counts;
+}
+
+std::int64_t inner_nodes(const std::vector<OpCount>& counts) {
+    std::int64_t total = 0;
+    for (const OpCount& count : counts) {
+        total += count.inner;
+    }
+    return total;
+}
+
+/// A shared variable's type leaves open the sizes that its value shows.
+Type shown_type(const Value& value) {
+    Type type = value.type;
+    if (value.kind == ValueKind::Shared && value.data) {
+        type.shape = value.data->type().shape;
+    }
+    return type;
+}
+
+const Update* update_at(const Graph& graph, std::size_t position) {
+    const std::size_t first = graph.outputs.size() - graph.updates.size();
+    return position < first ? nullptr : &graph.updates[position - first];
+}
+
+Json value_json(const Value& value, std::string_view kind) {
+    Json shape;
+    if (value.type.shape) {
+        shape = Json::array();
+        for (const Dim& dim : *value.type.shape) {
+            shape.push_back(dim.known() ? Json(dim.size) : Json());
+        }
+    }
+    Json described{{"name", value.name.empty() ? Json() : Json(value.name)},
+                   {"dtype", value.type.dtype == DType::Unknown ? Json() : Json(dtype_name(value.type.dtype))},
+                   {"shape", shape},
+                   {"kind", kind},
+                   {"type", to_string(value.type)}};
+    if (value.data) {
+        described["value_shape"] = value.data->shape();
+    }
+    return described;
+}
+
+std::string table(std::string_view title, const std::vector<std::array<std::string, 3>>& rows) {
+    std::array<std::size_t, 2> widths{};
+    for (const auto& row : rows) {
+        widths = {std::max(widths[0], std::min<std::size_t>(row[0].size(), 40)), std::max(widths[1], row[1].size())};
+    }
+    std::string text = rows.empty() ? "" : fmt::format("\n{}\n", title);
+    for (const auto& row : rows) {
+        const std::string line = fmt::format("{:{}}  {:{}}  {}", row[0], widths[0], row[1], widths[1], row[2]);
+        text += fmt::format("  {}\n", trim(line));
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string op_histogram(const Model& model) {
+    const std::vector<OpCount> counts = count_ops(model);
+    const bool has_inner = inner_nodes(counts) > 0;
+    std::string text = has_inner ? "Ops\n      top    inner\n" : "Ops\n";
+    for (const OpCount& count : counts) {
+        text += fmt::format("  {:>7}{}  {}\n", format_count(count.top),
+                            has_inner ? fmt::format("  {:>7}", format_count(count.inner)) : "", printable(count.op));
+    }
+    return text;
+}
+
+std::string info_text(const Model& model) {
+    const Graph& graph = model.top();
+    const std::int64_t inner = inner_nodes(count_ops(model));
+    std::string text = fmt::format("{}: {}{}, {}{}\n", printable(model.file), model.format,
+                                   model.producer.empty() ? "" : " from " + printable(model.producer),
+                                   plural(std::ssize(graph.nodes), "node"),
+                                   inner > 0 ? " and " + format_count(inner) + " more in inner graphs" : "");
+    if (model.recorded_profile) {
+        text += "It carries a profile, which `opscope report` shows.\n";
+    }
+    std::vector<std::array<std::string, 3>> rows;
+    for (const ValueId input : graph.inputs) {
+        const Value& value = graph.values[input];
+        rows.push_back({value_label(graph, input), printable(to_string(shown_type(value))),
+                        value.kind == ValueKind::Shared ? "shared" : ""});
+    }
+    text += table("Inputs", rows);
+    rows.clear();
+    for (std::size_t position = 0; position < graph.outputs.size(); ++position) {
+        const Value& value = graph.values[graph.outputs[position]];
+        const Update* update = update_at(graph, position);
+        const bool anonymous = value.name.empty() && value.kind == ValueKind::Result;
+        rows.push_back(
+            {anonymous ? fmt::format("node {}", value.producer) : value_label(graph, graph.outputs[position]),
+             printable(to_string(value.type)),
+             update != nullptr ? "updates " + value_label(graph, update->shared) : ""});
+    }
+    return text + table("Outputs", rows) + (graph.nodes.empty() ? "" : "\n" + op_histogram(model));
+}
+
+std::string info_json(const Model& model) {
+    const Graph& graph = model.top();
+    const std::vector<OpCount> counts = count_ops(model);
+    Json document{{"schema", 1},
+                  {"file", model.file},
+                  {"format", model.format},
+                  {"producer", model.producer},
+                  {"nodes", graph.nodes.size()},
+                  {"inner_nodes", inner_nodes(counts)},
+                  {"ops", Json::object()},
+                  {"inputs", Json::array()},
+                  {"outputs", Json::array()}};
+    for (const OpCount& count : counts) {
+        if (count.top > 0) {
+            document["ops"][count.op] = count.top;
+        }
+    }
+    for (const ValueId input : graph.inputs) {
+        const Value& value = graph.values[input];
+        document["inputs"].push_back(value_json(value, value.kind == ValueKind::Shared ? "shared" : "input"));
+    }
+    for (std::size_t position = 0; position < graph.outputs.size(); ++position) {
+        const Update* update = update_at(graph, position);
+        Json output = value_json(graph.values[graph.outputs[position]], update != nullptr ? "update" : "output");
+        if (update != nullptr) {
+            output["updates"] = graph.values[update->shared].name;
+        }
+        document["outputs"].push_back(std::move(output));
+    }
+    return json_text(document);
+}
+
+}  // namespace opscope
