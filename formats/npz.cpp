@@ -83,7 +83,9 @@ std::string npy_bytes(const NamedArray& named) {
 std::vector<NamedArray> read_npz(const Bytes& bytes, const Limits& limits) {
     std::vector<NamedArray> arrays;
     for (ZipMember& member : read_zip(bytes, limits)) {
-        member.name.resize(member.name.size() - (member.name.ends_with(".npy") ? 4 : 0));
+        if (member.name.ends_with(".npy")) {
+            member.name.erase(member.name.rfind('.'));
+        }
         try {
             arrays.push_back({member.name, read_npy(member.bytes)});
         } catch (const InputError& error) {
