@@ -47,7 +47,10 @@ void rank(std::vector<Finding>& findings) {
 }
 
 bool has_types(const Model& model) {
-    const auto is_typed = [&](ValueId output) { return model.top().values[output].type != Type(); };
+    const auto is_typed = [&](ValueId output) {
+        const Type& type = model.top().values[output].type;
+        return type.dtype != DType::Unknown || type.kind != TypeKind::Tensor;
+    };
     return model.family == Family::Onnx || std::ranges::all_of(model.top().nodes, [&](const Node& node) {
                return node.outputs.empty() || std::ranges::any_of(node.outputs, is_typed);
            });

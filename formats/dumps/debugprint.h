@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// Whether some line has an id as `debugprint` and `dprint` write them.
+/// Whether some line is one that `debugprint` or `dprint` would write.
 bool looks_like_debugprint(std::string_view text);
 
 /// Reads that output, of any generation, from among whatever was pasted with it.

@@ -1,8 +1,5 @@
 #include "formats/dumps/debugprint_tree.h"
 
-#include <algorithm>
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "base/error.h"
@@ -11,58 +8,19 @@
 namespace opscope::dumps {
 namespace {
 
-/// Takes ".1" off "Scan{...}.1". A label that is a number is a constant.
-std::uint32_t take_output(Line& line) {
-    const std::size_t dot = line.label.rfind('.');
-    const auto index = dot == std::string_view::npos ? std::nullopt : parse_integer(line.label.substr(dot + 1));
-    if (!index || *index < 0 || *index > 10'000 || parse_real(line.label)) {
-        return 0;
-    }
-    line.label = line.label.substr(0, dot);
-    return static_cast<std::uint32_t>(*index);
-}
-
+/// Each `add` returns false when another graph starts at its line.
 class Gatherer {
 public:
     explicit Gatherer(Expansion& expansion) : expansion_(expansion) {}
 
-    /// Returns false when another graph starts here.
-    bool add(Line line, int number) {
-        number_ = number;
-        if (!line.in_tree) {
-            open_.clear();
-            return in_inner_graphs_ ? add_header(line) : add_root(line);
-        }
-        while (open_.size() > 1 && open_.back().column >= line.column) {
-            open_.pop_back();
-        }
-        if (open_.empty()) {
-            throw InputError(fmt::format("line {}: the tree starts with a branch; its first line is missing", number));
-        }
-        if (in_inner_graphs_ && open_.size() == 1) {
-            return add_inner_output(line);
-        }
-        Open& parent = open_.back();
-        const Mention mention = note(line);
-        Entry& reader = dump.entries[parent.entry];
-        // Only the first listing of a node's inputs counts.
-        if (!std::exchange(parent.has_children, true)) {
-            parent.is_first = reader.inputs.empty();
-        }
-        reader.is_node = true;
-        if (parent.is_first) {
-            reader.inputs.push_back(mention);
-        }
-        open_.push_back({mention.entry, line.column});
-        return true;
-    }
-
-    void start_inner_graphs() { in_inner_graphs_ = true; }
-
-    /// PyTensor prints ··· under a node that it has shown before.
-    void mark_elided() {
-        if (!open_.empty()) {
-            dump.entries[open_.back().entry].is_node = true;
+    bool add(const Line& line) {
+        switch (line.role) {
+            case Role::Heading: in_inner_graphs_ = true; return true;
+            case Role::BodyName: next_body_ = line.label; return true;
+            case Role::Elision: mark_elided(); return true;
+            case Role::Root: return in_inner_graphs_ ? add_header(line) : add_root(line);
+            case Role::Input: return add_input(line);
+            default: return add_branch(line);
         }
     }
 
@@ -73,32 +31,65 @@ private:
         std::uint32_t entry;
         std::size_t column;
         bool has_children = false;
-        bool is_first = false;
+        bool is_first = false;  ///< only the first listing of a node's operands counts
     };
 
-    Mention note(Line line) {
-        const std::string_view whole_label = line.label;
-        const std::uint32_t output = take_output(line);
+    void mark_elided() {
+        if (!open_.empty() && open_.back().entry != kNone) {
+            dump.entries[open_.back().entry].is_node = true;
+        }
+    }
+
+    Mention note(const Line& line) {
+        const auto [op, output] = split_output(line.label);
         const auto [found, is_new] = dump.by_id.emplace(line.id, static_cast<std::uint32_t>(dump.entries.size()));
         if (is_new) {
-            dump.entries.push_back({line, number_});
+            dump.entries.emplace_back(Entry{line}).line.label = op;
         }
         Entry& entry = dump.entries[found->second];
-        entry.is_node = entry.is_node || line.is_result;
-        line.label = whole_label;  // the name of an input may end in .1 too
-        entry.outputs.emplace(output, line);
+        entry.is_node = entry.is_node || line.name || line.order;
+        entry.outputs.emplace(output, line);  // whole, since the name of an input may end in .1 too
+        if (!line.outer_id.empty()) {
+            dump.listings.back().outer_ids.emplace(found->second, line.outer_id);
+        }
         return {found->second, output};
     }
 
-    bool add_root(const Line& line) {
-        Line bare = line;
-        take_output(bare);
-        const auto known = dump.by_id.find(line.id);
-        if (known != dump.by_id.end() && dump.entries[known->second].line.label != bare.label) {
+    /// The listing that an input or an output belongs to.
+    Listing& listing() {
+        if (next_body_) {
+            expansion_.add(sizeof(Graph) * owners_.size());
+            for (const std::uint32_t owner : owners_) {
+                dump.entries[owner].bodies.push_back(dump.listings.size());
+            }
+            dump.listings.push_back({*next_body_});
+            next_body_.reset();
+        }
+        return dump.listings.back();
+    }
+
+    void add_output(const Line& line) {
+        std::vector<Mention>& outputs = listing().outputs;
+        outputs.push_back(note(line));
+        open_.push_back({outputs.back().entry, line.column});
+    }
+
+    bool add_input(const Line& line) {
+        Listing& graph = listing();
+        if (!graph.outputs.empty()) {
             return false;
         }
-        dump.roots.push_back(note(line));
-        open_.push_back({dump.roots.back().entry, 0});
+        graph.inputs.push_back(note(line));
+        return true;
+    }
+
+    bool add_root(const Line& line) {
+        const auto known = dump.by_id.find(line.id);
+        if (known != dump.by_id.end() && dump.entries[known->second].line.label != split_output(line.label).op) {
+            return false;
+        }
+        open_.clear();
+        add_output(line);
         return true;
     }
 
@@ -106,68 +97,59 @@ private:
         owners_.clear();
         for (const std::string_view id : split(line.id, ',')) {
             const auto owner = dump.by_id.find(trim(id));
-            if (owner != dump.by_id.end() && dump.entries[owner->second].inner_outputs.empty()) {
+            if (owner != dump.by_id.end() && dump.entries[owner->second].bodies.empty()) {
                 owners_.push_back(owner->second);
             }
         }
-        open_.push_back({0, 0});
+        open_ = {{kNone, 0}};
+        next_body_ = "";
         return true;
     }
 
-    bool add_inner_output(const Line& line) {
-        if (!line.inner_output) {
-            return false;
+    bool add_branch(const Line& line) {
+        while (open_.size() > 1 && open_.back().column >= line.column) {
+            open_.pop_back();
+        }
+        if (open_.empty()) {
+            throw InputError(
+                fmt::format("line {}: the tree starts with a branch; its first line is missing", line.number));
+        }
+        Open& parent = open_.back();
+        if (parent.entry == kNone) {
+            if (line.role == Role::InnerOutput) {
+                add_output(line);
+            }
+            return line.role == Role::InnerOutput;
         }
         const Mention mention = note(line);
-        expansion_.add(sizeof(Value) * owners_.size());
-        for (const std::uint32_t owner : owners_) {
-            dump.entries[owner].inner_outputs.push_back(mention);
+        Entry& reader = dump.entries[parent.entry];
+        if (!parent.has_children) {
+            parent.has_children = true;
+            parent.is_first = reader.inputs.empty();
+        }
+        reader.is_node = true;
+        if (parent.is_first) {
+            reader.inputs.push_back(mention);
         }
         open_.push_back({mention.entry, line.column});
         return true;
     }
 
     Expansion& expansion_;
-    std::vector<Open> open_;
+    std::vector<Open> open_;  ///< the lines above the current one in its tree; a header has no entry
     std::vector<std::uint32_t> owners_;
+    std::optional<std::string_view> next_body_;  ///< the name of the inner graph that the next line starts
     bool in_inner_graphs_ = false;
-    int number_ = 0;
 };
-
-/// A Markdown quote puts > before every line, the first root too.
-bool is_quoted(const std::vector<std::string_view>& lines) {
-    const auto first = std::ranges::find_if(lines, [](std::string_view line) { return parse_line(line).has_value(); });
-    return first != lines.end() && trim(*first).starts_with('>');
-}
 
 }  // namespace
 
-Dump gather(std::string_view text, Expansion& expansion) {
-    const std::vector<std::string_view> lines = split(text, '\n');
-    const bool quoted_text = is_quoted(lines);
+Dump gather(const std::vector<Line>& lines, Expansion& expansion) {
     Gatherer gatherer(expansion);
-    std::string unfinished;  // an array prints over several lines, and only its last has the id
-    for (std::size_t index = 0; index < lines.size(); ++index) {
-        std::string_view content = lines[index];
-        content.remove_prefix(quoted_text && trim(content).starts_with('>') ? content.find('>') + 1 : 0);
-        const Line prefix = parse_prefix(content);
-        auto line = parse_line(content);
-        if (line && !line->in_tree && !unfinished.empty()) {
-            line = parse_line(gatherer.dump.joined_lines.emplace_back(unfinished + " " + std::string(prefix.label)));
-        }
-        if (line) {
-            unfinished.clear();
-            if (!gatherer.add(*line, static_cast<int>(index + 1))) {
-                gatherer.dump.second_graph_line = static_cast<int>(index + 1);
-                break;
-            }
-        } else if (prefix.label.starts_with("Inner graphs")) {
-            gatherer.start_inner_graphs();
-            unfinished.clear();
-        } else if (prefix.in_tree && (prefix.label == "···" || prefix.label == "...")) {
-            gatherer.mark_elided();
-        } else if (prefix.in_tree && contains(prefix.label, "[") && !gatherer.dump.roots.empty()) {
-            unfinished = content.substr(0, content.find_last_not_of("\r ") + 1);
+    for (const Line& line : lines) {
+        if (!gatherer.add(line)) {
+            gatherer.dump.second_graph_line = line.number;
+            break;
         }
     }
     return std::move(gatherer.dump);

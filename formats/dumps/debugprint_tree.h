@@ -1,8 +1,6 @@
 #pragma once
 
-#include <deque>
 #include <map>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -20,23 +18,30 @@ struct Mention {
 /// All that a debugprint says under one id.
 struct Entry {
     Line line;  ///< its first, without the number of the output
-    int line_number = 0;
     bool is_node = false;
     std::vector<Mention> inputs;
     std::map<std::uint32_t, Line> outputs;
-    std::vector<Mention> inner_outputs;
+    std::vector<std::size_t> bodies;  ///< indices into Dump::listings
 };
 
-/// A debugprint, gathered by id. It refers to the text that it was read from.
+/// The top level, or one inner graph.
+struct Listing {
+    std::string_view name;        ///< such as "true_branch"
+    std::vector<Mention> inputs;  ///< empty unless `print_fgraph_inputs` was set
+    std::vector<Mention> outputs;
+    /// What feeds each input of a Scan, by entry. Several Scans may share an entry.
+    std::unordered_map<std::uint32_t, std::string_view> outer_ids;
+};
+
+/// A debugprint, gathered by id.
 struct Dump {
     std::vector<Entry> entries;
     std::unordered_map<std::string_view, std::uint32_t> by_id;
-    std::vector<Mention> roots;
-    int second_graph_line = 0;  ///< where the ids start over, if they do
-    std::deque<std::string> joined_lines;
+    std::vector<Listing> listings = {Listing()};  ///< the top level first
+    int second_graph_line = 0;                    ///< where the ids start over, if they do
 };
 
-/// Lines that are no part of a tree are passed over. Throws InputError.
-Dump gather(std::string_view text, Expansion& expansion);
+/// Throws InputError.
+Dump gather(const std::vector<Line>& lines, Expansion& expansion);
 
 }  // namespace opscope::dumps

@@ -22,21 +22,6 @@ std::optional<std::vector<Dim>> named_shape(std::string_view word) {
     return rank && *rank >= 0 && *rank <= 64 ? std::optional(std::vector<Dim>(*rank)) : std::nullopt;
 }
 
-std::optional<std::vector<Dim>> parse_shape(std::string_view text) {
-    const std::size_t open = text.find('(');
-    if (open == kNowhere) {
-        return named_shape(trim(text.substr(0, text.find(')'))));
-    }
-    std::vector<Dim> dims;
-    for (const std::string_view part : split(text.substr(open + 1, text.find(')') - open - 1), ',')) {
-        if (!trim(part).empty()) {
-            dims.push_back(
-                {trim(part) == "True" ? 1 : std::max<std::int64_t>(parse_integer(trim(part)).value_or(-1), -1)});
-        }
-    }
-    return dims;
-}
-
 /// The class of a scalar op, from any spelling of it: "true_div", "True_div", "TrueDiv".
 std::string_view scalar_class(std::string_view printed) {
     static const auto kClasses = [] {
@@ -52,15 +37,12 @@ std::string_view scalar_class(std::string_view printed) {
                                                         {"scalarmaximum", "Maximum"},
                                                         {"scalarminimum", "Minimum"}};
         for (const std::string_view name :
-             split("Abs Add AND ArcCos ArcCosh ArcSin ArcSinh ArcTan ArcTan2 ArcTanh BetaInc Cast Ceil Clip Composite "
-                   "Cos "
-                   "Cosh EQ Erf Erfc Erfcinv Erfcx Erfinv Exp Exp2 Expm1 Floor Gamma GammaInc GammaIncC GammaLn GE GT "
-                   "I0 I1 "
-                   "Identity IntDiv Invert IsInf IsNan Iv Ive J0 J1 Jv LE Log Log10 Log1mexp Log1p Log2 LT Maximum "
-                   "Minimum "
-                   "Mod Mul Neg NEQ OR PolyGamma Pow Psi Reciprocal RoundHalfAwayFromZero RoundHalfToEven ScalarLoop "
-                   "Second "
-                   "Sigmoid Sign Sin Sinh Softplus Sqr Sqrt Sub Switch Tan Tanh TriGamma TrueDiv Trunc XOR",
+             split("Abs Add AND ArcCos ArcCosh ArcSin ArcSinh ArcTan ArcTan2 ArcTanh BetaInc Cast Ceil Clip "
+                   "Composite Cos Cosh EQ Erf Erfc Erfcinv Erfcx Erfinv Exp Exp2 Expm1 Floor Gamma GammaInc "
+                   "GammaIncC GammaLn GE GT I0 I1 Identity IntDiv Invert IsInf IsNan Iv Ive J0 J1 Jv LE Log Log10 "
+                   "Log1mexp Log1p Log2 LT Maximum Minimum Mod Mul Neg NEQ OR PolyGamma Pow Psi Reciprocal "
+                   "RoundHalfAwayFromZero RoundHalfToEven ScalarLoop Second Sigmoid Sign Sin Sinh Softplus Sqr "
+                   "Sqrt Sub Switch Tan Tanh TriGamma TrueDiv Trunc XOR",
                    ' ')) {
             classes.emplace(to_lower(name), name);
         }
@@ -127,6 +109,22 @@ void describe_scalar_op(const Label& label, Node& node) {
 
 }  // namespace
 
+std::optional<std::vector<Dim>> parse_printed_shape(std::string_view text) {
+    const std::size_t open = text.find('(');
+    if (open == kNowhere) {
+        return named_shape(trim(text.substr(0, text.find(')'))));
+    }
+    std::vector<Dim> dims;
+    for (const std::string_view part : split(text.substr(open + 1, text.find(')') - open - 1), ',')) {
+        if (trim(part) == "True") {
+            dims.push_back({1});
+        } else if (!trim(part).empty()) {
+            dims.push_back({std::max<std::int64_t>(parse_integer(trim(part)).value_or(-1), -1)});
+        }
+    }
+    return dims;
+}
+
 Type parse_printed_type(std::string_view text) {
     const std::size_t open = text.find('(');
     if (contains(text, "Random") || contains(text, "RNG")) {
@@ -155,15 +153,15 @@ Type parse_printed_type(std::string_view text) {
     if (inside[end] == ')') {
         return scalar_type(*dtype);
     }
-    return {*dtype, parse_shape(inside.substr(end + 1)),
+    return {*dtype, parse_printed_shape(inside.substr(end + 1)),
             text.starts_with("Sparse") ? TypeKind::Sparse : TypeKind::Tensor,
             text.starts_with("GpuArrayType") || text.starts_with("CudaNdarrayType")};
 }
 
 Node parse_printed_op(std::string_view label, bool is_scalar) {
     const Label parts = split_label(label);
-    Node node{label.starts_with('[') ? "RandomVariableWithCoreShape"
-                                     : class_of(parts.head.empty() ? label : parts.head)};
+    const std::string_view head = parts.head.empty() ? label : parts.head;
+    Node node{label.starts_with('[') ? "RandomVariableWithCoreShape" : class_of(head)};
     // Aesara prints its matrix inverse as Inv, which was once the scalar reciprocal.
     const std::string_view scalar = parts.head == "Inv" && !is_scalar ? "" : scalar_class(parts.head);
     if (node.op == "Elemwise" || node.op == "GpuElemwise") {
@@ -189,7 +187,7 @@ Value parse_printed_leaf(std::string_view label, Type type) {
     if (label.substr(bracket).starts_with('<') && label.ends_with('>')) {
         const Type printed = parse_printed_type(label.substr(bracket + 1, label.size() - bracket - 2));
         if (printed != Type()) {
-            return {ValueKind::Input, "", type == Type() ? printed : type};
+            return {ValueKind::Input, "", type.dtype == DType::Unknown ? printed : type};
         }
     }
     const Label parts = split_label(label);
@@ -198,8 +196,8 @@ Value parse_printed_leaf(std::string_view label, Type type) {
     const bool is_literal = parse_real(text) || text.starts_with('[') || text == "True" || text == "False" ||
                             text == "NoneConst" || text.starts_with("slice(");
     if (!has_class && !is_literal) {
-        return {ValueKind::Input, label.starts_with("RNG(") || contains(label, " at 0x") ? "" : std::string(label),
-                std::move(type)};
+        const bool is_unnamed = label.starts_with("RNG(") || contains(label, " at 0x");
+        return {ValueKind::Input, is_unnamed ? "" : std::string(label), std::move(type)};
     }
     Value value{ValueKind::Constant, "", std::move(type)};
     value.literal = std::string(text);

@@ -15,6 +15,9 @@ inline constexpr std::string_view kCannotRun =
 /// "TensorType(float32, matrix)", "Matrix(float32, shape=(?, 6))", "int64", "fmatrix". Unknown for other text.
 Type parse_printed_type(std::string_view text);
 
+/// "(?, 6)", "(False, True)", "matrix".
+std::optional<std::vector<Dim>> parse_printed_shape(std::string_view text);
+
 /// A node with the class and the attributes that a label such as "Sum{axis=1, acc=float64}" shows.
 /// Since PyTensor prints an Elemwise as its scalar op, `is_scalar` must tell the two apart.
 Node parse_printed_op(std::string_view label, bool is_scalar);

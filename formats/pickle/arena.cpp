@@ -71,6 +71,36 @@ std::span<const Ref> Arena::items(Ref ref) const {
     return {items_.data() + cell.first, cell.size};
 }
 
+Ref Arena::find(Ref dict, std::string_view key) const {
+    if (kind(dict) != Kind::Dict) {
+        return kNoneRef;
+    }
+    const std::span<const Ref> pairs = items(dict);
+    const auto has_text_key = [&](std::size_t at) {
+        return kind(pairs[at]) == Kind::Text || kind(pairs[at]) == Kind::Bytes;
+    };
+    constexpr std::size_t kMostScanned = 128;
+    if (pairs.size() <= kMostScanned) {
+        for (std::size_t at = 0; at + 1 < pairs.size(); at += 2) {
+            if (has_text_key(at) && text(pairs[at]) == key) {
+                return pairs[at + 1];
+            }
+        }
+        return kNoneRef;
+    }
+    const auto [entry, is_new] = indexes_.try_emplace(dict);
+    auto& index = entry->second;
+    for (std::size_t at = 0; is_new && at + 1 < pairs.size(); at += 2) {
+        // A key that is no name need not be found, and could be one long text many times over.
+        constexpr std::size_t kLongestName = 255;
+        if (has_text_key(at) && text(pairs[at]).size() <= kLongestName) {
+            index.emplace(text(pairs[at]), pairs[at + 1]);
+        }
+    }
+    const auto found = index.find(key);
+    return found == index.end() ? kNoneRef : found->second;
+}
+
 Bytes Arena::keep(std::string_view part) const {
     const std::less<> before;
     const bool inside = !before(part.data(), source().data()) && before(part.data(), source().data() + source().size());

@@ -91,18 +91,8 @@ std::pair<Object, Object> Object::namespaces() const {
 }
 
 Object Object::operator[](std::string_view name) const {
-    constexpr std::size_t kMostSearched = 512;  // many objects may share one huge dict
     const auto [dict, slots] = namespaces();
-    for (const Object& part : {dict, slots}) {
-        const auto items = arena_->items(part.ref_);
-        for (std::size_t at = 0; part.kind() == Kind::Dict && at + 1 < std::min(items.size(), 2 * kMostSearched);
-             at += 2) {
-            if (make(items[at]).text() == name) {
-                return make(items[at + 1]);
-            }
-        }
-    }
-    return make(Arena::kNoneRef);
+    return make(arena_->find(dict.ref_, name)).otherwise(make(arena_->find(slots.ref_, name)));
 }
 
 std::vector<std::pair<std::string_view, Object>> Object::attributes() const {

@@ -42,7 +42,7 @@ public:
     bool is_mapping() const;
     std::vector<std::pair<Object, Object>> entries() const;
 
-    /// A dict's value, or an instance's attribute, if it is among the first few hundred.
+    /// A dict's value, or an instance's attribute.
     Object operator[](std::string_view name) const;
     /// An instance's attributes, from its __dict__ and its slots.
     std::vector<std::pair<std::string_view, Object>> attributes() const;

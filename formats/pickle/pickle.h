@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "base/progress.h"
@@ -57,6 +58,9 @@ public:
     /// Empty for what is no container. Valid until the arena next changes.
     std::span<const Ref> items(Ref ref) const;
 
+    /// The value under a text key, or kNoneRef, also for what is no dict. Call it only once the arena is complete.
+    Ref find(Ref dict, std::string_view key) const;
+
     /// Shares the pickle's buffer only where that does not keep a large file alive for a small array.
     Bytes keep(std::string_view part) const;
     std::size_t size() const { return cells_.size(); }
@@ -81,6 +85,8 @@ private:
     std::deque<Cell> cells_;
     std::vector<Ref> items_;
     std::deque<std::string> copies_;
+    /// Of the large dicts that were searched: many objects may share one.
+    mutable std::unordered_map<Ref, std::unordered_map<std::string_view, Ref>> indexes_;
 };
 
 struct Pickle {

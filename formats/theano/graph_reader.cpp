@@ -61,26 +61,30 @@ TraceId GraphReader::read_trace(const Object& variable) {
     const bool bare = recorded.at(0).at(0).is_text();
     TraceId best = kNone;
     std::size_t least_depth = SIZE_MAX;
-    constexpr std::size_t kMostTried = 64;
-    for (std::size_t at = 0; at < (bare ? 1 : std::min(recorded.size(), kMostTried)) && least_depth > 0; ++at) {
+    const std::size_t count = bare ? 1 : recorded.size();
+    for (std::size_t at = 0; at < count && least_depth > 0; ++at) {
+        expansion_.add(sizeof(Frame));
         const Object frames = bare ? recorded : recorded.at(at);
         auto known = trace_ids_.find(frames.ref());
         if (known == trace_ids_.end()) {
-            known = trace_ids_.emplace(frames.ref(), traces_.add(to_trace(frames, expansion_))).first;
+            const Trace trace = to_trace(frames, expansion_);
+            known = trace_ids_.emplace(frames.ref(), KnownTrace{traces_.add(trace), library_depth(trace)}).first;
         }
-        if (known->second != kNone) {
-            const std::size_t depth = library_depth(model_.traces[known->second]);
-            if (best == kNone || depth < least_depth) {
-                best = known->second;
-                least_depth = depth;
-            }
+        const auto [id, depth] = known->second;
+        if (id != kNone && (best == kNone || depth < least_depth)) {
+            best = id;
+            least_depth = depth;
         }
     }
     return best;
 }
 
-GraphId GraphReader::read_inner(const Boundary& boundary, std::string name, std::int64_t depth) {
+GraphId GraphReader::read_held(const HeldGraph& held, std::int64_t depth) {
+    if (const auto [known, is_new] = bodies_.emplace(held.holder.ref(), kNone); !is_new) {
+        return known->second;
+    }
     check_nesting(depth, limits_);
+    const Boundary boundary = boundary_of(held, expansion_);
     GraphWalk walk(*this, depth);
     for (const Object& input : boundary.inputs) {
         walk.add_input(input);
@@ -89,29 +93,30 @@ GraphId GraphReader::read_inner(const Boundary& boundary, std::string name, std:
         walk.graph.outputs.push_back(walk.add(output));
     }
     expansion_.add(sizeof(Object) * boundary.outputs.size());
-    walk.graph.name = std::move(name);
+    walk.graph.name = graph_field(held.holder).empty() ? "" : given_name(held.holder);
+    const auto id = static_cast<GraphId>(model_.graphs.size());
     model_.graphs.push_back(std::move(walk.graph));
-    return static_cast<GraphId>(model_.graphs.size() - 1);
+    bodies_[held.holder.ref()] = id;
+    return id;
 }
 
-const Node& GraphReader::describe(const Object& op, std::int64_t depth) {
-    if (const auto known = ops_.find(op.ref()); known != ops_.end()) {
-        return known->second;
+Node GraphReader::describe(const Object& op, std::int64_t depth) {
+    if (!ops_.contains(op.ref())) {
+        ops_.emplace(op.ref(), Op{fields_.describe(op), held_graphs(op, expansion_)});
     }
-    Node node = fields_.describe(op);
-    const Object holder = op["scalar_op"].otherwise(op);
-    if (const auto boundary = inner_graph_of(holder)) {
-        if (!bodies_.contains(holder.ref())) {
-            const GraphId body = read_inner(*boundary, node.name, depth + 1);
-            bodies_.emplace(holder.ref(), body);
+    const Op& known = ops_.at(op.ref());
+    Node node = known.node;
+    for (const HeldGraph& held : known.held) {
+        expansion_.add(sizeof(Body) + held.name.size());
+        const GraphId graph = read_held(held, depth + 1);
+        // An op may well remember a graph that it is part of, but cannot be defined by one.
+        if (graph != kNone) {
+            node.bodies.push_back({held.kind, graph, held.name});
+        } else if (held.name.empty()) {
+            throw InputError("the inner graph of " + quoted(node.op) + " contains itself");
         }
-        const bool scalar = holder.ref() != op.ref() || holder["inputs_type"];
-        const BodyKind kind = scalar                          ? BodyKind::Scalar
-                              : node.attributes.has("n_seqs") ? BodyKind::Loop
-                                                              : BodyKind::Call;
-        node.bodies.push_back({kind, bodies_.at(holder.ref())});
     }
-    return ops_.emplace(op.ref(), std::move(node)).first->second;
+    return node;
 }
 
 /// A Blockwise stores only its core op, so the one-node graph is made from the signature.
@@ -164,7 +169,9 @@ ValueId GraphWalk::add_leaf(const Object& variable, bool is_input) {
     }
     reader_.expansion_.add(value);
     reader_.expansion_.add(value.data ? value.data->bytes().view.size() : 0);
-    return leaves_[variable.ref()] = graph.add_leaf(std::move(value));
+    const ValueId id = graph.add_leaf(std::move(value));
+    leaves_[variable.ref()] = id;
+    return id;
 }
 
 ValueId GraphWalk::add_input(const Object& variable) {
@@ -202,13 +209,15 @@ void GraphWalk::add_node(const Object& apply) {
     Node& added = graph.nodes.emplace_back(std::move(node));
     for (const Object& output : apply["outputs"].elements()) {
         add_result(read_type(type_of(output)), output["name"].text());
-        added.trace = added.trace != kNone ? added.trace : reader_.read_trace(output);
+        if (added.trace == kNone) {
+            added.trace = reader_.read_trace(output);
+        }
     }
     for (const Object& type : apply.arguments().at(2).elements()) {  // a FrozenApply has only the types
         add_result(read_type(type));
     }
-    if (op["core_op"] && op["signature"] && added.bodies.empty()) {
-        added.bodies.push_back({BodyKind::Core, reader_.read_core(op, graph, added, depth_ + 1)});
+    if (is_blockwise(op)) {
+        added.bodies.insert(added.bodies.begin(), {BodyKind::Core, reader_.read_core(op, graph, added, depth_ + 1)});
     }
 }
 

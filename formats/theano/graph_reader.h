@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/file_limits.h"
+#include "formats/theano/held_graphs.h"
 #include "formats/theano/objects.h"
 #include "formats/theano/op_fields.h"
 #include "formats/trace_table.h"
@@ -22,8 +23,19 @@ public:
 private:
     friend class GraphWalk;
 
-    const Node& describe(const pickle::Object& op, std::int64_t depth);
-    GraphId read_inner(const Boundary& boundary, std::string name, std::int64_t depth);
+    struct Op {
+        Node node;  ///< without values or bodies
+        std::vector<HeldGraph> held;
+    };
+
+    struct KnownTrace {
+        TraceId id = kNone;
+        std::size_t library_depth = 0;
+    };
+
+    Node describe(const pickle::Object& op, std::int64_t depth);
+    /// kNone for a graph that is still being read.
+    GraphId read_held(const HeldGraph& held, std::int64_t depth);
     GraphId read_core(const pickle::Object& op, const Graph& outer, const Node& node, std::int64_t depth);
     TraceId read_trace(const pickle::Object& variable);
 
@@ -32,9 +44,9 @@ private:
     Expansion& expansion_;
     FieldReader fields_;
     TraceTable traces_;
-    std::unordered_map<pickle::Ref, Node> ops_;
+    std::unordered_map<pickle::Ref, Op> ops_;
     std::unordered_map<pickle::Ref, GraphId> bodies_;
-    std::unordered_map<pickle::Ref, TraceId> trace_ids_;
+    std::unordered_map<pickle::Ref, KnownTrace> trace_ids_;
 };
 
 /// Builds one graph by walking back from its outputs, since a pickle also holds the nodes that rewriting discarded.

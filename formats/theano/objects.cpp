@@ -1,5 +1,17 @@
 #include "formats/theano/objects.h"
 
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+#include "base/text.h"
+
+namespace opscope {
+
+std::string_view ignored_fields_text();
+
+}  // namespace opscope
+
 namespace opscope::theano {
 namespace {
 
@@ -13,45 +25,15 @@ bool is_nominal(const Object& variable) {
     return variable.class_name() == "NominalVariable";
 }
 
-/// Theano compiles a Scan's preallocated mit-mot outputs as updates, which moves them to the end.
-void restore_output_order(const Object& scan, std::vector<Object>& outputs) {
-    constexpr std::size_t kMostPairs = 1 << 20;
-    const std::vector<Object> preallocated = scan["mitmots_preallocated"].elements();
-    const auto is_moved = [&](std::size_t output) {
-        return output < preallocated.size() && preallocated[output].integer().value_or(0) != 0;
-    };
-    // The updates stand in the order of the input taps that they overwrite.
-    std::vector<std::size_t> moved;
-    std::size_t first = 0;
-    for (std::size_t mit_mot = 0; mit_mot < scan["mit_mot_out_slices"].size(); ++mit_mot) {
-        const Object written = scan["mit_mot_out_slices"].at(mit_mot);
-        const Object taps = scan["tap_array"].at(mit_mot);
-        if (first + written.size() > outputs.size() || moved.size() > outputs.size() ||
-            taps.size() * written.size() > kMostPairs) {
-            return;
-        }
-        for (const Object& tap : written.size() > 0 ? taps.elements() : std::vector<Object>()) {
-            for (std::size_t slice = 0; slice < written.size(); ++slice) {
-                if (written.at(slice).integer() == tap.integer() && is_moved(first + slice)) {
-                    moved.push_back(first + slice);
-                }
-            }
-        }
-        first += written.size();
-    }
-    if (moved.size() > outputs.size()) {
-        return;
-    }
-    const std::vector<Object> compiled = outputs;
-    std::size_t next = 0;
-    for (std::size_t output = 0; output < outputs.size(); ++output) {
-        if (!is_moved(output)) {
-            outputs[output] = compiled[next++];
-        }
-    }
-    for (std::size_t update = 0; update < moved.size(); ++update) {
-        outputs[moved[update]] = compiled[compiled.size() - moved.size() + update];
-    }
+bool is_derived(std::string_view field) {
+    static const std::vector<std::string_view> kLines = split(ignored_fields_text(), '\n');
+    static const std::unordered_set<std::string_view> kIgnored(kLines.begin(), kLines.end());
+    return field.empty() || field.starts_with('_') || kIgnored.contains(field);
+}
+
+/// The framework sets these on an op of any class.
+bool is_bookkeeping(std::string_view field) {
+    return field.empty() || field == "view_map" || field == "destroy_map" || field == "_op_use_c_code";
 }
 
 }  // namespace
@@ -108,24 +90,55 @@ Boundary boundary_of(const Object& graph) {
     return boundary;
 }
 
-std::optional<Boundary> inner_graph_of(const Object& op) {
+bool is_graph(const Object& object) {
+    return is_function_graph(object) || is_function(object) || (is_variable(object) && owner_of(object));
+}
+
+std::string_view graph_field(const Object& op) {
     if (is_function_graph(op["fgraph"])) {
-        return boundary_of(op["fgraph"]);
+        return "fgraph";
     }
     // In Theano, only the compiled copy shows what really runs, and on which device.
-    if (is_function(op["fn"]) && op["outputs"]) {
-        if (const Object compiled = maker_of(op["fn"])["fgraph"]) {
-            Boundary boundary = boundary_of(compiled);
-            restore_output_order(op, boundary.outputs);
-            return boundary;
+    if (is_function(op["fn"]) && op["outputs"] && maker_of(op["fn"])["fgraph"]) {
+        return "fn";
+    }
+    for (const std::string_view field : {"local_outputs", "new_outputs", "outputs"}) {
+        if (is_variable(op[field].at(0))) {
+            return field;
         }
     }
-    for (const std::string prefix : {"local_", "new_", ""}) {
-        if (const Object outputs = op[prefix + "outputs"]; is_variable(outputs.at(0))) {
-            return Boundary{op[prefix + "inputs"].elements(), outputs.elements()};
-        }
-    }
-    return std::nullopt;
+    return "";
+}
+
+bool is_op_from_graph(const Object& op) {
+    return op["input_types"] && op["output_types"] && op["kwargs"];
+}
+
+bool is_scan(const Object& op) {
+    return op["n_seqs"] || op["info"]["n_seqs"];
+}
+
+bool is_scalar_program(const Object& op) {
+    return static_cast<bool>(op["inputs_type"]);
+}
+
+bool is_of_framework(const Object& object) {
+    constexpr std::array<std::string_view, 6> kPackages{"theano", "aesara", "pytensor", "pymc", "pymc3", "aeppl"};
+    const std::string_view module = object.callable().module();
+    return std::ranges::count(kPackages, module.substr(0, module.find('.'))) > 0;
+}
+
+bool has_framework_fields(const Object& object) {
+    return object.kind() == pickle::Kind::Dict || is_of_framework(object) || is_op_from_graph(object) ||
+           is_scan(object) || is_scalar_program(object);
+}
+
+std::vector<std::pair<std::string_view, Object>> telling_fields(const Object& object, Expansion& expansion) {
+    const auto is_silent = has_framework_fields(object) ? is_derived : is_bookkeeping;
+    auto fields = object.attributes();
+    expansion.add(sizeof(Attributes::Entry) * fields.size());
+    std::erase_if(fields, [&](const auto& field) { return !field.second || is_silent(field.first); });
+    return fields;
 }
 
 }  // namespace opscope::theano

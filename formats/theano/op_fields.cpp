@@ -2,33 +2,41 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_set>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "dialects/op_names.h"
 #include "formats/pickle/numpy.h"
+#include "formats/theano/objects.h"
 #include "formats/theano/types.h"
 
-namespace opscope {
-
-std::string_view ignored_fields_text();
-
-namespace theano {
+namespace opscope::theano {
 namespace {
 
 using pickle::Kind;
 using pickle::Object;
 
-bool is_ignored(std::string_view field) {
-    static const std::vector<std::string_view> kLines = split(ignored_fields_text(), '\n');
-    static const std::unordered_set<std::string_view> kIgnored(kLines.begin(), kLines.end());
-    return field.empty() || field.starts_with('_') || kIgnored.contains(field);
+constexpr int kDeepestAttribute = 8;
+
+/// Far more than an item takes, so that lists which share their parts are refused quickly.
+constexpr std::size_t kItemCost = 400;
+
+Attribute number_in(const Array& scalar) {
+    if (is_float(scalar.dtype())) {
+        return scalar.real_at(0);
+    }
+    if (scalar.dtype() == DType::Bool) {
+        return scalar.integer_at(0) != 0;
+    }
+    return scalar.integer_at(0);
 }
 
-bool is_framework_module(std::string_view module) {
-    constexpr std::array<std::string_view, 6> kPackages{"theano", "aesara", "pytensor", "pymc", "pymc3", "aeppl"};
-    return std::ranges::count(kPackages, module.substr(0, module.find('.'))) > 0;
+/// Python writes a set in an order that changes from one process to the next.
+void sort_set(Attribute::List& items) {
+    std::ranges::stable_sort(items, {}, [](const Attribute& item) {
+        return std::tuple(item.is_text() ? item.as_text() : "", item.is_integer() ? item.as_integer() : 0);
+    });
 }
 
 /// Every generation marks the place of an input in its own way, and none holds a literal index here.
@@ -74,10 +82,8 @@ std::optional<Attribute> FieldReader::to_list(const std::vector<Object>& items, 
 }
 
 std::optional<Attribute> FieldReader::to_attribute(const Object& object, int depth) {
-    // Far more than an item takes, so that lists which share their parts are refused quickly.
-    constexpr std::size_t kItemCost = 400;
     expansion_.add(kItemCost + object.text().size() + sizeof(Object) * object.size());
-    if (depth > 8) {
+    if (depth > kDeepestAttribute) {
         return std::nullopt;
     }
     switch (object.kind()) {
@@ -116,27 +122,91 @@ std::optional<Attribute> FieldReader::to_attribute(const Object& object, int dep
         if (!array->shape().empty() || !array->is_numeric()) {
             return Attribute(std::move(*array));
         }
-        return is_float(array->dtype())        ? Attribute(array->real_at(0))
-               : array->dtype() == DType::Bool ? Attribute(array->integer_at(0) != 0)
-                                               : Attribute(array->integer_at(0));
+        return number_in(*array);
     }
     return std::nullopt;
 }
 
+Attribute FieldReader::sketch_instance(const Object& object, int depth) {
+    const std::string type(object.class_name());
+    if (type == "_make_function" || type == "_create_function") {
+        return "function";  // cloudpickle's and dill's copy of its code, which moves with every line above it
+    }
+    if (is_graph(object)) {
+        return "graph";
+    }
+    if (!sketched_.insert(object.ref()).second) {
+        return type;
+    }
+    Attribute::List parts{type};
+    if (is_variable(object)) {
+        parts.push_back(sketch(object["data"].otherwise(object["container"]["storage"].at(0)), depth + 1));
+        return parts;
+    }
+    for (const Object& argument : object.arguments().elements()) {
+        parts.push_back(sketch(argument, depth + 1));
+    }
+    for (const auto& [field, value] : telling_fields(object, expansion_)) {
+        expansion_.add(field.size());
+        parts.emplace_back(Attribute::List{std::string(field), sketch(value, depth + 2)});
+    }
+    if (object.state() && object.attributes().empty() && !object.state().is_mapping()) {
+        parts.push_back(sketch(object.state(), depth + 1));
+    }
+    return parts;
+}
+
+Attribute FieldReader::sketch(const Object& object, int depth) {
+    expansion_.add(kItemCost);
+    if (depth > kDeepestAttribute) {
+        return "...";
+    }
+    const bool is_called_set = object.class_name() == "set" || object.class_name() == "frozenset";
+    Attribute::List items;
+    if (object.is_mapping()) {
+        for (const auto& [key, value] : object.entries()) {
+            items.emplace_back(Attribute::List{sketch(key, depth + 2), sketch(value, depth + 2)});
+        }
+    } else if (object.is_sequence() || object.size() > 0 || is_called_set) {
+        for (const Object& item : (is_called_set ? object.arguments().at(0) : object).elements()) {
+            items.push_back(sketch(item, depth + 1));
+        }
+    } else if (auto plain = to_attribute(object, depth)) {
+        return std::move(*plain);
+    } else {
+        return sketch_instance(object, depth);
+    }
+    if (object.kind() == Kind::Set || is_called_set) {
+        sort_set(items);
+    }
+    return items;
+}
+
 void FieldReader::add_fields(const Object& holder, Attributes& attributes) {
-    for (const auto& [field, value] : holder.attributes()) {
-        expansion_.add(sizeof(Attributes::Entry) + field.size());
-        if (is_ignored(field) || field == "info" || !value) {
+    const bool is_known = has_framework_fields(holder);
+    const bool is_users = !is_of_framework(holder) && holder.kind() == Kind::Instance;
+    for (const auto& [field, value] : telling_fields(holder, expansion_)) {
+        expansion_.add(field.size());
+        const bool holds_op = field == "scalar_op" || field == "core_op" || (!is_users && field.ends_with("_op"));
+        if (is_graph(value) || (is_known && field == "info")) {
             continue;
         }
-        if (field == "idx_list") {
+        if (field == "idx_list" && !is_users) {
             attributes.set("idx_list", index_pattern(value));
-        } else if (field.ends_with("_op") && !value.class_name().empty()) {
+        } else if (holds_op && !value.class_name().empty()) {
             attributes.set(std::string(field), std::string(value.class_name()));
+        } else if (is_users) {
+            sketched_ = {holder.ref()};
+            attributes.set(std::string(field), sketch(value, 0));
         } else if (auto attribute = to_attribute(value)) {
             attributes.set(std::string(field), std::move(*attribute));
         }
     }
+}
+
+std::string given_name(const Object& op) {
+    const bool is_named = op["ndims_params"] || op["fgraph"] || op["output_types"] || op.class_name() == "IfElse";
+    return is_named && op.class_name() != "Composite" ? std::string(op["name"].text()) : "";
 }
 
 Node FieldReader::describe(const Object& op) {
@@ -146,12 +216,12 @@ Node FieldReader::describe(const Object& op) {
     }
     // A user's own op may share its name with one of the framework's, and must not be run as that.
     for (const Object& part : {op, op["scalar_op"]}) {
-        if (part && !is_framework_module(part.callable().module())) {
+        if (part && !is_of_framework(part)) {
             node.domain = part.callable().module();
         }
     }
     add_fields(op["scalar_op"], node.attributes);
-    if (!op["n_seqs"]) {
+    if (!op["n_seqs"] && has_framework_fields(op)) {
         add_fields(op["info"], node.attributes);
     }
     add_fields(op, node.attributes);
@@ -160,10 +230,7 @@ Node FieldReader::describe(const Object& op) {
                            {"inplace", op.state().at(2).integer().value_or(0) != 0},
                            {"ndim_added", op.state().at(3).integer().value_or(0)}};
     }
-    // Other ops' names only repeat their class and fields.
-    if (op["ndims_params"] || op["fgraph"] || op["output_types"] || node.op == "IfElse") {
-        node.name = node.op == "Composite" ? "" : op["name"].text();
-    }
+    node.name = given_name(op);
     node.views = read_aliases(op, "view_map", expansion_);
     node.destroys = read_aliases(op, "destroy_map", expansion_);
     add_class_views(node);
@@ -181,5 +248,4 @@ void add_class_views(Node& node) {
     }
 }
 
-}  // namespace theano
-}  // namespace opscope
+}  // namespace opscope::theano

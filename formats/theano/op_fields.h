@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <unordered_set>
 
 #include "formats/pickle/object.h"
 #include "graph/expansion.h"
@@ -21,10 +23,17 @@ public:
 
 private:
     void add_fields(const pickle::Object& holder, Attributes& attributes);
+    /// Any object, as far as plain data can show it: [class, arguments..., [field, value]...].
+    Attribute sketch(const pickle::Object& object, int depth);
+    Attribute sketch_instance(const pickle::Object& object, int depth);
     std::optional<Attribute> to_list(const std::vector<pickle::Object>& items, int depth);
 
     Expansion& expansion_;
+    std::unordered_set<pickle::Ref> sketched_;  ///< within one field, since objects may form cycles
 };
+
+/// The name that the user gave an op; empty where a name would only repeat the op's class and fields.
+std::string given_name(const pickle::Object& op);
 
 /// Adds the views that the frameworks declare on an op's class, where no file records them.
 void add_class_views(Node& node);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formats/node_order.h"
 #include "formats/npz.h"
+#include "formats/theano/held_graphs.h"
 #include "formats/theano/op_fields.h"
 #include "formats/trace_table.h"
 #include "formats/yaml/implied_type.h"
@@ -271,6 +272,7 @@ private:
         added.destroys = read_aliases(item, "destroys", added);
         if (model_.family == Family::Theano && !added.inputs.empty() && !added.outputs.empty()) {
             theano::add_class_views(added);
+            theano::name_objective(added);
         }
     }
 

@@ -9,6 +9,8 @@ import subprocess
 import sys
 import time
 import types
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import opscope
@@ -18,6 +20,7 @@ PACKAGE = next(name for name in ("pytensor", "aesara", "theano") if importlib.ut
 fw = importlib.import_module(PACKAGE)
 T = importlib.import_module(PACKAGE + ".tensor")
 OpFromGraph = importlib.import_module(PACKAGE + ".compile.builders").OpFromGraph
+Op: Any = next(cls for cls in OpFromGraph.__mro__ if cls.__name__ == "Op")
 rng = np.random.RandomState(0)
 
 
@@ -70,6 +73,47 @@ def test_dump_equals_pickle_and_framework(model, cli, tmp_path):
             assert len(results.files) == len(expected)
             for name, wanted in zip(results.files, expected):
                 np.testing.assert_allclose(results[name], wanted, rtol=1e-4, atol=1e-6)
+
+
+class Settings:
+    def __init__(self, tolerance: float) -> None:
+        self.tolerance = tolerance
+
+
+class Pipeline(Op):
+    """A user's own op, with graphs and other objects in its fields."""
+
+    def __init__(self, step: Any, tolerance: float) -> None:
+        a = T.dvector("a")
+        self.stages = [OpFromGraph([a], [T.exp(a)]), {"last": step(a)}]
+        self._settings = Settings(tolerance)
+
+    def make_node(self, x: Any) -> Any:
+        return type(T.exp(x).owner)(self, [x], [x.type()])
+
+    def perform(self, *arguments: Any) -> None:
+        raise NotImplementedError
+
+
+def test_all_that_an_op_holds_is_compared(cli: Any, tmp_path: Path) -> None:
+    def edits_against(output: Any) -> Any:
+        opscope.dump(output, tmp_path / "new.yaml")
+        return cli("diff", tmp_path / "old.pkl", tmp_path / "new.yaml", "--format", "json", exits=(0, 1))["edits"]
+
+    x = T.dvector("x")
+    (tmp_path / "old.pkl").write_bytes(pickle.dumps(Pipeline(T.sin, 0.5)(x)))
+    assert edits_against(Pipeline(T.sin, 0.5)(x)) == []
+    assert edits_against(Pipeline(T.cos, 0.5)(x)) != []
+    assert edits_against(Pipeline(T.sin, 0.25)(x)) != []
+
+
+@pytest.mark.skipif(not importlib.util.find_spec(PACKAGE + ".conditional"), reason="needs PyTensor 3.4")
+@pytest.mark.parametrize(("name", "body"), [("lazy_if", "name: true_branch"), ("root", "name: fgraph")])
+def test_branches_and_objectives_are_named(name: str, body: str, cli: Any, tmp_path: Path) -> None:
+    pickled = Path(__file__).parents[2] / "tests" / "data" / "pickles" / f"{name}.pkl"
+    opscope.dump(pickle.loads(pickled.read_bytes()), tmp_path / "f.yaml")
+    assert body in (tmp_path / "f.yaml").read_text()
+    assert cli("diff", pickled, tmp_path / "f.yaml", "--format", "json")["edits"] == []
 
 
 def test_a_long_chain_needs_no_recursion(cli, tmp_path):

@@ -1,8 +1,10 @@
+#include <QDir>
 #include <QStringEncoder>
 #include <algorithm>
 
 #include "analysis/check.h"
 #include "analysis/diff.h"
+#include "dialects/label.h"
 #include "formats/load.h"
 #include "formats/yaml/yaml_graph.h"
 #include "tests/support/checks.h"
@@ -19,6 +21,34 @@ class DumpsTest : public QObject {
     static Model from_text(const QByteArray& text) { return load_bytes(Bytes::own(text.toStdString()), "dump.txt"); }
     static QByteArray fixture(const std::string& name) {
         return read_bytes(QString::fromStdString(data_path("pickles/" + name)));
+    }
+
+    /// What the outputs compute, written out as calls, with the scalar ops inside each loop.
+    static QStringList computations(const Model& model) {
+        const Graph& graph = model.top();
+        std::vector<QString> texts(graph.values.size(), "constant");
+        for (const ValueId input : graph.inputs) {
+            texts[input] = graph.values[input].name.c_str();
+        }
+        for (const Node& node : graph.nodes) {
+            QStringList parts;
+            for (const ValueId input : node.inputs) {
+                parts += texts[input];
+            }
+            if (const Body* loop = node.body(BodyKind::Loop)) {
+                const Graph& step = model.graph_of(*loop);
+                parts += contains(formula(model, step, step.nodes.back(), 100), "cos") ? "cos" : "tanh";
+            }
+            for (const ValueId output : node.outputs) {
+                texts[output] =
+                    QString("%1(%2).%3").arg(node.op.c_str(), parts.join(", ")).arg(graph.values[output].output_index);
+            }
+        }
+        QStringList outputs;
+        for (const ValueId output : graph.outputs) {
+            outputs += texts[output];
+        }
+        return outputs;
     }
 
 private slots:
@@ -42,6 +72,59 @@ private slots:
             // Theano prints a Scan's body as it was before compiling.
             QVERIFY2(std::max(change.old_node.size(), change.new_node.size()) > 1, path_text(change.new_node).c_str());
         }
+    }
+
+    void every_option_gives_the_same_graph_data() {
+        QTest::addColumn<QFileInfo>("file");
+        for (const QString framework : {"theano", "aesara", "pytensor"}) {
+            const QDir folder(QString::fromStdString(data_path("dump_options/")) + framework);
+            QVERIFY(folder.exists());
+            for (const QFileInfo& file : folder.entryInfoList({"*.txt"})) {
+                if (file.baseName() != "cut") {
+                    QTest::newRow(qPrintable(framework + " " + file.baseName())) << file;
+                }
+            }
+        }
+    }
+
+    void every_option_gives_the_same_graph() {
+        QFETCH(QFileInfo, file);
+        const Model pickled = load(file.dir().filePath("function.pkl.gz").toStdString());
+        const QByteArray text = read_bytes(file.filePath());
+        for (const QByteArray& pasted : {text, "It hangs:\n```\n" + text + "```\n| a | b |\nAny idea?\n",
+                                         "> " + QByteArray(text).replace("\n", "\n> ")}) {
+            const Model dumped = from_text(pasted);
+            QCOMPARE(computations(dumped), computations(pickled));
+            QCOMPARE(dumped.top().nodes.size(), pickled.top().nodes.size());
+            QCOMPARE(contains(join(dumped.notes, "\n"), "no ids"), file.baseName().startsWith("no_ids"));
+            QVERIFY(!contains(join(dumped.notes, "\n"), "cut"));
+        }
+    }
+
+    void listed_inputs_keep_their_order() {
+        for (const std::string name : {"aesara/inputs.txt", "pytensor/inputs.txt", "pytensor/no_ids_everything.txt"}) {
+            const Graph graph = load(data_path("dump_options/" + name)).top();
+            COMPARE_TEXT(join(graph.inputs, ", ", [&](ValueId input) { return graph.values[input].name; }),
+                         "unused, layer 3, rows");
+        }
+    }
+
+    void shapes_are_read_but_are_no_types() {
+        const Model model = from_text("Exp [id A] shape=(?, 3) a={diag} 'y' 0\n └─ x [id B] shape=(?, 3) a={!sym}\n");
+        const Value& result = model.top().values[model.top().outputs.at(0)];
+        COMPARE_TEXT(result.name, "y");
+        QCOMPARE(result.type.shape->at(1).size, 3);
+        QVERIFY(!has_types(model));
+    }
+
+    void a_dump_of_limited_depth_says_so() {
+        for (const std::string framework : {"theano", "aesara", "pytensor"}) {
+            VERIFY_CONTAINS(join(load(data_path("dump_options/" + framework + "/cut.txt")).notes, "\n"), "`depth`");
+        }
+    }
+
+    void a_node_may_have_very_many_outputs() {
+        QCOMPARE(from_text("Split{20001}.20000 [id A]\n └─ x [id B]\n").top().nodes.at(0).outputs.size(), 20001U);
     }
 
     void pasting_changes_nothing() {

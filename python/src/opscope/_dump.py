@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from opscope import _ops
-from opscope._graphs import Graph, framework_of, inner_graph, top_level, walk
+from opscope._graphs import Graph, framework_of, top_level, walk
+from opscope._held import HeldGraph, graph_field, held_graphs, is_blockwise
 from opscope._traces import Traces, project_root
 from opscope._yaml import Ids, Writer
 
@@ -38,7 +39,8 @@ class _Document:
         self._traces = Traces(root)
         self._graph_names = Ids()
         self._graphs: dict[str, dict[str, Any]] = {}
-        self._bodies: dict[int, str] = {}
+        self._held: dict[int, list[HeldGraph]] = {}
+        self._bodies: dict[int, str | None] = {}
         self._producer = framework_of(graph.results()[0])
         self._top = self._describe(graph, is_top=True)
 
@@ -88,7 +90,27 @@ class _Document:
         self._graphs[graph_id] = parts
         return graph_id
 
-    def _op(self, op: Any, results: list[str], reads: list[str], types: list[str]) -> dict[str, Any]:
+    def _held_graph(self, held: HeldGraph) -> str | None:
+        """None for a graph that is still being written, since an op may remember one that it is part of."""
+        key = id(held.holder)
+        if key not in self._bodies:
+            self._bodies[key] = None
+            name = _ops.name_of(held.holder) if graph_field(held.holder) else ""
+            self._bodies[key] = self._add_graph(name, held.kind, self._describe(held.graph(), is_top=False))
+        return self._bodies[key]
+
+    def _body_keys(self, op: Any, core: str | None) -> dict[str, Any]:
+        if id(op) not in self._held:
+            self._held[id(op)] = held_graphs(op)
+        bodies = [{"core": core}] if core else []
+        for held in self._held[id(op)]:
+            if graph_id := self._held_graph(held):
+                bodies.append({held.kind: graph_id, "name": held.name} if held.name else {held.kind: graph_id})
+        return bodies[0] if len(bodies) == 1 and "name" not in bodies[0] else {"bodies": bodies}
+
+    def _op(
+        self, op: Any, results: list[str], reads: list[str], types: list[str], core: str | None = None
+    ) -> dict[str, Any]:
         node: dict[str, Any] = {
             "out": _one_or_list(results),
             "op": type(op).__name__,
@@ -96,14 +118,7 @@ class _Document:
             "in": reads,
         }
         node.update(type=_one_or_list(types), attrs=_ops.attributes(op))
-        holder = getattr(op, "scalar_op", None) or op
-        inner = inner_graph(holder)
-        if inner is not None:
-            is_scalar = holder is not op or hasattr(holder, "inputs_type")
-            kind = "scalar" if is_scalar else "loop" if "n_seqs" in node["attrs"] else "call"
-            if id(holder) not in self._bodies:
-                self._bodies[id(holder)] = self._add_graph(_ops.name_of(op), kind, self._describe(inner, is_top=False))
-            node[kind] = self._bodies[id(holder)]
+        node.update(self._body_keys(op, core))
         node.update(views=_ops.aliases(op, "view_map"), destroys=_ops.aliases(op, "destroy_map"), name=_ops.name_of(op))
         return {key: value for key, value in node.items() if value or key in ("in", "out", "type")}
 
@@ -146,9 +161,8 @@ class _Document:
             reads = [find(variable) for variable in apply.inputs]
             hint = type(op.scalar_op if type(op).__name__ == "Elemwise" else op).__name__
             results = [define(variable, hint) for variable in apply.outputs]
-            node = self._op(op, results, reads, [_ops.type_text(variable.type) for variable in apply.outputs])
-            if hasattr(op, "core_op") and hasattr(op, "signature") and "call" not in node:
-                node["core"] = self._core(apply)
+            types = [_ops.type_text(variable.type) for variable in apply.outputs]
+            node = self._op(op, results, reads, types, self._core(apply) if is_blockwise(op) else None)
             trace = next(filter(None, map(self._traces.key, apply.outputs)), None)
             parts["nodes"].append({**node, "at": trace} if trace else node)
         parts["outputs"] = [find(variable) for variable in graph.outputs]

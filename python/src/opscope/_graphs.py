@@ -93,33 +93,6 @@ def top_level(obj: Any) -> Graph:
     return graph
 
 
-def _scan_outputs(scan: Any, compiled: list[Any]) -> list[Any]:
-    """Theano compiles preallocated mit-mot outputs as updates, which moves them to the end."""
-    preallocated = getattr(scan, "mitmots_preallocated", ())
-    moved, first = [], 0
-    for taps, written in zip(getattr(scan, "tap_array", ()), getattr(scan, "mit_mot_out_slices", ())):
-        positions = [first + list(written).index(tap) for tap in taps if tap in written]
-        moved += [position for position in positions if preallocated[position]]
-        first += len(written)
-    order = [position for position in range(len(compiled)) if position not in moved] + moved
-    return [compiled[order.index(position)] for position in range(len(compiled))]
-
-
-def inner_graph(op: Any) -> Graph | None:
-    """The graph inside an OpFromGraph, a Scan, a Composite or a ScalarLoop, as a pickle of the op would hold it."""
-    state = getattr(op, "__dict__", {})
-    if "fgraph" in state and not ("inputs_type" in state and type(op.fgraph).__name__ == "FunctionGraph"):
-        return Graph(list(op.fgraph.inputs), list(op.fgraph.outputs))
-    if hasattr(state.get("fn"), "maker") and "outputs" in state:
-        compiled = op.fn.maker.fgraph
-        return Graph(list(compiled.inputs), _scan_outputs(op, list(compiled.outputs)))
-    for prefix in ("local_", "new_", ""):
-        outputs = state.get(prefix + "outputs")
-        if isinstance(outputs, (list, tuple)) and outputs and is_variable(outputs[0]):
-            return Graph(list(state[prefix + "inputs"]), list(outputs))
-    return None
-
-
 def walk(graph: Graph) -> Iterator[Any]:
     """Each node after those that feed it, without recursion."""
     stops = {id(variable) for variable in graph.inputs}

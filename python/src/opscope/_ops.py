@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
+import inspect
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from opscope._graphs import is_variable
+
 IGNORED_FIELDS = frozenset(Path(__file__).with_name("ignored_fields.txt").read_text().split("\n"))
 KNOWN_PACKAGES = ("theano", "aesara", "pytensor", "pymc", "pymc3", "aeppl")
+BOOKKEEPING = ("view_map", "destroy_map", "_op_use_c_code")
+DEEPEST_ATTRIBUTE = 8
+_TYPE_WORDS = {"Sparse": "sparse ", "GpuArray": "gpu ", "Cuda": "gpu "}
 
 
 class NotPlainError(Exception):
@@ -26,8 +33,11 @@ def type_text(variable_type: Any, rank: int | None = None) -> str:
     if not isinstance(sizes, tuple) and hasattr(variable_type, "broadcastable"):
         sizes = tuple(1 if flag else None for flag in variable_type.broadcastable)
     if name.startswith("Sparse") or isinstance(sizes, tuple):
-        sizes = (None, None) if sizes is None else sizes if rank is None else sizes[len(sizes) - rank :]
-        kind = "sparse " if name.startswith("Sparse") else "gpu " if name.startswith(("GpuArray", "Cuda")) else ""
+        if sizes is None:
+            sizes = (None, None)
+        elif rank is not None:
+            sizes = sizes[len(sizes) - rank :]
+        kind = next((word for prefix, word in _TYPE_WORDS.items() if name.startswith(prefix)), "")
         return f"{kind}{dtype}[{','.join('?' if size is None else str(size) for size in sizes)}]"
     if name.startswith("Random"):
         return "rng"
@@ -35,7 +45,7 @@ def type_text(variable_type: Any, rank: int | None = None) -> str:
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    if depth > 8:
+    if depth > DEEPEST_ATTRIBUTE:
         raise NotPlainError
     if isinstance(value, (np.generic, np.ndarray)):
         if value.dtype.kind not in "biuf":
@@ -64,32 +74,140 @@ def _index_pattern(index: Any) -> str:
     return f"{start}:{stop}" + (":?" if step else "")
 
 
+def inherits(op: Any, framework_class: str) -> bool:
+    return any(cls.__name__ == framework_class and _is_known(cls) for cls in type(op).__mro__)
+
+
+def is_function(obj: Any) -> bool:
+    return inherits(obj, "Function")
+
+
+def is_function_graph(obj: Any) -> bool:
+    return type(obj).__name__ in ("FunctionGraph", "FrozenFunctionGraph")
+
+
+def is_graph(obj: Any) -> bool:
+    return is_function_graph(obj) or is_function(obj) or (is_variable(obj) and obj.owner is not None)
+
+
+def is_atom(obj: Any) -> bool:
+    """Whether a pickle would show none of its fields."""
+    plain_types = (bool, int, float, str, bytes, np.generic, np.ndarray, np.dtype, type)
+    return obj is None or isinstance(obj, plain_types) or inspect.isroutine(obj) or inspect.ismodule(obj)
+
+
+def _is_known(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] in KNOWN_PACKAGES
+
+
+def is_of_framework(obj: Any) -> bool:
+    return _is_known(type(obj))
+
+
+def _has_framework_fields(obj: Any) -> bool:
+    if isinstance(obj, Mapping) or is_of_framework(obj):
+        return True
+    return inherits(obj, "OpFromGraph") or inherits(obj, "Scan") or hasattr(obj, "inputs_type")
+
+
 def _state(obj: Any) -> Mapping[str, Any]:
     """What a pickle would store, which leaves out compiled code and caches."""
-    state = obj.__getstate__() if hasattr(obj, "__getstate__") else getattr(obj, "__dict__", None)
+    if isinstance(obj, Mapping):
+        return obj
+    try:
+        state = obj.__getstate__()
+    except Exception:  # a user's op may hold what cannot be pickled
+        state = None
+    if isinstance(state, tuple) and len(state) == 2 and isinstance(state[1], dict):
+        return {**getattr(obj, "__dict__", {}), **state[1]}
     return state if isinstance(state, dict) else getattr(obj, "__dict__", {})
 
 
+def telling_fields(obj: Any) -> dict[str, Any]:
+    """The fields that are not None, less the framework's caches and the values that it derives from other fields."""
+    fields = {str(name): value for name, value in _state(obj).items() if value is not None}
+    if _has_framework_fields(obj):
+        return {name: value for name, value in fields.items() if name[:1] != "_" and name not in IGNORED_FIELDS}
+    return {name: value for name, value in fields.items() if name not in BOOKKEEPING}
+
+
+def _reduced(obj: Any) -> tuple[str, tuple[Any, ...], Any]:
+    """The name of what a pickle would call to make the object, its arguments, and its state."""
+    try:
+        maker, arguments, state, *_ = (*obj.__reduce_ex__(2), None)
+        if maker.__name__ == "__newobj__":
+            return type(obj).__name__, arguments[1:], state
+    except Exception:  # as in _state
+        return type(obj).__name__, (), None
+    return maker.__name__, arguments, state
+
+
+def _sketch_instance(obj: Any, depth: int, sketched: dict[int, Any]) -> Any:
+    if inspect.isfunction(obj):
+        return "function"
+    if is_graph(obj):
+        return "graph"
+    name, arguments, state = _reduced(obj)
+    if id(obj) in sketched:
+        return name
+    sketched[id(obj)] = obj
+    if is_variable(obj):
+        value = obj.container.storage[0] if hasattr(obj, "container") else getattr(obj, "data", None)
+        return [name, _sketch(value, depth + 1, sketched)]
+    parts = [name, *(_sketch(argument, depth + 1, sketched) for argument in arguments)]
+    if state is not None and _state(obj):
+        parts += ([field, _sketch(value, depth + 2, sketched)] for field, value in telling_fields(obj).items())
+    elif state is not None and not isinstance(state, Mapping):
+        parts.append(_sketch(state, depth + 1, sketched))
+    return parts
+
+
+def _order_in_set(item: Any) -> tuple[str, int]:
+    return item if isinstance(item, str) else "", item if type(item) is int else 0
+
+
+def _sketch(obj: Any, depth: int, sketched: dict[int, Any]) -> Any:
+    """Any object, as far as plain data can show it: [class, arguments..., [field, value]...]."""
+    if depth > DEEPEST_ATTRIBUTE:
+        return "..."
+    if isinstance(obj, Mapping):
+        return [[_sketch(part, depth + 2, sketched) for part in pair] for pair in obj.items()]
+    if isinstance(obj, (set, frozenset)):
+        return sorted((_sketch(item, depth + 1, sketched) for item in obj), key=_order_in_set)
+    if isinstance(obj, list) or type(obj) is tuple:
+        return [_sketch(item, depth + 1, sketched) for item in obj]
+    if isinstance(obj, bytes):
+        return obj.decode(errors="backslashreplace")
+    if isinstance(obj, tuple):
+        return _sketch_instance(obj, depth, sketched)
+    try:
+        return plain(obj, depth)
+    except NotPlainError:
+        return _sketch_instance(obj, depth, sketched)
+
+
 def _fields(obj: Any) -> dict[str, Any]:
+    is_users = not is_of_framework(obj) and not isinstance(obj, Mapping)
     fields: dict[str, Any] = {}
-    for name, value in _state(obj).items() if obj is not None else ():
-        if name.startswith("_") or name in IGNORED_FIELDS or name == "info" or value is None:
+    for name, value in telling_fields(obj).items():
+        holds_op = name in ("scalar_op", "core_op") or (not is_users and name.endswith("_op"))
+        if is_graph(value) or (name == "info" and _has_framework_fields(obj)):
             continue
-        try:
-            if name == "idx_list":
-                fields[name] = [_index_pattern(index) for index in value]
-            else:
-                fields[name] = (
-                    type(value).__name__ if hasattr(value, "make_node") and name.endswith("_op") else plain(value)
-                )
-        except NotPlainError:
-            continue
+        if name == "idx_list" and not is_users:
+            fields[name] = [_index_pattern(index) for index in value]
+        elif holds_op and hasattr(value, "make_node"):
+            fields[name] = type(value).__name__
+        elif is_users:
+            fields[name] = _sketch(value, 0, {id(obj): obj})
+        else:
+            with contextlib.suppress(NotPlainError):
+                fields[name] = plain(value)
     return fields
 
 
 def attributes(op: Any) -> dict[str, Any]:
     state = _state(op)
-    info = None if "n_seqs" in state else state.get("info")
+    info = state.get("info") if "n_seqs" not in state and _has_framework_fields(op) else None
     return dict(sorted({**_fields(state.get("scalar_op")), **_fields(info), **_fields(op)}.items()))
 
 

@@ -18,7 +18,10 @@ _SUFFIX = re.compile(r"\$[A-Za-z0-9_]*\Z")
 def _character(c: str) -> str:
     if c in '"\\':
         return "\\" + c
-    return c if c.isprintable() else "\\ufffd" if 0xD800 <= ord(c) < 0xE000 else f"\\U{ord(c):08x}"
+    if c.isprintable():
+        return c
+    is_surrogate = 0xD800 <= ord(c) < 0xE000
+    return "\\ufffd" if is_surrogate else f"\\U{ord(c):08x}"
 
 
 def _real(text: str) -> str:
