@@ -29,18 +29,29 @@ std::int64_t total_bytes(const std::vector<Entry>& entries) {
     return bytes;
 }
 
+/// Empty for an entry that is still of use.
+std::string why_stale(const Entry& entry) {
+    switch (entry.state) {
+        case State::Damaged: return "it is unreadable";
+        case State::OldFormat: return "it has an older format";
+        case State::OldCompiler: return entry.toolchain.compiler + " has been replaced";
+        case State::Good: break;
+    }
+    return "";
+}
+
 CacheRow row_of(const Entry& entry, const std::string& folder) {
-    const bool known = entry.state == State::Good || entry.state == State::OldCompiler;
-    return {printable(std::filesystem::path(entry.path).lexically_relative(folder).string()),
-            known ? entry.description.kind : "(unknown)",
-            entry.description.ops,
-            entry.description.types,
-            known ? std::optional(entry.compile_seconds) : std::nullopt,
-            entry.bytes,
-            entry.state == State::Damaged       ? "it is unreadable"
-            : entry.state == State::OldFormat   ? "it has an older format"
-            : entry.state == State::OldCompiler ? entry.toolchain.compiler + " has been replaced"
-                                                : ""};
+    CacheRow row{.name = printable(std::filesystem::path(entry.path).lexically_relative(folder).string()),
+                 .op = "(unknown)",
+                 .detail = entry.description.ops,
+                 .types = entry.description.types,
+                 .bytes = entry.bytes,
+                 .stale = why_stale(entry)};
+    if (entry.state == State::Good || entry.state == State::OldCompiler) {
+        row.op = entry.description.kind;
+        row.compile_seconds = entry.compile_seconds;
+    }
+    return row;
 }
 
 CacheRow row_of(const CompiledModule& module) {
@@ -54,9 +65,10 @@ CacheRow row_of(const CompiledModule& module) {
 int list(const Arguments& arguments) {
     const KernelCache cache(arguments.has("DIR") ? arguments.text("DIR") : KernelCache::default_folder());
     std::vector<CacheRow> rows;
-    for (const CompiledModule& module :
-         arguments.has("DIR") ? read_compile_directory(cache.folder()) : std::vector<CompiledModule>()) {
-        rows.push_back(row_of(module));
+    if (arguments.has("DIR")) {
+        for (const CompiledModule& module : read_compile_directory(cache.folder())) {
+            rows.push_back(row_of(module));
+        }
     }
     for (const Entry& entry : judged_entries(cache)) {
         rows.push_back(row_of(entry, cache.folder()));
@@ -89,8 +101,8 @@ int show_folder(const Arguments& arguments) {
     if (arguments.has("--list")) {
         document["caches"] = caches;
     }
-    print_result(wants_json(arguments) ? json_text(document)
-                                       : cache.folder() + "\n" + (table.size() > 0 ? table.text() : ""));
+    const std::string rows = table.size() > 0 ? table.text() : "";
+    print_result(wants_json(arguments) ? json_text(document) : cache.folder() + "\n" + rows);
     return 0;
 }
 

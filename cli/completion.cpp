@@ -44,6 +44,14 @@ complete -o default -F _opscope opscope
                        flags, values, words);
 }
 
+/// The words that tell fish what follows a flag.
+std::string fish_value(const Option& option) {
+    if (option.kind == OptionKind::Flag) {
+        return "";
+    }
+    return option.choices.empty() ? " -r" : " -x -a '" + join(option.choices, " ") + "'";
+}
+
 std::string fish_script() {
     const auto in_quotes = [](const std::string& text) {
         return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
@@ -60,12 +68,9 @@ std::string fish_script() {
     for (const Command& command : runnable_commands()) {
         for (const Option& option : command.options) {
             if (!option.is_positional()) {
-                const std::string value = option.kind == OptionKind::Flag ? ""
-                                          : option.choices.empty()        ? " -r"
-                                                                   : " -x -a '" + join(option.choices, " ") + "'";
-                text +=
-                    fmt::format("complete -c opscope -n '__fish_seen_subcommand_from {}' -l {}{} -d {}\n",
-                                split(command.name, ' ').back(), option.key().substr(2), value, in_quotes(option.help));
+                text += fmt::format("complete -c opscope -n '__fish_seen_subcommand_from {}' -l {}{} -d {}\n",
+                                    split(command.name, ' ').back(), option.key().substr(2), fish_value(option),
+                                    in_quotes(option.help));
             }
         }
     }

@@ -16,7 +16,11 @@ std::vector<std::uint64_t> lasting_keys(const Hierarchy& hierarchy) {
         Hash hash;
         hash.add(element.parent == kNone ? 0 : keys[element.parent]).add(static_cast<std::uint64_t>(element.kind));
         const Node* node = hierarchy.node_of(id);
-        node != nullptr ? hash.add(node->op).add(node->name) : hash.add(element.title);
+        if (node != nullptr) {
+            hash.add(node->op).add(node->name);
+        } else {
+            hash.add(element.title);
+        }
         keys.push_back(hash.add(seen[hash.value()]++).value());
     }
     return keys;

@@ -12,6 +12,26 @@ namespace {
 using Sample = LegendEntry::Sample;
 
 /// Colours the boxes and edges, and notes each meaning that it uses for the legend.
+std::string_view legend_name(DType dtype) {
+    if (dtype == DType::Float32 || dtype == DType::Float64 || dtype == DType::Bool) {
+        return dtype_name(dtype);
+    }
+    if (is_integer(dtype)) {
+        return "integer";
+    }
+    return is_float(dtype) ? "narrower float" : "other";
+}
+
+std::string_view place_name(const Marks& marks) {
+    if (marks.falls_back) {
+        return "fallback to the host";
+    }
+    if (!marks.on_device) {
+        return "host";
+    }
+    return marks.on_host ? "host and device" : "device";
+}
+
 class Colorist {
 public:
     explicit Colorist(Diagram& diagram)
@@ -74,11 +94,7 @@ private:
     Paint by_dtype(const Box& box) {
         const Value* value = hierarchy_.value_of(box.element);
         const DType dtype = value != nullptr ? value->type.dtype : DType::Unknown;
-        std::string_view name = is_integer(dtype) ? "integer" : is_float(dtype) ? "narrower float" : "other";
-        if (dtype == DType::Float32 || dtype == DType::Float64 || dtype == DType::Bool) {
-            name = dtype_name(dtype);
-        }
-        return noted(Sample::Box, theme_.of(dtype), name);
+        return noted(Sample::Box, theme_.of(dtype), legend_name(dtype));
     }
 
     Paint by_device(const Box& box) {
@@ -90,9 +106,8 @@ private:
         if (box.shape == Shape::Value) {
             marks.on_device = hierarchy_.value_of(box.element)->type.on_gpu;
         }
-        const std::string_view name = !marks.on_device ? "host" : marks.on_host ? "host and device" : "device";
         return noted(Sample::Box, theme_.of_device(marks.on_device, marks.on_host, marks.falls_back),
-                     marks.falls_back ? "fallback to the host" : name);
+                     place_name(marks));
     }
 
     Paint by_change(const Box& box) {

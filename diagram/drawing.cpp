@@ -6,7 +6,10 @@ namespace opscope {
 namespace {
 
 double radius_of(const Box& box, const Rect& rect) {
-    return box.shape == Shape::Value ? 2.5 : box.is_element() ? 7 : rect.height / 2;
+    if (!box.is_element()) {
+        return rect.height / 2;
+    }
+    return box.shape == Shape::Value ? 2.5 : 7;
 }
 
 void draw_shape(Canvas& canvas, const Box& box, const Rect& rect, double margin, std::optional<Color> fill,
@@ -50,12 +53,15 @@ void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) 
     for (const TextLine& line : box.lines) {
         at.y -= line.font.line_height() / 2;
     }
-    at = is_cluster ? diagram.layout.titles[index] + Point{16, 0} : at;
+    if (is_cluster) {
+        at = diagram.layout.titles[index] + Point{16, 0};
+    }
+    const Anchor anchor = is_cluster ? Anchor::Start : Anchor::Middle;
     const Color soft = box.is_element() ? mix(box.paint.ink, box.paint.fill, 0.24) : box.paint.ink;
     for (const TextLine& line : box.lines) {
         const bool is_detail = line.font.pixels < kLabelFont.pixels && !line.font.is_bold;
-        canvas.text({at.x, at.y + line.font.baseline()}, is_cluster ? Anchor::Start : Anchor::Middle, line.text,
-                    line.font, is_detail ? soft : box.paint.ink);
+        canvas.text({at.x, at.y + line.font.baseline()}, anchor, line.text, line.font,
+                    is_detail ? soft : box.paint.ink);
         at.y += line.font.line_height();
     }
     if (is_cluster || box.shape == Shape::Folded) {
@@ -64,11 +70,17 @@ void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) 
     draw_badge(canvas, diagram, index);
 }
 
+Color label_color(const Edge& edge, const Theme& theme) {
+    if (edge.is_transfer) {
+        return theme.danger;
+    }
+    return edge.is_float64 ? theme.float64 : theme.faint_ink;
+}
+
 void draw_label(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     const Edge& edge = diagram.edges[index];
     const Route& route = diagram.layout.routes[index];
-    const Theme& theme = diagram.theme();
-    const Color color = edge.is_transfer ? theme.danger : edge.is_float64 ? theme.float64 : theme.faint_ink;
+    const Color color = label_color(edge, diagram.theme());
     const bool is_on_left = route.label.right() < route.tip.x;
     Point at{is_on_left ? route.label.right() : route.label.x, route.label.y + kEdgeFont.baseline()};
     for (const std::string& line : edge.label) {

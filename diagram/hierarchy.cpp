@@ -273,7 +273,10 @@ bool is_small_constant(const Graph& graph, ValueId id) {
 
 std::string small_constant_text(const Graph& graph, ValueId id) {
     const Array* data = constant_data(graph, id);
-    return data == nullptr ? value_label(graph, id) : data->size() == 1 ? data->element_text(0) : data->preview(4);
+    if (data == nullptr) {
+        return value_label(graph, id);
+    }
+    return data->size() == 1 ? data->element_text(0) : data->preview(4);
 }
 
 Hierarchy::Hierarchy(const Model& model, bool is_comparison) : is_comparison_(is_comparison) {

@@ -46,9 +46,13 @@ std::string round_numbers(std::string_view text) {
         const std::size_t point = digits.find('.');
         const auto number =
             point != std::string_view::npos && digits.size() - point > 7 ? parse_real(digits) : std::nullopt;
-        rounded += !number       ? std::string(digits)
-                   : *number < 1 ? fmt::format("{:#.4g}", *number)
-                                 : fmt::format("{:.3f}", *number);
+        if (!number) {
+            rounded += digits;
+        } else if (*number < 1) {
+            rounded += fmt::format("{:#.4g}", *number);
+        } else {
+            rounded += fmt::format("{:.3f}", *number);
+        }
         text.remove_prefix(digits.size());
     }
     return rounded;
@@ -64,6 +68,14 @@ std::map<std::size_t, std::string> small_constants(const Graph& graph, const Nod
     return found;
 }
 
+std::string sign_of(ChangeKind kind) {
+    switch (kind) {
+        case ChangeKind::Added: return "+ ";
+        case ChangeKind::Removed: return "− ";
+        default: return "";
+    }
+}
+
 class Labeller {
 public:
     explicit Labeller(Diagram& diagram)
@@ -76,11 +88,9 @@ public:
         } else {
             const bool is_numbers =
                 element.kind == ElementKind::Constant && hierarchy_.value_of(box.element)->name.empty();
-            add(box,
-                element.title.empty() ? "body"
-                : is_numbers          ? round_numbers(element.title)
-                                      : element.title,
-                element.is_group ? kTitleFont : kLabelFont);
+            const std::string title = is_numbers ? round_numbers(element.title) : element.title;
+            const Font font = element.is_group ? kTitleFont : kLabelFont;
+            add(box, title.empty() ? "body" : title, font);
             if (box.shape == Shape::Folded) {
                 add(box, plural(element.nodes_inside, "node"));
             } else if (box.shape == Shape::Value && hierarchy_.outgoing[box.element].empty() &&
@@ -153,8 +163,8 @@ private:
         auto constants = small_constants(graph, node);
         const std::string computed =
             shorten(round_numbers(formula(hierarchy_.model(), graph, node, 3 * kLongestFormula)), kLongestFormula);
-        add(box, computed.empty() ? op_label(hierarchy_.model(), graph, node) : substitute(computed, constants),
-            element.is_group ? kTitleFont : kLabelFont);
+        const Font font = element.is_group ? kTitleFont : kLabelFont;
+        add(box, computed.empty() ? op_label(hierarchy_.model(), graph, node) : substitute(computed, constants), font);
 
         std::vector<std::string> written;
         for (const auto& [position, text] : constants) {
@@ -169,9 +179,14 @@ private:
         const Array* held = result != kNone ? constant_data(graph, result) : nullptr;
         add(box, held != nullptr ? shorten(round_numbers(printable(held->preview(4))), 40) : join(written, ", "));
 
-        const std::string name = name_of(box.element);
-        add(box, "#" + path_text(hierarchy_.path_of(box.element)) + (name.empty() ? "" : " " + name) +
-                     (box.shape == Shape::Folded ? " · " + plural(element.nodes_inside, "node") : ""));
+        std::string identity = "#" + path_text(hierarchy_.path_of(box.element));
+        if (const std::string name = name_of(box.element); !name.empty()) {
+            identity += " " + name;
+        }
+        if (box.shape == Shape::Folded) {
+            identity += " · " + plural(element.nodes_inside, "node");
+        }
+        add(box, identity);
     }
 
     void add_marks(Box& box) const {
@@ -182,7 +197,8 @@ private:
             add(box, format_bytes(marks.bytes), kStrong);
         } else if (marks.is_timed) {
             const double share = subject_.percent_of_time(box.element);
-            add(box, fmt::format("{} · {:.{}f}%", format_seconds(marks.seconds), share, share < 9.95 ? 1 : 0),
+            const int decimals = share < 9.95 ? 1 : 0;
+            add(box, fmt::format("{} · {:.{}f}%", format_seconds(marks.seconds), share, decimals),
                 share >= 5 ? kStrong : kDetailFont);
         }
         if (marks.profile != nullptr && subject_.overlay().profile->origin != ProfileOrigin::Recorded &&
@@ -191,8 +207,7 @@ private:
         }
         if (marks.change != nullptr) {
             const ChangeKind kind = marks.change->kind;
-            const std::string sign = kind == ChangeKind::Added ? "+ " : kind == ChangeKind::Removed ? "− " : "";
-            add(box, sign + shorten(change_text(*marks.change), 90),
+            add(box, sign_of(kind) + shorten(change_text(*marks.change), 90),
                 kind == ChangeKind::Followed ? kDetailFont : kStrong);
         } else if (marks.changes > 0 && box.shape == Shape::Folded) {
             add(box, plural(marks.changes, "change"), kStrong);

@@ -180,7 +180,12 @@ private:
         std::size_t taken = 0;
         for (const NodeIndex first_left : nodes) {
             while (unit_of_[first_left] != kNone) {
-                runs.push_back(take(taken < whole.size() ? whole[taken++] : unit_of_[first_left], units, whole));
+                std::uint32_t unit = unit_of_[first_left];
+                if (taken < whole.size()) {
+                    unit = whole[taken];
+                    ++taken;
+                }
+                runs.push_back(take(unit, units, whole));
             }
         }
         return runs;

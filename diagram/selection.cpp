@@ -105,12 +105,15 @@ private:
             } else if (shown_as_[id] != id) {
                 diagram_.box_of[id] = diagram_.box_of[shown_as_[id]];
             } else {
-                const Shape leaf = element.kind == ElementKind::Op ? Shape::Ellipse : Shape::Value;
+                Shape shape = element.kind == ElementKind::Op ? Shape::Ellipse : Shape::Value;
+                if (is_cluster(id)) {
+                    shape = Shape::Cluster;
+                } else if (element.is_group) {
+                    shape = Shape::Folded;
+                }
+                const std::uint32_t parent = element.parent == kNone ? kNone : diagram_.box_of[element.parent];
                 diagram_.box_of[id] = static_cast<std::uint32_t>(diagram_.boxes.size());
-                diagram_.boxes.push_back({is_cluster(id)     ? Shape::Cluster
-                                          : element.is_group ? Shape::Folded
-                                                             : leaf,
-                                          id, element.parent == kNone ? kNone : diagram_.box_of[element.parent]});
+                diagram_.boxes.push_back({shape, id, parent});
             }
         }
     }

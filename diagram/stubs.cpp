@@ -51,8 +51,9 @@ std::string source_name(const Diagram& diagram, const Edge& edge) {
     const Scope& scope = hierarchy.scopes[connection.scope];
     const bool is_one_of_several = scope.node(value.producer).outputs.size() > 1;
     const std::string name = printable(value.name);
-    return (name.size() <= 20 && !name.empty() ? name + " #" : "#") + path_text(scope.path(value.producer)) +
-           (is_one_of_several ? "." + std::to_string(value.output_index) : "");
+    const std::string prefix = name.size() <= 20 && !name.empty() ? name + " " : "";
+    const std::string output = is_one_of_several ? "." + std::to_string(value.output_index) : "";
+    return prefix + "#" + path_text(scope.path(value.producer)) + output;
 }
 
 }  // namespace

@@ -48,7 +48,10 @@ Color Theme::ink_on(Color fill) {
 }
 
 Paint Theme::tinted(Color hue) const {
-    return {mix(hue, paper, is_dark ? 0.68 : 0.64), is_dark ? hue : mix(hue, ink, 0.25), ink};
+    if (is_dark) {
+        return {mix(hue, paper, 0.68), hue, ink};
+    }
+    return {mix(hue, paper, 0.64), mix(hue, ink, 0.25), ink};
 }
 
 Paint Theme::plain() const {
@@ -106,14 +109,21 @@ Paint Theme::of(ChangeKind kind) const {
 }
 
 Color Theme::of(Severity severity) const {
-    return severity == Severity::Error ? danger : severity == Severity::Warning ? Color{0xf0a30a} : kBlue;
+    switch (severity) {
+        case Severity::Error: return danger;
+        case Severity::Warning: return {0xf0a30a};
+        default: return kBlue;
+    }
 }
 
 Paint Theme::of_device(bool on_device, bool on_host, bool falls_back) const {
     if (falls_back) {
         return tinted(kOrange);
     }
-    return !on_device ? tinted(kGrey) : on_host ? tinted(kYellow) : tinted(kBlue);
+    if (!on_device) {
+        return tinted(kGrey);
+    }
+    return tinted(on_host ? kYellow : kBlue);
 }
 
 Paint Theme::heat(double amount) const {

@@ -27,7 +27,10 @@ std::string_view color_by_name(ColorBy by) {
 }
 
 ColorBy natural_color(const Overlay& overlay) {
-    return overlay.changes ? ColorBy::Change : overlay.profile ? ColorBy::Time : ColorBy::Op;
+    if (overlay.changes) {
+        return ColorBy::Change;
+    }
+    return overlay.profile ? ColorBy::Time : ColorBy::Op;
 }
 
 std::vector<bool> open_to_depth(const Hierarchy& hierarchy, std::int64_t depth) {

@@ -330,7 +330,11 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
     } else if (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Space) {
         session_.toggle_fold(session_.selection());
     } else if (key == Qt::Key_Escape) {
-        session_.highlight().empty() ? session_.select(kNone) : session_.trace(Reach::None);
+        if (session_.highlight().empty()) {
+            session_.select(kNone);
+        } else {
+            session_.trace(TraceDirection::None);
+        }
     } else {
         QWidget::keyPressEvent(event);
     }

@@ -20,9 +20,11 @@ QString escaped(std::string_view text) {
 
 std::string kind_name(const Hierarchy& hierarchy, ElementId id) {
     const Node* node = hierarchy.node_of(id);
-    return node != nullptr ? "#" + path_text(hierarchy.path_of(id)) + " · " + node->op +
-                                 (node->domain.empty() ? "" : " · " + node->domain)
-                           : std::string(element_kind_name(hierarchy.elements[id].kind));
+    if (node == nullptr) {
+        return std::string(element_kind_name(hierarchy.elements[id].kind));
+    }
+    const std::string domain = node->domain.empty() ? "" : " · " + node->domain;
+    return "#" + path_text(hierarchy.path_of(id)) + " · " + node->op + domain;
 }
 
 /// The line as the graph's file records it, or else as it stands in the user's script.
@@ -88,11 +90,18 @@ public:
         section({});
         marks(id);
         source(id);
-        node != nullptr ? operands(id, *node) : neighbours(id, false);
+        TraceId origin = kNone;
+        if (node != nullptr) {
+            operands(id, *node);
+            origin = node->trace;
+        } else {
+            neighbours(id, false);
+            if (hierarchy_.elements[id].value != kNone) {
+                origin = hierarchy_.value_of(id)->trace;
+            }
+        }
         neighbours(id, true);
-        trace(node != nullptr                          ? node->trace
-              : hierarchy_.elements[id].value != kNone ? hierarchy_.value_of(id)->trace
-                                                       : kNone);
+        trace(origin);
         return html_;
     }
 
@@ -109,9 +118,10 @@ private:
                colored(theme_.accent, element_label(hierarchy_, id, 32)) + "</a>";
     }
     static std::string contents_of(const Value& value) {
-        return value.data                ? value.data->preview(kMostElements)
-               : value.literal.is_none() ? ""
-                                         : to_string(value.literal);
+        if (value.data) {
+            return value.data->preview(kMostElements);
+        }
+        return value.literal.is_none() ? "" : to_string(value.literal);
     }
 
     void title(std::string_view text, std::string_view below) {
@@ -242,8 +252,9 @@ private:
     void trace(TraceId id) {
         for (const Frame& frame : id == kNone ? std::span<Frame>() : std::span(subject_.model().traces[id])) {
             if (has_room()) {
-                row(colored(is_library_frame(frame) ? theme_.faint_ink : theme_.ink,
-                            to_string(frame) + (frame.function.empty() ? "" : " in " + frame.function)));
+                const Color color = is_library_frame(frame) ? theme_.faint_ink : theme_.ink;
+                const std::string function = frame.function.empty() ? "" : " in " + frame.function;
+                row(colored(color, to_string(frame) + function));
             }
         }
         section("Created by");

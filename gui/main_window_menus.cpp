@@ -132,13 +132,13 @@ void MainWindow::make_file_menu(QToolBar* tools) {
 
 void MainWindow::make_go_menu(QToolBar* tools) {
     QMenu* menu = menuBar()->addMenu(tr("&Go"));
-    for (const int step : {-1, 1}) {
+    const auto add_walk = [&](int step, const QString& arrow, const QString& text, Qt::Key key) {
         const auto can_walk = [this, step] { return session_.can_walk_history(step); };
-        add_tool(
-            tools, step < 0 ? "←" : "→",
-            add(menu, step < 0 ? tr("&Back") : tr("&Forward"), {Qt::ALT | (step < 0 ? Qt::Key_Left : Qt::Key_Right)},
-                can_walk, [this, step] { session_.walk_history(step); }));
-    }
+        add_tool(tools, arrow,
+                 add(menu, text, {Qt::ALT | key}, can_walk, [this, step] { session_.walk_history(step); }));
+    };
+    add_walk(-1, "←", tr("&Back"), Qt::Key_Left);
+    add_walk(1, "→", tr("&Forward"), Qt::Key_Right);
     const auto find = [this] {
         outline_dock_->show();
         outline_dock_->raise();
@@ -210,10 +210,10 @@ void MainWindow::make_graph_menu(QToolBar* tools) {
     add(menu, tr("Fold A&ll"), {Qt::CTRL | Qt::Key_BracketLeft}, has_graph, [this] { session_.set_all_open(false); });
     menu->addSeparator();
     add_tool(tools, tr("Upstream"), add(menu, tr("Highlight What &Feeds It"), {Qt::Key_U}, has_selection, [this] {
-                 session_.trace(Reach::Upstream);
+                 session_.trace(TraceDirection::Upstream);
              }));
     add_tool(tools, tr("Downstream"), add(menu, tr("Highlight What It Fee&ds"), {Qt::Key_D}, has_selection, [this] {
-                 session_.trace(Reach::Downstream);
+                 session_.trace(TraceDirection::Downstream);
              }));
     add_tool(tools, tr("Isolate"),
              add(menu, tr("&Isolate"), {Qt::Key_I}, has_selection, [this] { session_.isolate(); }));
@@ -229,7 +229,8 @@ void MainWindow::make_graph_menu(QToolBar* tools) {
 }
 
 void MainWindow::make_comparison_menu() {
-    QToolBar* tools = comparison_tools_ = addToolBar(tr("Comparison"));
+    QToolBar* tools = addToolBar(tr("Comparison"));
+    comparison_tools_ = tools;
     tools->setObjectName("comparison");
     tools->setMovable(false);
     tools->addSeparator();

@@ -92,7 +92,8 @@ void Session::start_over(const std::shared_ptr<const Diagram>& diagram, const Tr
 
 void Session::select(ElementId id) {
     if (id != kNone && (history_.empty() || history_[history_at_] != id)) {
-        history_.resize(++history_at_);
+        ++history_at_;
+        history_.resize(history_at_);
         history_.push_back(id);
     }
     if (id == kNone || (!highlight_.empty() && !highlight_[id])) {
@@ -169,11 +170,11 @@ void Session::set_highlight(std::vector<bool> highlight) {
     }
 }
 
-void Session::trace(Reach reach) {
+void Session::trace(TraceDirection direction) {
     std::vector<bool> is_lit;
-    if (reach != Reach::None && selection_ != kNone) {
-        is_lit = subject().hierarchy().reach(selection_, reach == Reach::Downstream);
-        if (reach == Reach::Both) {
+    if (direction != TraceDirection::None && selection_ != kNone) {
+        is_lit = subject().hierarchy().reach(selection_, direction == TraceDirection::Downstream);
+        if (direction == TraceDirection::Both) {
             const std::vector<bool> fed = subject().hierarchy().reach(selection_, true);
             std::transform(fed.begin(), fed.end(), is_lit.begin(), is_lit.begin(), std::logical_or());
         }
@@ -183,7 +184,7 @@ void Session::trace(Reach reach) {
 
 void Session::isolate() {
     if (highlight_.empty()) {
-        trace(Reach::Both);
+        trace(TraceDirection::Both);
     }
     if (highlight_.empty()) {
         return;

@@ -20,7 +20,7 @@ struct Transition {
     ElementId anchor = kNone;               ///< what should not move; by default what is in the middle
 };
 
-enum class Reach : std::uint8_t { None, Upstream, Downstream, Both };
+enum class TraceDirection : std::uint8_t { None, Upstream, Downstream, Both };
 
 /// The state of one window, which its view and panels share. All slow work runs off the UI thread.
 class Session : public QObject {
@@ -70,7 +70,7 @@ public:
 
     void toggle_fold(ElementId id);
     void set_all_open(bool is_open);
-    void trace(Reach reach);
+    void trace(TraceDirection direction);
     /// Shows only what is highlighted, or else what feeds the selection and what it feeds.
     void isolate();
     void show_everything();

@@ -88,7 +88,8 @@ StartPage::StartPage(QWidget* parent) : QWidget(parent), recent_(make_list("rece
         line->setSpacing(14);
         line->addWidget(first);
         line->addWidget(second, 1);
-        grid->addLayout(line, row++, 0, 1, 2);
+        grid->addLayout(line, row, 0, 1, 2);
+        ++row;
     }
     grid->addWidget(new QLabel(tr("<b>Examples</b>")), row, 0);
     grid->addWidget(new QLabel(tr("<b>Recent files</b>")), row, 1);

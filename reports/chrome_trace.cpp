@@ -76,10 +76,9 @@ private:
         if (const Frame* source = found ? source_of(model_, open_) : nullptr) {
             details["source"] = to_string(*source);
         }
-        add({{"ph", "B"},
-             {"name", found ? op_label(model_, found->scope.graph(), found->node()) : "?"},
-             {"cat", found ? found->node().op : "?"},
-             {"args", details}});
+        const std::string label = found ? op_label(model_, found->scope.graph(), found->node()) : "?";
+        const std::string op = found ? found->node().op : "?";
+        add({{"ph", "B"}, {"name", label}, {"cat", op}, {"args", details}});
     }
 
     void close() {

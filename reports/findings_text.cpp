@@ -52,7 +52,10 @@ std::string count_findings(const std::vector<const Finding*>& findings) {
             parts.push_back(plural(count, severity_name(severity)));
         }
     }
-    return parts.empty() ? "no findings" : join(parts, parts.size() == 2 ? " and " : ", ");
+    if (parts.empty()) {
+        return "no findings";
+    }
+    return join(parts, parts.size() == 2 ? " and " : ", ");
 }
 
 std::string finding_text(const Model& model, const Finding& finding, const TextStyle& style) {
@@ -82,7 +85,8 @@ std::string findings_text(const CheckedFile& file, const TextStyle& style) {
     std::map<std::string_view, std::int64_t> seen;
     std::int64_t hidden = 0;
     for (const Finding& finding : file.verdict.findings) {
-        if (++seen[finding.rule] <= kShownBySeverity[static_cast<std::size_t>(finding.severity)] || style.verbose) {
+        ++seen[finding.rule];
+        if (seen[finding.rule] <= kShownBySeverity[static_cast<std::size_t>(finding.severity)] || style.verbose) {
             text += finding_text(*file.model, finding, style) + "\n";
         } else {
             ++hidden;

@@ -23,10 +23,11 @@ std::string findings_github(const std::vector<CheckedFile>& files) {
         Repository repository(file.model->file);
         for (const Finding& finding : file.verdict.findings) {
             const Repository::Place place = repository.place_of(finding.source);
-            text += fmt::format("::{} file={}{},title={}::{}%0AHelp: {}%0ANode {} of {}\n",
-                                finding.severity == Severity::Note ? "notice" : severity_name(finding.severity),
-                                property(place.path), place.line > 0 ? fmt::format(",line={}", place.line) : "",
-                                property(finding.rule), data(finding.message), data(finding.hint),
+            const std::string_view level =
+                finding.severity == Severity::Note ? "notice" : severity_name(finding.severity);
+            const std::string line = place.line > 0 ? fmt::format(",line={}", place.line) : "";
+            text += fmt::format("::{} file={}{},title={}::{}%0AHelp: {}%0ANode {} of {}\n", level, property(place.path),
+                                line, property(finding.rule), data(finding.message), data(finding.hint),
                                 path_text(finding.node), data(repository.graph()));
         }
     }

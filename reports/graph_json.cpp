@@ -37,10 +37,10 @@ Json values_json(const Scope& scope, const std::vector<ValueId>& ids) {
         if (value.kind == ValueKind::Result) {
             entry["node"] = path_text(scope.path(value.producer));
             entry["output"] = value.output_index;
+        } else if (value.kind == ValueKind::Constant) {
+            entry["kind"] = "constant";
         } else {
-            entry["kind"] = value.kind == ValueKind::Input    ? "input"
-                            : value.kind == ValueKind::Shared ? "shared"
-                                                              : "constant";
+            entry["kind"] = value.kind == ValueKind::Input ? "input" : "shared";
         }
     }
     return list;

@@ -108,10 +108,10 @@ std::string op_histogram(const Model& model) {
 std::string info_text(const Model& model) {
     const Graph& graph = model.top();
     const std::int64_t inner = inner_nodes(count_ops(model));
-    std::string text = fmt::format("{}: {}{}, {}{}\n", printable(model.file), model.format,
-                                   model.producer.empty() ? "" : " from " + printable(model.producer),
-                                   plural(std::ssize(graph.nodes), "node"),
-                                   inner > 0 ? " and " + format_count(inner) + " more in inner graphs" : "");
+    const std::string producer = model.producer.empty() ? "" : " from " + printable(model.producer);
+    const std::string deeper = inner > 0 ? " and " + format_count(inner) + " more in inner graphs" : "";
+    std::string text = fmt::format("{}: {}{}, {}{}\n", printable(model.file), model.format, producer,
+                                   plural(std::ssize(graph.nodes), "node"), deeper);
     if (model.recorded_profile) {
         text += "It carries a profile, which `opscope report` shows.\n";
     }
@@ -127,10 +127,10 @@ std::string info_text(const Model& model) {
         const Value& value = graph.values[graph.outputs[position]];
         const Update* update = update_at(graph, position);
         const bool anonymous = value.name.empty() && value.kind == ValueKind::Result;
-        rows.push_back(
-            {anonymous ? fmt::format("node {}", value.producer) : value_label(graph, graph.outputs[position]),
-             printable(to_string(value.type)),
-             update != nullptr ? "updates " + value_label(graph, update->shared) : ""});
+        const std::string label =
+            anonymous ? fmt::format("node {}", value.producer) : value_label(graph, graph.outputs[position]);
+        const std::string remark = update != nullptr ? "updates " + value_label(graph, update->shared) : "";
+        rows.push_back({label, printable(to_string(value.type)), remark});
     }
     return text + table("Outputs", rows) + (graph.nodes.empty() ? "" : "\n" + op_histogram(model));
 }

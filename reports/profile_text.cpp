@@ -46,7 +46,8 @@ public:
         for (const TransferProfile& transfer : profile.transfers) {
             const auto reader = find_node(model, transfer.node);
             const bool is_node = reader && transfer_of(reader->node()) != Transfer::None;
-            own_[transfer.node.empty() ? NodePath() : parent_path(transfer.node)] -= is_node ? 0 : transfer.seconds;
+            const NodePath parent = transfer.node.empty() ? NodePath() : parent_path(transfer.node);
+            own_[parent] -= is_node ? 0 : transfer.seconds;
             transfer_seconds_ += transfer.seconds;
         }
         total_ = -own_[{}];
@@ -145,10 +146,11 @@ private:
                 continue;
             }
             const Frame* source = source_of(model_, node->node);
-            table.add({share(node->seconds), per_call(node->seconds),
-                       node->spread > 0 ? format_seconds(node->spread) : "", times(node->calls), path_text(node->node),
-                       label(node->node), outputs_text(*node), placed ? printable(node->device) : "",
-                       source != nullptr ? place_of(*source) : ""});
+            const std::string place = source != nullptr ? place_of(*source) : "";
+            const std::string spread = node->spread > 0 ? format_seconds(node->spread) : "";
+            const std::string device = placed ? printable(node->device) : "";
+            table.add({share(node->seconds), per_call(node->seconds), spread, times(node->calls), path_text(node->node),
+                       label(node->node), outputs_text(*node), device, place});
         }
         return section("By node (with its inner graph)", table);
     }

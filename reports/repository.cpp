@@ -28,8 +28,9 @@ std::string Repository::locate(const std::string& recorded) const {
         }
     }
     const std::string plain = fs::path(path).lexically_normal();
-    return plain.starts_with('/') || plain.starts_with("..") || contains(plain, ":") || plain.starts_with('<') ? ""
-                                                                                                               : plain;
+    const bool is_elsewhere =
+        plain.starts_with('/') || plain.starts_with("..") || contains(plain, ":") || plain.starts_with('<');
+    return is_elsewhere ? "" : plain;
 }
 
 Repository::Place Repository::place_of(const std::optional<Frame>& source) {

@@ -35,11 +35,24 @@ std::string graph_verdict(const Diff& diff) {
             parts.push_back((parts.empty() ? plural(count, "node") : format_count(count)) + " " + verb);
         }
     }
-    return !parts.empty() ? join(parts, ", ") : diff.edits.empty() ? "the graph did not change" : "no node changed";
+    if (!parts.empty()) {
+        return join(parts, ", ");
+    }
+    return diff.edits.empty() ? "the graph did not change" : "no node changed";
 }
 
-const char* sign(ChangeKind kind) {
-    return kind == ChangeKind::Added ? "+" : kind == ChangeKind::Removed ? "-" : "~";
+struct EditStyle {
+    const char* sign;
+    const char* colour;  ///< an ANSI code
+    const char* verb;
+};
+
+EditStyle style_of(const Edit& edit) {
+    switch (edit.kind) {
+        case ChangeKind::Added: return {"+", "32", "Added"};
+        case ChangeKind::Removed: return {"-", "31", "Removed"};
+        default: return {"~", "33", "Changed"};
+    }
 }
 
 /// "(node 3, and 40 nodes after it followed)".
@@ -49,11 +62,14 @@ std::string extent(const Diff& diff, const Edit& edit) {
         const NodeChange& change = diff.changes[index];
         return path_text(change.new_node.empty() ? change.old_node : change.new_node);
     };
-    const char* which = edit.kind == ChangeKind::Removed ? "old " : "";
-    std::string text = edit.changes.size() > kMostIds ? plural(std::ssize(edit.changes), "node")
-                       : edit.changes.empty()         ? ""
-                                              : fmt::format("{}node{} {}", which, edit.changes.size() > 1 ? "s" : "",
-                                                            join(edit.changes, ", ", id));
+    std::string text;
+    if (edit.changes.size() > kMostIds) {
+        text = plural(std::ssize(edit.changes), "node");
+    } else if (!edit.changes.empty()) {
+        text = edit.kind == ChangeKind::Removed ? "old " : "";
+        text += edit.changes.size() > 1 ? "nodes " : "node ";
+        text += join(edit.changes, ", ", id);
+    }
     if (edit.followers > 0) {
         text += (text.empty() ? "" : ", and ") + plural(edit.followers, "node") + " after it followed";
     }
@@ -64,15 +80,18 @@ std::string percent(double before, double after) {
     return before > 0 ? fmt::format("{:+.0f}%", 100 * (after - before) / before) : "new";
 }
 
+std::string judgement(const TimeChange& change) {
+    if (change.spread == 0) {
+        return "no spread was measured, so this may be noise";
+    }
+    const std::string beyond = "beyond the spread of " + format_seconds(change.spread);
+    return change.is_significant() ? percent(change.before, change.after) + ", " + beyond : "no change " + beyond;
+}
+
 std::vector<std::string> totals(const ProfileDiff& times) {
     const TimeChange& total = times.total;
-    const std::string judgement =
-        total.spread == 0 ? "no spread was measured, so this may be noise"
-        : total.is_significant()
-            ? percent(total.before, total.after) + ", beyond the spread of " + format_seconds(total.spread)
-            : "no change beyond the spread of " + format_seconds(total.spread);
     std::vector lines{fmt::format("time per call: {} → {} ({})", format_seconds(total.before),
-                                  format_seconds(total.after), judgement)};
+                                  format_seconds(total.after), judgement(total))};
     if (times.peak_before > 0 && times.peak_after > 0) {
         lines.push_back(
             fmt::format("peak memory: {} → {} ({})", format_bytes(times.peak_before), format_bytes(times.peak_after),
@@ -108,8 +127,8 @@ std::string review_text(const Review& review, const TextStyle& style) {
     const std::size_t shown = style.verbose ? diff.edits.size() : std::min(diff.edits.size(), kMostEdits);
     text += shown > 0 ? "\n" : "";
     for (const Edit& edit : std::span(diff.edits).first(shown)) {
-        const char* colour = edit.kind == ChangeKind::Added ? "32" : edit.kind == ChangeKind::Removed ? "31" : "33";
-        text += fmt::format("  {}{}{}\n", style.paint(colour, fmt::format("{} {}", sign(edit.kind), edit.summary)),
+        const EditStyle look = style_of(edit);
+        text += fmt::format("  {}{}{}\n", style.paint(look.colour, fmt::format("{} {}", look.sign, edit.summary)),
                             extent(diff, edit),
                             edit.source ? style.paint("2", "  " + printable(to_string(*edit.source))) : "");
     }
@@ -154,10 +173,8 @@ std::string review_markdown(const Review& review) {
     }
     std::vector<std::string> edits;
     for (const Edit& edit : review.diff.edits) {
-        const char* verb = edit.kind == ChangeKind::Added     ? "Added"
-                           : edit.kind == ChangeKind::Removed ? "Removed"
-                                                              : "Changed";
-        edits.push_back(fmt::format("{} {}{}{}", verb, markdown::code(edit.summary), extent(review.diff, edit),
+        edits.push_back(fmt::format("{} {}{}{}", style_of(edit).verb, markdown::code(edit.summary),
+                                    extent(review.diff, edit),
                                     edit.source ? " at " + markdown::source_place(*edit.source, repository) : ""));
     }
     comment.add_folded(plural(std::ssize(edits), "edit"), edits);

@@ -14,6 +14,14 @@ namespace {
 /// Past this depth a branch continues as a tree of its own, or a long chain would print as a triangle.
 constexpr std::size_t kDeepest = 30;
 
+const char* role_suffix(ValueKind kind) {
+    switch (kind) {
+        case ValueKind::Shared: return " shared";
+        case ValueKind::Input: return " input";
+        default: return "";
+    }
+}
+
 class TreePrinter {
 public:
     TreePrinter(const Scope& scope, const TreeOptions& options, std::string& text)
@@ -47,18 +55,15 @@ private:
         const Value& value = scope_.value(id);
         const std::string type = printable(to_string(value.type));
         if (value.kind != ValueKind::Result) {
-            const char* kind = value.kind == ValueKind::Shared  ? " shared"
-                               : value.kind == ValueKind::Input ? " input"
-                                                                : "";
-            return fmt::format("{}  {}{}", value_label(scope_.graph(), id), type, kind);
+            return fmt::format("{}  {}{}", value_label(scope_.graph(), id), type, role_suffix(value.kind));
         }
         const Node& node = scope_.node(value.producer);
         const Frame* source = scope_.model().source(node.trace);
-        return fmt::format("[{}{}] {}  {}{}{}", path_text(scope_.path(value.producer)),
-                           node.outputs.size() > 1 ? fmt::format(".{}", value.output_index) : "",
-                           op_label(scope_.model(), scope_.graph(), node, 100), type,
-                           value.name.empty() ? "" : " " + quoted(value.name),
-                           source != nullptr ? "  " + printable(to_string(*source)) : "");
+        const std::string output = node.outputs.size() > 1 ? fmt::format(".{}", value.output_index) : "";
+        const std::string name = value.name.empty() ? "" : " " + quoted(value.name);
+        const std::string place = source != nullptr ? "  " + printable(to_string(*source)) : "";
+        return fmt::format("[{}{}] {}  {}{}{}", path_text(scope_.path(value.producer)), output,
+                           op_label(scope_.model(), scope_.graph(), node, 100), type, name, place);
     }
 
     void print_from(ValueId root, std::string_view remark, std::size_t depth) {
@@ -66,7 +71,11 @@ private:
         while (!stack.empty()) {
             const Line line = std::move(stack.back());
             stack.pop_back();
-            text_ += line.prefix + (line.level == 0 ? "" : line.is_last ? "└─ " : "├─ ") + describe(line.value);
+            text_ += line.prefix;
+            if (line.level > 0) {
+                text_ += line.is_last ? "└─ " : "├─ ";
+            }
+            text_ += describe(line.value);
             text_ += line.level == 0 && !remark.empty() ? fmt::format("  ({})", remark) : "";
             const Node* node = scope_.graph().producer(line.value);
             if (node == nullptr) {
@@ -84,7 +93,10 @@ private:
             } else {
                 text_ += "\n";
                 expanded_[index] = true;
-                const std::string prefix = line.prefix + (line.level == 0 ? "" : line.is_last ? "   " : "│  ");
+                std::string prefix = line.prefix;
+                if (line.level > 0) {
+                    prefix += line.is_last ? "   " : "│  ";
+                }
                 for (std::size_t position = node->inputs.size(); position-- > 0;) {
                     stack.push_back(
                         {node->inputs[position], prefix, position + 1 == node->inputs.size(), line.level + 1});

@@ -107,8 +107,12 @@ std::string escape_xml(std::string_view text) {
     std::string escaped;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const std::string_view rest = text.substr(at);
-        if (rest[0] == '&' || rest[0] == '<' || rest[0] == '>') {
-            escaped += rest[0] == '&' ? "&amp;" : rest[0] == '<' ? "&lt;" : "&gt;";
+        if (rest[0] == '&') {
+            escaped += "&amp;";
+        } else if (rest[0] == '<') {
+            escaped += "&lt;";
+        } else if (rest[0] == '>') {
+            escaped += "&gt;";
         } else if (rest.starts_with("\xef\xbf\xbe") || rest.starts_with("\xef\xbf\xbf")) {
             escaped += "\xef\xbf\xbd";  // XML has no way to write U+FFFE or U+FFFF
             at += 2;

@@ -78,10 +78,8 @@ private:
     void add_box(Index index) {
         const LayoutBox& box = graph_.boxes[index];
         const Index home = home_of(index);
-        node_of_[index] = add_node(home, box.size,
-                                   box.is_cluster ? Role::Cluster
-                                   : box.is_round ? Role::Ellipse
-                                                  : Role::Box);
+        const Role leaf = box.is_round ? Role::Ellipse : Role::Box;
+        node_of_[index] = add_node(home, box.size, box.is_cluster ? Role::Cluster : leaf);
         if (box.is_cluster) {
             nest_of_[index] = static_cast<Index>(nests_.size());
             nests_.push_back({.box = index, .outer = home, .depth = nests_[home].depth + 1});

@@ -34,7 +34,7 @@ public:
           straight_above_(order.size(), kNone),
           block_(order.size()),
           shift_(order.size()),
-          reach_(order.size(), {kSegmentMargin, kSegmentMargin}) {
+          clearance_(order.size(), {kSegmentMargin, kSegmentMargin}) {
         result_.slots.resize(level.edges.size());
     }
 
@@ -51,7 +51,8 @@ public:
     }
 
 private:
-    struct Reach {
+    /// The room that an item needs on each side of its centre.
+    struct Clearance {
         double left;
         double right;
     };
@@ -94,7 +95,10 @@ private:
     /// Gives each edge and its label room above the node, with the straight one in the middle.
     void make_slots(Index node) {
         const double half = level_.nodes[node].size.width / 2;
-        Reach& reach = reach_[node] = half > 0 ? Reach{half + kBoxMargin, half + kBoxMargin} : reach_[node];
+        Clearance& clearance = clearance_[node];
+        if (half > 0) {
+            clearance = {half + kBoxMargin, half + kBoxMargin};
+        }
         std::vector<Index> links(layers_.links_above[node].begin(), layers_.links_above[node].end());
         if (!level_.nodes[node].takes_arrows() || links.empty()) {
             for (const Index link : links) {
@@ -125,7 +129,8 @@ private:
         for (std::int64_t at = middle + 1; at < count; ++at) {
             right += put(at, right, false);
         }
-        reach = {std::max(reach.left, left - kSegmentMargin), std::max(reach.right, right - kSegmentMargin)};
+        clearance = {std::max(clearance.left, left - kSegmentMargin),
+                     std::max(clearance.right, right - kSegmentMargin)};
     }
 
     /// How far right of the upper item the lower one lies when the link is vertical.
@@ -156,7 +161,7 @@ private:
     void separate() {
         std::map<Index, Index> present;
         const auto keep_apart = [&](Index left, Index right) {
-            limits_.push_back(spacing(left, right, reach_[left].right + reach_[right].left));
+            limits_.push_back(spacing(left, right, clearance_[left].right + clearance_[right].left));
         };
         for (Index layer = 0; layer < layers_.count; ++layer) {
             for (const Index item : layers_.starting[layer]) {
@@ -190,8 +195,10 @@ private:
         }
         for (std::size_t at = 0; at < left_to_right_.size(); ++at) {
             for (const Index limit : on_right_[left_to_right_[at]]) {
-                if (--waiting[limits_[limit].right] == 0) {
-                    left_to_right_.push_back(limits_[limit].right);
+                const Index right = limits_[limit].right;
+                --waiting[right];
+                if (waiting[right] == 0) {
+                    left_to_right_.push_back(right);
                 }
             }
         }
@@ -266,14 +273,14 @@ private:
         std::vector<std::pair<double, Index>> starts;
         for (Index item = 0; item < block_.size(); ++item) {
             result_.x.push_back(x_[block_[item]] + shift_[item]);
-            starts.emplace_back(result_.x[item] - reach_[item].left, item);
+            starts.emplace_back(result_.x[item] - clearance_[item].left, item);
         }
         std::ranges::sort(starts);
         double closed = starts.front().first;
         for (const auto& [start, item] : starts) {
             closed = std::max(closed, start - result_.width);
             result_.x[item] -= closed;
-            result_.width = std::max(result_.width, result_.x[item] + reach_[item].right);
+            result_.width = std::max(result_.width, result_.x[item] + clearance_[item].right);
         }
         return std::move(result_);
     }
@@ -285,7 +292,7 @@ private:
     std::vector<Index> straight_above_;
     std::vector<Index> block_;
     std::vector<double> shift_;  ///< of an item from its block
-    std::vector<Reach> reach_;
+    std::vector<Clearance> clearance_;
     Index blocks_ = 0;
     std::vector<Spacing> limits_;
     std::vector<Spacing> pulls_;

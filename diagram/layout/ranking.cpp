@@ -18,7 +18,8 @@ std::vector<Index> topological_order(const Level& level, const Buckets& in, cons
     }
     for (std::size_t at = 0; at < order.size(); ++at) {
         for (const Index edge : out[order[at]]) {
-            if (--waiting[level.edges[edge].to] == 0) {
+            --waiting[level.edges[edge].to];
+            if (waiting[level.edges[edge].to] == 0) {
                 order.push_back(level.edges[edge].to);
             }
         }

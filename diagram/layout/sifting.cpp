@@ -85,8 +85,14 @@ std::int64_t Sifter::sift_item(Index item, bool wander) {
     std::size_t ties = 1;
     for (std::size_t passed = 1; passed <= rivals_.size(); ++passed) {
         cost += passing_cost(item, rivals_[passed - 1].second);
-        cost_now = rivals_[passed - 1].first < key_[item] ? cost : cost_now;
-        ties = cost < least ? 1 : ties + (cost == least ? 1 : 0);
+        if (rivals_[passed - 1].first < key_[item]) {
+            cost_now = cost;
+        }
+        if (cost < least) {
+            ties = 1;
+        } else if (cost == least) {
+            ++ties;
+        }
         if (cost < least || (cost == least && wander && random_() % ties == 0)) {
             least = cost;
             best = passed;

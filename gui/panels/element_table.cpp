@@ -51,7 +51,11 @@ void ElementTable::sort(int column, Qt::SortOrder order) {
     const Column& by = columns_[column];
     std::vector<std::tuple<double, std::string, ElementId>> keyed;
     for (const ElementId id : rows_) {
-        keyed.emplace_back(by.number ? by.number(*subject_, id) : 0, by.number ? "" : by.text(*subject_, id), id);
+        if (by.number) {
+            keyed.emplace_back(by.number(*subject_, id), "", id);
+        } else {
+            keyed.emplace_back(0, by.text(*subject_, id), id);
+        }
     }
     std::ranges::sort(keyed);
     if (order == Qt::DescendingOrder) {
