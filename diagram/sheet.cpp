@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -19,6 +21,7 @@ constexpr double kNarrowest = 520;
 constexpr double kWidestText = 1100;
 constexpr double kRowHeight = 20;
 constexpr std::size_t kMostFindings = 6;
+constexpr std::size_t kLongestGuess = 180;
 constexpr Font kNoteFont{11};
 
 double sample_width(const LegendEntry& entry) {
@@ -62,10 +65,10 @@ double draw_paragraph(Canvas& canvas, Point corner, double width, std::string_vi
 
 double draw_heading(Canvas& canvas, const Diagram& diagram, double width) {
     double y = kMargin;
-    for (const std::string& line : heading_of(diagram)) {
-        const bool is_first = y == kMargin;
-        y += draw_paragraph(canvas, {kMargin, y}, width, line, is_first ? Font{14, true} : kNoteFont,
-                            is_first ? diagram.theme().ink : diagram.theme().faint_ink);
+    const std::vector<std::string> lines = heading_of(diagram);
+    y += draw_paragraph(canvas, {kMargin, y}, width, lines.front(), Font{14, true}, diagram.theme().ink);
+    for (const std::string& line : std::span(lines).subspan(1)) {
+        y += draw_paragraph(canvas, {kMargin, y}, width, line, kNoteFont, diagram.theme().faint_ink);
     }
     return y + 14;
 }
@@ -119,6 +122,13 @@ std::vector<std::uint32_t> all_below(std::size_t count) {
 
 }  // namespace
 
+std::string guess_notice(const Overlay& overlay) {
+    if (!overlay.profile || overlay.profile->guessed_sizes.empty()) {
+        return "";
+    }
+    return "Guessed sizes: " + shorten(overlay.profile->guessed_sizes, kLongestGuess);
+}
+
 std::vector<std::string> heading_of(const Diagram& diagram) {
     const Overlay& overlay = diagram.subject->overlay();
     const std::string& file = diagram.subject->model().file;
@@ -142,6 +152,9 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
     std::vector<std::string> lines{printable(file.substr(file.rfind('/') + 1)), join(facts, " · ")};
     if (overlay.profile) {
         lines.push_back("Times " + profile_caption(*overlay.profile));
+    }
+    if (std::string notice = guess_notice(overlay); !notice.empty()) {
+        lines.push_back(std::move(notice));
     }
     return lines;
 }
@@ -186,8 +199,13 @@ std::string legibility_advice(const Diagram& diagram) {
     if (diagram.view.focus) {
         flags.emplace_back("a smaller --radius");
     } else {
-        flags.push_back(fmt::format("--focus ID{}{}", overlay.findings.empty() ? "" : ", --focus findings",
-                                    overlay.profile ? ", --focus hot" : ""));
+        flags.emplace_back("--focus ID");
+        if (!overlay.findings.empty()) {
+            flags.emplace_back("--focus findings");
+        }
+        if (overlay.profile) {
+            flags.emplace_back("--focus hot");
+        }
     }
     if (std::ranges::count(diagram.boxes, Shape::Cluster, &Box::shape) > 0) {
         flags.emplace_back("a smaller --depth");

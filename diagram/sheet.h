@@ -9,7 +9,10 @@
 // A whole picture: a heading, the graph, its findings and a legend.
 namespace opscope {
 
-/// The file's name, then lines on what is shown and where its times come from.
+/// Such as "Guessed sizes: batch=1". Empty unless the times come from a run that had to guess.
+std::string guess_notice(const Overlay& overlay);
+
+/// The file's name, then lines on what is shown, where its times come from, and which sizes were guessed.
 std::vector<std::string> heading_of(const Diagram& diagram);
 
 /// Sets the entries in rows no wider than the area, and returns their height.

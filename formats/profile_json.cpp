@@ -69,6 +69,7 @@ void visit_fields(Record& record, const Visit& visit) {
         visit("peak_bytes", record.peak_bytes);
         visit("peak_device_bytes", record.peak_device_bytes);
         visit("peak_node", record.peak_node);
+        visit("guessed_sizes", record.guessed_sizes);
         visit("notes", record.notes);
         visit("nodes", record.nodes);
         visit("transfers", record.transfers);
@@ -156,7 +157,10 @@ void refuse_deep_nesting(std::string_view text) {
             at += letter == '\\' ? 1 : 0;
         } else if (letter == ']' || letter == '}') {
             --depth;
-        } else if ((letter == '[' || letter == '{') && ++depth > kDeepestNesting) {
+        } else if (letter == '[' || letter == '{') {
+            ++depth;
+        }
+        if (depth > kDeepestNesting) {
             throw InputError("byte " + std::to_string(at) + ": it is nested too deeply to be a profile");
         }
     }

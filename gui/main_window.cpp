@@ -76,9 +76,14 @@ void MainWindow::make_pages() {
     banner_ = new Banner;
     start_page_ = new StartPage;
     start_page_->set_recent_files(QSettings().value("recent").toStringList());
+    guess_notice_ = new QLabel;
+    guess_notice_->setObjectName("guess notice");
+    guess_notice_->setTextFormat(Qt::PlainText);
+    guess_notice_->setWordWrap(true);
+    guess_notice_->setMargin(5);
     pages_ = new QStackedWidget;
     pages_->addWidget(start_page_);
-    pages_->addWidget(column_of({view_, make_legend_strip(session_)}, view_));
+    pages_->addWidget(column_of({guess_notice_, view_, make_legend_strip(session_)}, view_));
     setCentralWidget(column_of({banner_, pages_}, pages_));
     connect(start_page_, &StartPage::file_chosen, &session_, &Session::open);
     connect(start_page_, &StartPage::browse_requested, this, &MainWindow::choose_graph);
@@ -191,7 +196,14 @@ void MainWindow::refresh() {
     }
     colors_->setEnabled(session_.diagram() != nullptr);
     if (const Diagram* diagram = session_.diagram().get()) {
-        const std::vector<std::string> heading = heading_of(*diagram);
+        // The notice has a strip of its own, because the status bar cuts off what does not fit.
+        const std::string notice = guess_notice(diagram->subject->overlay());
+        guess_notice_->setText(to_qt(notice));
+        guess_notice_->setVisible(!notice.empty());
+        std::vector<std::string> heading = heading_of(*diagram);
+        if (!notice.empty()) {
+            heading.pop_back();
+        }
         setWindowTitle(to_qt(heading[0]) + (session_.is_comparing() ? tr(" (comparison)") : "") + " — opscope");
         facts_->setText(to_qt(join(std::span(heading).subspan(1), " · ")));
         findings_dock_->setWindowTitle((session_.is_comparing() ? tr("New findings (%1)") : tr("Findings (%1)"))

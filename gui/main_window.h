@@ -84,6 +84,7 @@ private:
     QStackedWidget* pages_ = nullptr;
     Banner* banner_ = nullptr;
     QLabel* facts_ = nullptr;
+    QLabel* guess_notice_ = nullptr;
     QComboBox* colors_ = nullptr;
     QToolBar* comparison_tools_ = nullptr;
     QPointer<RunDialog> run_dialog_;
