@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(opscope VERSION 0.1.0 DESCRIPTION "Check, draw, profile and compare tensor computation graphs" LANGUAGES C CXX)
 
 option(OPSCOPE_EXEC_ONLY "Build only the executor and its tests, without Qt, Graphviz or yaml-cpp" OFF)
+option(OPSCOPE_BATCHES "Compile each folder as one file: a full build is faster, and one after an edit slower" OFF)
 option(OPSCOPE_WERROR "Treat warnings as errors" OFF)
 set(OPSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing of packages.txt (Debian 12), builds build/opscope, and runs it on an example.
+# Installs what is missing of packages.txt (Debian 12), builds build/opscope and its window, and runs an example.
 # `./build.sh --only` stops after the build. Further words go to CMake, such as -DOPSCOPE_WERROR=ON.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -12,7 +12,7 @@ fi
 
 .ci/install packages.txt
 cmake -B build -G Ninja "$@"
-cmake --build build --target opscope reference --parallel "$(nproc)"
+cmake --build build --target opscope opscope-window reference --parallel "$(nproc)"
 
 if $example; then
     set -x

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "analysis/rules/rule.h"
+#include "app/targets.h"
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"
@@ -65,32 +66,54 @@ Config read_settings(const Item& root, const fs::path& folder) {
     return config;
 }
 
-}  // namespace
-
-const std::vector<std::string>& target_names() {
-    static const std::vector<std::string> kNames{"cuda", "opencl", "onnxruntime-cuda"};
-    return kNames;
-}
-
-const std::vector<std::string>& fail_on_names() {
-    static const std::vector<std::string> kNames{"note", "warning", "error", "never"};
-    return kNames;
-}
-
+/// A target that is only for ONNX is dropped for another family, so that one project may hold both.
 Config read_config(const std::string& path, Family family) {
     const Bytes text = decode_text(map_file(path));
     try {
         Config config = read_settings(yaml::Document(text.view, {}).root(), fs::path(path).parent_path());
-        config.target = family != Family::Onnx && config.target.starts_with("onnx") ? "" : config.target;
+        const Target* target = find_target(config.target);
+        if (target != nullptr && target->needs_onnx && family != Family::Onnx) {
+            config.target.clear();
+        }
         return config;
     } catch (const InputError& error) {
         throw InputError(printable(path) + ": " + error.what());
     }
 }
 
-Config find_config(const Model& model) {
+/// Empty if there is none.
+std::string settings_file(const Model& model, const ConfigChoice& choice) {
+    if (choice.ignores_files) {
+        return "";
+    }
+    if (!choice.file.empty()) {
+        return choice.file;
+    }
     const auto folder = folder_above(model.file, ".opscope.yaml");
-    return folder ? read_config(fs::path(*folder) / ".opscope.yaml", model.family) : Config();
+    return folder ? (fs::path(*folder) / ".opscope.yaml").string() : "";
+}
+
+void override_with(const std::string& chosen, std::string& setting) {
+    if (!chosen.empty()) {
+        setting = chosen;
+    }
+}
+
+}  // namespace
+
+const std::vector<std::string>& fail_on_names() {
+    static const std::vector<std::string> kNames{"note", "warning", "error", "never"};
+    return kNames;
+}
+
+Config config_for(const Model& model, const ConfigChoice& choice) {
+    const std::string file = settings_file(model, choice);
+    Config config = file.empty() ? Config() : read_config(file, model.family);
+    override_with(choice.target, config.target);
+    override_with(choice.kernel_table, config.kernel_table);
+    override_with(choice.fail_on, config.fail_on);
+    override_with(choice.baseline, config.baseline);
+    return config;
 }
 
 }  // namespace opscope

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "analysis/policy.h"
@@ -16,14 +15,20 @@ struct Config {
     Policy policy;
 };
 
-const std::vector<std::string>& target_names();
 const std::vector<std::string>& fail_on_names();
 
-/// A target that is only for ONNX is dropped for another family, so that one project may hold both.
-/// Throws an InputError that names the file, the line and the column.
-Config read_config(const std::string& path, Family family);
+/// What a front end lays over the project's settings. An empty field leaves the choice to them.
+struct ConfigChoice {
+    std::string file;  ///< in place of the nearest .opscope.yaml
+    bool ignores_files = false;
+    std::string target;
+    std::string kernel_table;
+    std::string fail_on;
+    std::string baseline;
+};
 
-/// The nearest .opscope.yaml in the graph's folder or above it; the defaults when there is none.
-Config find_config(const Model& model);
+/// The settings for one graph: by default, those of the nearest .opscope.yaml in its folder or above.
+/// Throws an InputError that names the file, the line and the column.
+Config config_for(const Model& model, const ConfigChoice& choice = {});
 
 }  // namespace opscope

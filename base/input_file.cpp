@@ -14,6 +14,7 @@
 #include <zlib.h>
 
 #include "base/error.h"
+#include "base/file_ledger.h"
 #include "base/text.h"
 
 namespace opscope {
@@ -72,6 +73,7 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
 }  // namespace
 
 Bytes map_file(const std::string& path, std::int64_t map_from) {
+    note_input(path);
     if (path == "-") {
         return read_to_end(STDIN_FILENO, "standard input", 0);
     }
@@ -152,21 +154,9 @@ Bytes read_file(const std::string& path, const Limits& limits) {
     }
 }
 
-std::optional<std::string> file_beside(const std::string& owner, const std::string& name) {
-    namespace fs = std::filesystem;
-    const fs::path file = fs::path(owner).parent_path() / name;
-    std::error_code error;
-    const fs::path target = fs::weakly_canonical(fs::absolute(file, error), error);
-    const auto lies_in = [&](const fs::path& folder) {
-        const fs::path relative = target.lexically_relative(folder);
-        return !error && !relative.empty() && *relative.begin() != "..";
-    };
-    // A download cache links both files into one folder of blobs, so the owner's real folder counts too.
-    const fs::path absolute = fs::absolute(owner, error);
-    const bool inside = lies_in(fs::weakly_canonical(absolute.parent_path(), error)) ||
-                        lies_in(fs::weakly_canonical(absolute, error).parent_path());
-    return inside && !name.empty() && name.find('\0') == std::string::npos ? std::optional(file.string())
-                                                                           : std::nullopt;
+bool lies_in(const std::string& file, const std::string& folder) {
+    const std::filesystem::path relative = std::filesystem::path(file).lexically_relative(folder);
+    return !file.empty() && !relative.empty() && *relative.begin() != "..";
 }
 
 Bytes decode_text(Bytes bytes) {

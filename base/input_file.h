@@ -25,9 +25,8 @@ Bytes gunzip(Bytes bytes, const Limits& limits);
 /// map_file, then gunzip.
 Bytes read_file(const std::string& path, const Limits& limits = {});
 
-/// The path of a file that `owner` names. Absent if it leads out of the owner's folder, also by a link:
-/// a graph from a stranger must not pull in other files of this machine.
-std::optional<std::string> file_beside(const std::string& owner, const std::string& name);
+/// Whether one absolute path is at or below another, by their spelling alone.
+bool lies_in(const std::string& file, const std::string& folder);
 
 /// The nearest folder at or above the file's own that holds `marker`.
 std::optional<std::string> folder_above(const std::string& path, const std::string& marker);

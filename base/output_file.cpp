@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
 #include <fcntl.h>
@@ -16,6 +17,8 @@
 
 namespace opscope {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// Puts off Ctrl-C while a temporary file exists, so that none is left behind.
 class SignalPause {
@@ -35,7 +38,7 @@ private:
     sigset_t before_{};
 };
 
-/// Returns 0 or the error number, as do the two functions below.
+/// Returns 0 or the error number, as do the other functions that write.
 int write_all(int descriptor, std::string_view bytes) {
     while (!bytes.empty()) {
         const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
@@ -53,18 +56,16 @@ int open_and_write(const std::string& path, int flags, std::string_view bytes) {
         return errno;
     }
     const int error = write_all(descriptor, bytes);
-    return ::close(descriptor) != 0 && error == 0 ? errno : error;
+    const int close_error = ::close(descriptor) != 0 ? errno : 0;
+    return error != 0 ? error : close_error;
 }
 
 int replace(const std::string& path, std::string_view bytes) {
     struct stat old {};
     const bool exists = ::stat(path.c_str(), &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        return open_and_write(path, 0, bytes);
-    }
     std::error_code unresolved;
-    const std::filesystem::path linked = std::filesystem::canonical(path, unresolved);
-    const std::filesystem::path target = unresolved ? std::filesystem::path(path) : linked;
+    const fs::path linked = fs::canonical(path, unresolved);
+    const fs::path target = unresolved ? fs::path(path) : linked;
     static std::atomic<int> serial;
     const std::string temporary =
         target.parent_path() / (".opscope-" + std::to_string(::getpid()) + "-" + std::to_string(serial++) + ".tmp");
@@ -84,13 +85,61 @@ int replace(const std::string& path, std::string_view bytes) {
     return error;
 }
 
+/// The open descriptor that the path names. To open it again would lose its position, and the shell's `>>` with that.
+std::optional<int> descriptor_named(const std::string& path) {
+    if (path == "-") {
+        return STDOUT_FILENO;
+    }
+    constexpr int kMostLinks = 40;
+    std::error_code error;
+    fs::path reached = fs::absolute(path, error);
+    for (int links = 0; links < kMostLinks; ++links) {
+        if (fs::equivalent(reached.parent_path(), "/proc/self/fd", error)) {
+            return parse_integer(reached.filename().string());
+        }
+        if (!fs::is_symlink(reached, error)) {
+            break;
+        }
+        reached = reached.parent_path() / fs::read_symlink(reached, error);
+    }
+    return std::nullopt;
+}
+
+int write_anywhere(const std::string& path, std::string_view bytes) {
+    if (const std::optional<int> descriptor = descriptor_named(path)) {
+        return write_all(*descriptor, bytes);
+    }
+    return is_stream(path) ? open_and_write(path, 0, bytes) : replace(path, bytes);
+}
+
 }  // namespace
 
 void write_file(const std::string& path, std::string_view bytes) {
-    if (const int error = path == "-" ? write_all(STDOUT_FILENO, bytes) : replace(path, bytes); error != 0) {
-        throw InputError((path == "-" ? "standard output" : printable(path)) +
-                         ": cannot write: " + std::generic_category().message(error));
+    if (const int error = write_anywhere(path, bytes); error != 0) {
+        const std::string name = path == "-" ? "standard output" : printable(path);
+        throw InputError(name + ": cannot write: " + std::generic_category().message(error));
     }
+}
+
+bool is_standard_output(const std::string& path) {
+    return descriptor_named(path) == STDOUT_FILENO;
+}
+
+bool is_stream(const std::string& path) {
+    std::error_code ignored;
+    return descriptor_named(path) || fs::is_other(path, ignored);
+}
+
+std::optional<std::string> earlier_output(const std::string& path) {
+    std::error_code ignored;
+    if (is_stream(path) || !fs::is_regular_file(path, ignored)) {
+        return std::nullopt;
+    }
+    std::string bytes(fs::file_size(path), '\0');
+    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
+        throw InputError(printable(path) + ": cannot read: " + std::generic_category().message(errno));
+    }
+    return bytes;
 }
 
 }  // namespace opscope

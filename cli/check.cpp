@@ -1,61 +1,85 @@
-#include "app/configured_check.h"
+#include <algorithm>
+
+#include "app/checker.h"
+#include "app/profiling.h"
+#include "base/file_ledger.h"
 #include "base/text.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "formats/baseline.h"
-#include "reports/findings.h"
 
 namespace opscope {
 namespace {
 
-std::string report(const Arguments& arguments, const std::vector<CheckedFile>& files) {
-    const std::string format = arguments.text("--format");
-    if (format == "text") {
-        const TextStyle style{use_colour(), arguments.has("--verbose")};
-        return join(files, "", [&](const CheckedFile& file) { return findings_text(file, style); });
+struct CheckedFiles {
+    std::vector<CheckedFile> files;
+    bool has_failing = false;
+    bool has_unreadable = false;
+};
+
+void check_file(const Arguments& arguments, const std::string& path, CheckedFiles& checked) {
+    const auto model = std::make_shared<const Model>(load_graph(arguments, path));
+    ConfigChoice choice = config_choice(arguments);
+    choice.fail_on = arguments.text("--fail-on");
+    Config config = config_for(*model, choice);
+    if (arguments.has("--write-baseline")) {
+        config.baseline.clear();
     }
-    return format == "json"       ? findings_json(files)
-           : format == "markdown" ? findings_markdown(files)
-           : format == "sarif"    ? findings_sarif(files, version())
-                                  : findings_github(files);
+    const Checker checker(std::move(config));
+    Verdict verdict = checker.check(*model, stored_profile(*model, arguments.text("--profile")).get());
+    checked.has_failing |= checker.fails(verdict.findings);
+    checked.files.push_back({model, std::move(verdict)});
 }
 
-void write_baseline(const std::string& path, const std::vector<CheckedFile>& files) {
-    Baseline baseline(path);
-    for (const CheckedFile& file : files) {
+/// One unreadable file must not hide the findings of the others.
+CheckedFiles check_files(const Arguments& arguments) {
+    CheckedFiles checked;
+    for (const std::string& path : arguments.list("FILE")) {
+        try {
+            check_file(arguments, path, checked);
+        } catch (const InputError& error) {
+            if (arguments.has("--skip-data") && dynamic_cast<const NoGraphError*>(&error) != nullptr) {
+                print_passed_over(path);
+                continue;
+            }
+            print_error(error.what());
+            checked.has_unreadable = true;
+        }
+    }
+    return checked;
+}
+
+int write_baseline(const Arguments& arguments) {
+    const std::string path = arguments.text("--write-baseline");
+    std::ranges::for_each(arguments.list("FILE"), note_input);
+    Baseline baseline = Baseline::to_update(path);
+    const CheckedFiles checked = check_files(arguments);
+    if (checked.has_unreadable) {
+        return 2;
+    }
+    for (const CheckedFile& file : checked.files) {
         baseline.record(file.model->file, file.verdict.findings);
     }
     baseline.save();
-    print_note(printable(path) + " now accepts " + plural(std::ssize(all_findings(files)), "finding") +
-               " of these graphs");
+    const std::string count = plural(std::ssize(all_findings(checked.files)), "finding");
+    print_note(printable(path) + " now accepts " + count + " of these graphs");
+    return 0;
 }
 
-int check_files(const Arguments& arguments) {
-    const bool records = arguments.has("--write-baseline");
-    std::vector<CheckedFile> files;
-    int exit_code = 0;
-    for (const std::string& path : arguments.list("FILE")) {
-        // One unreadable file must not hide the findings of the others.
-        try {
-            const auto model = std::make_shared<const Model>(load_graph(arguments, path));
-            Config config = settings_for(arguments, *model);
-            config.baseline = records ? "" : config.baseline;
-            const auto profile = stored_profile(arguments, "--profile", *model);
-            files.push_back({model, configured_check(config, *model, profile.get())});
-            exit_code =
-                std::max(exit_code, fails(arguments, config, files.back().verdict.findings) && !records ? 1 : 0);
-        } catch (const InputError& error) {
-            print_error(error.what());
-            exit_code = 2;
-        }
+int report_findings(const Arguments& arguments) {
+    const CheckedFiles checked = check_files(arguments);
+    if (!checked.files.empty()) {
+        print_result(report_format(arguments.text("--format")).findings(checked.files, report_options(arguments)));
     }
-    if (records && exit_code == 0) {
-        write_baseline(arguments.text("--write-baseline"), files);
-    } else if (!records && !files.empty()) {
-        print_result(report(arguments, files));
+    if (checked.has_unreadable) {
+        return 2;
     }
-    return exit_code;
+    return checked.has_failing ? 1 : 0;
+}
+
+int check_graphs(const Arguments& arguments) {
+    return arguments.has("--write-baseline") ? write_baseline(arguments) : report_findings(arguments);
 }
 
 }  // namespace
@@ -68,10 +92,11 @@ Command check_command() {
                    {files,
                     fail_on_option(),
                     {"-v,--verbose", OptionKind::Flag, "Show every finding with what feeds it, and the op counts"},
-                    format_option({"text", "json", "markdown", "sarif", "github"}),
+                    format_option(report_format_names()),
                     {"--profile", OptionKind::Text, "Also report the fallbacks that this profile shows", "PATH"},
-                    {"--write-baseline", OptionKind::Text, "Accept the present findings, in this file", "PATH"}},
-                   check_files}
+                    {"--write-baseline", OptionKind::Output, "Accept the present findings, in this file", "PATH"},
+                    {"--skip-data", OptionKind::Flag, "Pass over pickles that hold other data and no graph"}},
+                   check_graphs}
         .add(check_options())
         .add(limit_options());
 }

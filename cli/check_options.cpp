@@ -1,6 +1,8 @@
 #include "cli/check_options.h"
 
-#include <algorithm>
+#include "app/targets.h"
+#include "app/version.h"
+#include "base/terminal.h"
 
 namespace opscope {
 
@@ -22,22 +24,16 @@ Option fail_on_option() {
             .choices = fail_on_names()};
 }
 
-Config settings_for(const Arguments& arguments, const Model& model) {
-    Config config = arguments.has("--no-config") ? Config()
-                    : arguments.has("--config")  ? read_config(arguments.text("--config"), model.family)
-                                                 : find_config(model);
-    for (const auto& [flag, setting] : {std::pair("--target", &config.target),
-                                        {"--baseline", &config.baseline},
-                                        {"--kernel-table", &config.kernel_table}}) {
-        *setting = arguments.has(flag) ? arguments.text(flag) : *setting;
-    }
-    return config;
+ConfigChoice config_choice(const Arguments& arguments) {
+    return {.file = arguments.text("--config"),
+            .ignores_files = arguments.has("--no-config"),
+            .target = arguments.text("--target"),
+            .kernel_table = arguments.text("--kernel-table"),
+            .baseline = arguments.text("--baseline")};
 }
 
-bool fails(const Arguments& arguments, const Config& config, const std::vector<Finding>& findings) {
-    const std::string chosen = arguments.has("--fail-on") ? arguments.text("--fail-on") : config.fail_on;
-    const auto least = parse_severity(chosen.empty() ? "warning" : chosen);
-    return least && std::ranges::any_of(findings, [&](const Finding& finding) { return finding.severity >= *least; });
+ReportOptions report_options(const Arguments& arguments) {
+    return {{use_colour(), arguments.has("--verbose")}, version()};
 }
 
 }  // namespace opscope

@@ -4,6 +4,7 @@
 
 #include "app/config.h"
 #include "cli/command.h"
+#include "reports/report_formats.h"
 
 namespace opscope {
 
@@ -12,10 +13,10 @@ std::vector<Option> check_options();
 /// --fail-on, for those whose exit code tells of findings.
 Option fail_on_option();
 
-/// The project's .opscope.yaml for one graph, with the check_options laid over it.
-Config settings_for(const Arguments& arguments, const Model& model);
+/// What the check_options say.
+ConfigChoice config_choice(const Arguments& arguments);
 
-/// Whether any finding is at or above --fail-on.
-bool fails(const Arguments& arguments, const Config& config, const std::vector<Finding>& findings);
+/// For the commands that have --format with report_format_names, and --verbose.
+ReportOptions report_options(const Arguments& arguments);
 
 }  // namespace opscope

@@ -6,9 +6,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/version.h"
 #include "base/error.h"
+#include "base/file_ledger.h"
+#include "base/output_file.h"
 #include "base/text.h"
-#include "cli/common.h"
 
 namespace opscope {
 namespace {
@@ -81,19 +83,29 @@ void declare(CLI::App& parent, const std::vector<Command>& commands, std::list<D
     }
 }
 
+/// Also claims the outputs, so that a clash shows as soon as an input is opened.
 Arguments collect(const Declared& declared) {
     std::map<std::string, std::vector<std::string>> values;
+    bool has_piped_output = false;
     for (std::size_t index = 0; index < declared.options.size(); ++index) {
         const Option& option = declared.command->options[index];
-        std::vector<std::string>& given = values[option.key()] = declared.options[index]->results();
+        std::vector<std::string> given = declared.options[index]->results();
         if (given.empty() && !option.default_value.empty()) {
             given = {option.default_value};
         }
         if (!given.empty() && option.kind == OptionKind::Size) {
             given = {std::to_string(parse_size(given.back()).value())};
         }
+        if (!given.empty() && option.kind == OptionKind::Output) {
+            claim_output(given.back(), option.key());
+            has_piped_output |= is_standard_output(given.back());
+        }
+        values[option.key()] = std::move(given);
     }
-    return Arguments(std::move(values));
+    if (!has_piped_output) {
+        claim_output("-", "standard output");
+    }
+    return {std::move(values), has_piped_output};
 }
 
 std::vector<std::string_view> flags_of(const Command& command) {
@@ -177,8 +189,9 @@ int dispatch(const std::vector<Command>& commands, std::vector<std::string> word
     } catch (const CLI::ParseError& error) {
         const auto chosen = std::ranges::find_if(all, is_chosen);
         const std::vector<CLI::App*> outer = app.get_subcommands();
-        throw InputError((chosen != all.end() ? complaint_about(error, *chosen) : printable(error.what())) +
-                         "\nSee `opscope " + (outer.empty() ? "" : outer[0]->get_name() + " ") + "--help`.");
+        const std::string complaint = chosen != all.end() ? complaint_about(error, *chosen) : printable(error.what());
+        const std::string command = outer.empty() ? "" : outer[0]->get_name() + " ";
+        throw InputError(complaint + "\nSee `opscope " + command + "--help`.");
     }
     const Declared& chosen = *std::ranges::find_if(all, is_chosen);
     return chosen.command->action(collect(chosen));

@@ -15,8 +15,9 @@ enum class OptionKind : std::uint8_t {
     Text,
     Integer,  ///< not negative
     Real,
-    Size,  ///< bytes, as in 512M or 4GiB
-    List,  ///< an option that may be repeated, or a positional argument that takes the rest
+    Size,    ///< bytes, as in 512M or 4GiB
+    Output,  ///< a file to write, which no input and no other output may share
+    List,    ///< an option that may be repeated, or a positional argument that takes the rest
 };
 
 struct Option {
@@ -39,7 +40,8 @@ struct Option {
 /// What the user typed, with defaults filled in. Asking for an option that the command lacks is a bug, and throws.
 class Arguments {
 public:
-    explicit Arguments(std::map<std::string, std::vector<std::string>> values) : values_(std::move(values)) {}
+    Arguments(std::map<std::string, std::vector<std::string>> values, bool has_piped_output)
+        : values_(std::move(values)), has_piped_output_(has_piped_output) {}
 
     /// Whether a flag was given, or another option has a value.
     bool has(const std::string& key) const { return !list(key).empty(); }
@@ -49,9 +51,12 @@ public:
     std::optional<std::int64_t> integer(const std::string& key) const;
     std::optional<double> real(const std::string& key) const;
     const std::vector<std::string>& list(const std::string& key) const { return values_.at(key); }
+    /// Whether an Output option takes standard output, so that the command must print nothing else there.
+    bool has_piped_output() const { return has_piped_output_; }
 
 private:
     std::map<std::string, std::vector<std::string>> values_;
+    bool has_piped_output_;
 };
 
 struct Command {

@@ -1,20 +1,8 @@
 #include "cli/common.h"
 
-#include <cstdio>
-#include <cstdlib>
-
-#include <fmt/core.h>
-#include <unistd.h>
-
-#include "base/output_file.h"
 #include "base/text.h"
-#include "formats/load_profile.h"
 
 namespace opscope {
-
-std::string_view version() {
-    return OPSCOPE_VERSION;
-}
 
 Option file_argument() {
     return {.names = "FILE",
@@ -64,27 +52,8 @@ void print_notes(const Model& model) {
     }
 }
 
-std::shared_ptr<const Profile> stored_profile(const Arguments& arguments, const std::string& flag, const Model& model) {
-    return arguments.has(flag) ? std::make_shared<const Profile>(load_profile(arguments.text(flag), model))
-                               : model.recorded_profile;
-}
-
-void print_result(std::string_view text) {
-    write_file("-", text);
-}
-
-void print_note(std::string_view text) {
-    std::fputs(fmt::format("opscope: note: {}\n", text).c_str(), stderr);
-}
-
-void print_error(const char* text) {
-    std::fprintf(stderr, "opscope: error: %s\n", text);
-}
-
-bool use_colour() {
-    const char* terminal = std::getenv("TERM");
-    return ::isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr && terminal != nullptr &&
-           std::string_view(terminal) != "dumb";
+void print_passed_over(const std::string& path) {
+    print_note(printable(path) + " holds no graph, and is passed over");
 }
 
 }  // namespace opscope

@@ -1,15 +1,13 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
+#include "base/terminal.h"
 #include "cli/command.h"
 #include "formats/load.h"
 
 // What most commands share.
 namespace opscope {
-
-std::string_view version();
 
 /// The positional FILE.
 Option file_argument();
@@ -24,18 +22,7 @@ LoadOptions load_options(const Arguments& arguments);
 Model load_graph(const Arguments& arguments, const std::string& path);
 
 void print_notes(const Model& model);
-
-/// The profile in the file that `flag` names; without the flag, the one that the graph carries, or null.
-std::shared_ptr<const Profile> stored_profile(const Arguments& arguments, const std::string& flag, const Model& model);
-
-/// A result, to standard output. Throws InputError when it cannot be written.
-void print_result(std::string_view text);
-/// "opscope: note: ...", to standard error.
-void print_note(std::string_view text);
-/// "opscope: error: ...", to standard error.
-void print_error(const char* text);
-
-/// Whether standard output is a terminal that wants colour.
-bool use_colour();
+/// For a pickle that holds no graph.
+void print_passed_over(const std::string& path);
 
 }  // namespace opscope

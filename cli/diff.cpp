@@ -1,115 +1,88 @@
 #include <filesystem>
 
-#include "app/comparison_subject.h"
-#include "app/configured_check.h"
-#include "base/input_file.h"
+#include "app/graph_versions.h"
+#include "app/profiling.h"
+#include "app/review.h"
 #include "base/text.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "cli/git.h"
 #include "cli/picture_options.h"
-#include "reports/review.h"
 
 namespace opscope {
 namespace {
 
-/// One side of the comparison. It has no bytes where the file was added or deleted.
-struct Version {
-    std::string name;
-    std::optional<Bytes> bytes;
-};
+using Versions = std::array<GraphVersion, 2>;
 
-Version version_in(const std::string& path, const std::string& name) {
-    return {name == "-" ? "standard input" : name, path == "/dev/null" ? std::nullopt : std::optional(map_file(path))};
+/// The words are the path, then the file, hash and mode of each side; for a rename, also the new path and a remark.
+Versions versions_from_driver(const std::vector<std::string>& words) {
+    const std::string& new_name = words.size() == 9 ? words[7] : words[0];
+    return {version_from_driver(words[0], words[1], words[2]), version_from_driver(new_name, words[4], words[5])};
 }
 
-std::array<Version, 2> read_versions(const Arguments& arguments) {
+Versions versions_in_git(const Arguments& arguments, const std::string& path) {
+    const GraphVersion base = version_at_revision(path, arguments.has("--base") ? arguments.text("--base") : "HEAD");
+    if (arguments.has("--staged")) {
+        return {base, staged_version(path)};
+    }
+    const bool is_deleted = base.bytes && !std::filesystem::exists(path);
+    return {base, version_in_file(is_deleted ? "/dev/null" : path, path)};
+}
+
+bool reads_from_git(const Arguments& arguments) {
+    return arguments.has("--git") || arguments.has("--base") || arguments.has("--staged");
+}
+
+Versions read_versions(const Arguments& arguments) {
     const std::vector<std::string>& files = arguments.list("FILE");
     if (arguments.has("--git")) {
-        // path, then file, hash and mode for each side; for a rename, also the new path and a remark.
-        return {version_in(files[1], files[0]), version_in(files[4], files[files.size() == 9 ? 7 : 0])};
+        return versions_from_driver(files);
     }
-    const bool in_git = arguments.has("--base") || arguments.has("--staged");
-    if (files.size() != (in_git ? 1U : 2U)) {
+    if (files.size() != (reads_from_git(arguments) ? 1U : 2U)) {
         throw InputError("diff takes OLD and NEW, or one FILE with --base REV or --staged");
     }
-    if (!in_git) {
-        return {version_in(files[0], files[0]), version_in(files[1], files[1] == "/dev/null" ? files[0] : files[1])};
+    if (reads_from_git(arguments)) {
+        return versions_in_git(arguments, files[0]);
     }
-    const auto stored = [&](std::optional<std::string> bytes) {
-        return Version{files[0], bytes ? std::optional(Bytes::own(std::move(*bytes))) : std::nullopt};
-    };
-    const Version base =
-        stored(file_at_revision(files[0], arguments.has("--base") ? arguments.text("--base") : "HEAD"));
-    if (arguments.has("--staged")) {
-        return {base, stored(staged_file(files[0]))};
-    }
-    return {base, version_in(base.bytes && !std::filesystem::exists(files[0]) ? "/dev/null" : files[0], files[0])};
+    const std::string& new_name = files[1] == "/dev/null" ? files[0] : files[1];
+    return {version_in_file(files[0], files[0]), version_in_file(files[1], new_name)};
 }
 
-std::array<std::shared_ptr<const Model>, 2> load_versions(const Arguments& arguments) {
-    const std::array<Version, 2> versions = read_versions(arguments);
-    std::array<Model, 2> models;
-    for (std::size_t side = 0; side < 2; ++side) {
-        if (!versions[side].bytes) {
-            models[side] = {.file = versions[side].name, .graphs = {Graph()}};
-            continue;
-        }
-        try {
-            models[side] = load_bytes(*versions[side].bytes, versions[side].name, load_options(arguments));
-        } catch (const InputError& error) {
-            throw InputError((side == 0 && versions[0].name == versions[1].name ? "the old version of " : "") +
-                             std::string(error.what()));
-        }
-        print_notes(models[side]);
-    }
-    for (std::size_t side = 0; side < 2; ++side) {
-        if (!versions[side].bytes) {
-            models[side].family = models[1 - side].family;
-            models[side].cannot_run = models[1 - side].cannot_run;
-        }
-    }
-    return {std::make_shared<const Model>(std::move(models[0])), std::make_shared<const Model>(std::move(models[1]))};
-}
-
-std::string report(const Arguments& arguments, const Review& review) {
-    const std::string format = arguments.text("--format");
-    const std::vector<CheckedFile> appeared{{review.new_model, {review.findings.appeared}}};
-    return format == "text"       ? review_text(review, {use_colour(), arguments.has("--verbose")})
-           : format == "json"     ? review_json(review)
-           : format == "markdown" ? review_markdown(review)
-           : format == "sarif"    ? findings_sarif(appeared, version())
-                                  : findings_github(appeared);
+ReviewedGraph with_profile(Model model, const std::string& profile_path) {
+    print_notes(model);
+    std::shared_ptr<const Profile> profile = stored_profile(model, profile_path);
+    return {std::make_shared<const Model>(std::move(model)), std::move(profile)};
 }
 
 int compare(const Arguments& arguments) {
     if (arguments.has("--output")) {
         validate_picture_options(arguments, arguments.text("--output"));
     }
-    const auto [before, after] = load_versions(arguments);
-    const Config config = settings_for(arguments, *after);
-    const auto old_profile = stored_profile(arguments, "--old-profile", *before);
-    const auto new_profile = stored_profile(arguments, "--new-profile", *after);
-    if ((arguments.has("--old-profile") || arguments.has("--new-profile")) && !(old_profile && new_profile)) {
+    // Git chooses files by name, and many a .pkl holds other data.
+    const Versions versions = read_versions(arguments);
+    auto models = load_versions(versions, load_options(arguments), reads_from_git(arguments));
+    if (!models) {
+        print_passed_over(versions[1].name);
+        return 0;
+    }
+    const ReviewedGraph before = with_profile(std::move(models->front()), arguments.text("--old-profile"));
+    const ReviewedGraph after = with_profile(std::move(models->back()), arguments.text("--new-profile"));
+    const bool wants_times = arguments.has("--old-profile") || arguments.has("--new-profile");
+    if (wants_times && !(before.profile && after.profile)) {
         throw InputError("comparing times needs both --old-profile and --new-profile");
     }
+    ConfigChoice choice = config_choice(arguments);
+    choice.fail_on = arguments.text("--fail-on");
+    const Checker checker(config_for(*after.model, choice));
 
-    Review review{before, after, diff(*before, *after, {arguments.has("--weights")})};
-    review.findings =
-        diff_findings(*before, *after, review.diff, configured_check(config, *before, old_profile.get()).findings,
-                      configured_check(config, *after, new_profile.get()).findings);
-    if (old_profile && new_profile) {
-        review.times = diff_profiles(*before, *after, review.diff, *old_profile, *new_profile);
-    }
+    const Review review = review_change(before, after, checker, {arguments.has("--weights")});
     if (arguments.has("--output")) {
-        write_picture(arguments, arguments.text("--output"),
-                      comparison_subject(*before, *after, review.diff, review.findings.appeared));
+        write_picture(arguments, arguments.text("--output"), review_subject(review));
     }
-    if (arguments.text("--output") != "-") {
-        print_result(report(arguments, review));
+    if (!arguments.has_piped_output()) {
+        print_result(report_format(arguments.text("--format")).review(review, report_options(arguments)));
     }
-    return fails(arguments, config, review.findings.appeared) ? 1 : 0;
+    return checker.fails(review.findings.appeared) ? 1 : 0;
 }
 
 /// Git takes any exit code but 0 for a crash, and shows no further file.
@@ -142,13 +115,13 @@ Command diff_command() {
                     {"--base", OptionKind::Text, "Compare FILE with its version in this git revision", "REV"},
                     {"--staged", OptionKind::Flag, "Compare FILE's staged version with HEAD, or with --base"},
                     {"--git", OptionKind::Flag, "Take the arguments of git's external diff programs, and exit with 0"},
-                    {"-o,--output", OptionKind::Text, "Also draw the changes: .png, .svg, .pdf or .dot", "PICTURE"},
+                    {"-o,--output", OptionKind::Output, "Also draw the changes: .png, .svg, .pdf or .dot", "PICTURE"},
                     {"--weights", OptionKind::Flag, "Compare the values of weights, not only their types and shapes"},
                     {"--old-profile", OptionKind::Text, "A profile of the old graph", "PATH"},
                     {"--new-profile", OptionKind::Text, "A profile of the new graph", "PATH"},
                     {"-v,--verbose", OptionKind::Flag, "Show every edit, and what feeds each new finding"},
                     fail_on_option(),
-                    format_option({"text", "json", "markdown", "sarif", "github"})},
+                    format_option(report_format_names())},
                    [](const Arguments& arguments) {
                        return arguments.has("--git") ? compare_for_git(arguments) : compare(arguments);
                    }}

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/version.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
@@ -14,6 +15,13 @@ constexpr std::string_view kIntroduction =
     "standard output, and messages and progress to standard error. Only the window needs a display. A node id is 7 at "
     "the top level, 7/2 inside the inner graph of node 7, and so on down; the same file always gives the same ids.";
 
+constexpr std::string_view kOutputs =
+    "No output replaces an input. Before it starts its work, a command refuses to write to a file that it reads, under "
+    "any name or link, or to write two outputs to one file. External data, a YAML graph's .npz, profiles, baselines "
+    "and "
+    "settings are inputs too. convert --with-data replaces OUT.npz only if it wrote that file for OUT.yaml. An output "
+    "named - or /dev/stdout takes the place of the usual report, and is appended where the shell says >>.";
+
 constexpr std::array<std::pair<int, std::string_view>, 5> kExitCodes{{
     {0, "Done, and no finding at or above --fail-on"},
     {1, "Such findings; for diff, such findings that are new"},
@@ -25,8 +33,10 @@ constexpr std::array<std::pair<int, std::string_view>, 5> kExitCodes{{
 std::string spelling(const Option& option) {
     const std::string value = option.choices.empty() ? option.value_name : join(option.choices, "|");
     if (option.is_positional()) {
-        const std::string name =
-            (option.choices.empty() ? option.names : value) + (option.kind == OptionKind::List ? "..." : "");
+        std::string name = option.choices.empty() ? option.names : value;
+        if (option.kind == OptionKind::List) {
+            name += "...";
+        }
         return option.required ? name : "[" + name + "]";
     }
     return replace_all(option.names, ",", ", ") + (value.empty() ? "" : " " + value);
@@ -40,9 +50,9 @@ std::string man_page() {
     std::string text = fmt::format(
         ".TH OPSCOPE 1 \"\" \"opscope {}\"\n.SH NAME\nopscope \\- check, draw, profile and compare tensor computation "
         "graphs\n"
-        ".SH SYNOPSIS\n.B opscope\n[\\fICOMMAND\\fR] [\\fIFILE\\fR] [\\fIOPTION\\fR...]\n.SH DESCRIPTION\n{}\n.SH "
-        "COMMANDS\n",
-        version(), roff(kIntroduction));
+        ".SH SYNOPSIS\n.B opscope\n[\\fICOMMAND\\fR] [\\fIFILE\\fR] [\\fIOPTION\\fR...]\n"
+        ".SH DESCRIPTION\n{}\n.PP\n{}\n.SH COMMANDS\n",
+        version(), roff(kIntroduction), roff(kOutputs));
     for (const Command& command : runnable_commands()) {
         text += fmt::format(".SS {}\n{}.\n", command.name, roff(command.summary));
         for (const Option& option : command.options) {
@@ -60,9 +70,9 @@ std::string man_page() {
 
 std::string markdown_page() {
     std::string text = fmt::format(
-        "# Commands\n\n<!-- Written by `opscope manual --format markdown`. -->\n\n{}\n\n"
+        "# Commands\n\n<!-- Written by `opscope manual --format markdown`. -->\n\n{}\n\n{}\n\n"
         "[JSON](json.md) describes `--format json`.\n\n| Exit code | Meaning |\n|---|---|\n",
-        kIntroduction);
+        kIntroduction, kOutputs);
     for (const auto& [code, meaning] : kExitCodes) {
         text += fmt::format("| {} | {} |\n", code, meaning);
     }

@@ -17,8 +17,11 @@ constexpr std::size_t kComfortableBoxes = 150;
 
 std::vector<ElementId> elements_named(const Subject& subject, const std::string& name) {
     const Hierarchy& hierarchy = subject.hierarchy();
-    if (name == "findings" || name == "changes") {
-        return name == "findings" ? finding_elements(subject) : changed_elements(subject);
+    if (name == "findings") {
+        return finding_elements(subject);
+    }
+    if (name == "changes") {
+        return changed_elements(subject);
     }
     if (name == "hot") {
         if (!subject.overlay().profile) {
@@ -123,9 +126,9 @@ void validate_picture_options(const Arguments& arguments, const std::string& pat
 
 void write_picture(const Arguments& arguments, const std::string& path, const std::shared_ptr<const Subject>& subject) {
     const PictureFormat format = picture_format(path);
-    View view{.color = color_of(arguments, subject->overlay()),
-              .theme = arguments.text("--theme") == "dark" ? &Theme::dark() : &Theme::light(),
-              .stubs = arguments.has("--stubs") ? arguments.text("--stubs") == "on" : format != PictureFormat::Dot};
+    const bool has_stubs = arguments.has("--stubs") ? arguments.text("--stubs") == "on" : format != PictureFormat::Dot;
+    const Theme& theme = arguments.text("--theme") == "dark" ? Theme::dark() : Theme::light();
+    View view{.color = color_of(arguments, subject->overlay()), .theme = &theme, .stubs = has_stubs};
     set_focus(arguments, *subject, view);
     set_folds(arguments.text("--depth"), subject->hierarchy(), view);
 

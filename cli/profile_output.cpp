@@ -10,14 +10,14 @@ namespace opscope {
 std::vector<Option> profile_output_options() {
     return {format_option(),
             {"--top", OptionKind::Integer, "Rows in each table; 0 shows all", "N", "10"},
-            {"--trace", OptionKind::Text, "Write one call as a Chrome trace, for Perfetto", "PATH"}};
+            {"--trace", OptionKind::Output, "Write one call as a Chrome trace, for Perfetto", "PATH"}};
 }
 
 void show_profile(const Arguments& arguments, const Model& model, const Profile& profile) {
     if (arguments.has("--trace")) {
         write_file(arguments.text("--trace"), chrome_trace(model, profile));
     }
-    if (arguments.text("--trace") != "-") {
+    if (!arguments.has_piped_output()) {
         const auto rows = static_cast<std::size_t>(arguments.integer("--top").value_or(0));
         print_result(wants_json(arguments) ? profile_json(profile) : profile_text(model, profile, rows));
     }

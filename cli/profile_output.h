@@ -12,7 +12,7 @@ namespace opscope {
 /// --format, --top and --trace.
 std::vector<Option> profile_output_options();
 
-/// Prints the profile, and writes its trace if that is asked for.
+/// Writes the trace if that is asked for, and prints the profile unless a file goes to standard output.
 void show_profile(const Arguments& arguments, const Model& model, const Profile& profile);
 
 }  // namespace opscope

@@ -1,4 +1,5 @@
-#include "app/configured_check.h"
+#include "app/checker.h"
+#include "app/profiling.h"
 #include "cli/check_options.h"
 #include "cli/commands.h"
 #include "cli/common.h"
@@ -19,12 +20,10 @@ int render(const Arguments& arguments) {
         print_note("--inputs, --shape and --device have no effect without --run");
     }
     const auto model = std::make_shared<const Model>(load_graph(arguments, arguments.text("FILE")));
-    const Config config = settings_for(arguments, *model);
-    Overlay overlay{.profile = arguments.has("--run")
-                                   ? std::make_shared<const Profile>(run_graph(arguments, *model).profile)
-                                   : stored_profile(arguments, "--profile", *model)};
-    overlay.findings = configured_check(config, *model, overlay.profile.get()).findings;
-    write_picture(arguments, output, std::make_shared<const Subject>(model, std::move(overlay)));
+    const Checker checker(config_for(*model, config_choice(arguments)));
+    const auto profile = arguments.has("--run") ? std::make_shared<const Profile>(run_graph(arguments, *model).profile)
+                                                : stored_profile(*model, arguments.text("--profile"));
+    write_picture(arguments, output, std::make_shared<const Subject>(model, checker.overlay(*model, profile)));
     return 0;
 }
 
@@ -35,6 +34,7 @@ Command render_command() {
                     "Draw the graph, with its findings and times",
                     {file_argument(),
                      {.names = "-o,--output",
+                      .kind = OptionKind::Output,
                       .help = "The picture: a .png, .svg, .pdf or .dot file; - writes DOT to standard output",
                       .value_name = "PATH",
                       .required = true},

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "app/profiling.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
@@ -10,7 +11,7 @@ namespace {
 
 int report(const Arguments& arguments) {
     const Model model = load_graph(arguments, arguments.text("FILE"));
-    const auto profile = stored_profile(arguments, "--profile", model);
+    const auto profile = stored_profile(model, arguments.text("--profile"));
     if (!profile) {
         throw InputError(printable(model.file) +
                          ": it carries no profile. Give one with --profile, or measure one with `opscope run`");

@@ -22,9 +22,7 @@ int run_file(const Arguments& arguments) {
     if (arguments.has("--profile")) {
         write_file(arguments.text("--profile"), profile_json(result.profile));
     }
-    if (arguments.text("--outputs") != "-" && arguments.text("--profile") != "-") {
-        show_profile(arguments, model, result.profile);
-    }
+    show_profile(arguments, model, result.profile);
     return 0;
 }
 
@@ -35,8 +33,8 @@ Command run_command() {
         "run",
         "Run the graph, and show where the time and the memory went",
         {file_argument(),
-         {"--outputs", OptionKind::Text, "Store the first call's results, then its updates, as an .npz", "PATH"},
-         {"--profile", OptionKind::Text, "Store the profile as JSON", "PATH"}},
+         {"--outputs", OptionKind::Output, "Store the first call's results, then its updates, as an .npz", "PATH"},
+         {"--profile", OptionKind::Output, "Store the profile as JSON", "PATH"}},
         run_file};
     return command.add(run_options()).add(profile_output_options()).add(limit_options());
 }

@@ -1,13 +1,10 @@
 #include "cli/run_options.h"
 
 #include <algorithm>
-#include <filesystem>
 
+#include "app/profiling.h"
 #include "base/text.h"
 #include "cli/common.h"
-#include "cli/terminal_progress.h"
-#include "formats/npz.h"
-#include "formats/onnx/read_onnx.h"
 
 namespace opscope {
 namespace {
@@ -29,29 +26,8 @@ void add_shape(const std::string& flag, RunOptions& options) {
     options.shapes[flag.substr(0, equals)] = std::move(shape);
 }
 
-/// `flag` is a file, a folder of ONNX tensors, or NAME=PATH for a file with one array.
-std::vector<NamedArray> read_inputs(const std::string& flag, const Model& model, const Limits& limits) {
-    std::error_code ignored;
-    if (std::filesystem::is_directory(flag, ignored)) {
-        return read_onnx_inputs(flag, model);
-    }
-    const std::size_t equals = flag.rfind('=');
-    if (equals == std::string::npos || std::filesystem::exists(flag, ignored)) {
-        return read_arrays(flag, limits);
-    }
-    std::vector<NamedArray> arrays = read_arrays(flag.substr(equals + 1), limits);
-    if (arrays.size() != 1) {
-        throw InputError("--inputs " + quoted(flag) + ": NAME=PATH needs a file with one array");
-    }
-    arrays[0].name = flag.substr(0, equals);
-    return arrays;
-}
-
-RunOptions options_from(const Arguments& arguments, const Model& model) {
+RunOptions options_from(const Arguments& arguments) {
     RunOptions options;
-    for (const std::string& flag : arguments.list("--inputs")) {
-        std::ranges::move(read_inputs(flag, model, load_options(arguments).limits), std::back_inserter(options.inputs));
-    }
     for (const std::string& flag : arguments.list("--shape")) {
         add_shape(flag, options);
     }
@@ -92,7 +68,8 @@ std::vector<Option> run_options() {
 }
 
 RunResult run_graph(const Arguments& arguments, const Model& model) {
-    RunResult result = run(model, options_from(arguments, model));
+    RunResult result =
+        measure_profile(model, options_from(arguments), arguments.list("--inputs"), load_options(arguments).limits);
     stop_catching_interrupts();
     std::ranges::for_each(result.profile.notes, print_note);
     return result;

@@ -1,6 +1,9 @@
+#include <filesystem>
+
+#include "base/process.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "gui/application.h"
 
 namespace opscope {
 namespace {
@@ -12,8 +15,22 @@ int view(const Arguments& arguments) {
     if (arguments.has("--profile") && arguments.has("--compare-with")) {
         print_note("a comparison shows no times, so --profile is left out");
     }
-    return run_window({arguments.text("FILE"), arguments.text("--profile"), arguments.text("--compare-with"),
-                       std::string(version()), load_options(arguments)});
+    const std::string program = program_beside_this("opscope-window");
+    if (std::error_code ignored; !std::filesystem::exists(program, ignored)) {
+        throw InputError(printable(program) +
+                         ": the window's program is missing; build or install it beside opscope. "
+                         "`opscope render` draws a graph without it");
+    }
+    std::vector<std::string> words{program};
+    for (const Option& option : view_command().options) {
+        if (!option.is_positional() && arguments.has(option.key())) {
+            words.insert(words.end(), {option.key(), arguments.text(option.key())});
+        }
+    }
+    if (arguments.has("FILE")) {
+        words.insert(words.end(), {"--", arguments.text("FILE")});
+    }
+    become_process(words);
 }
 
 }  // namespace

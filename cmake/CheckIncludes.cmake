@@ -12,7 +12,7 @@ set(reports_may_use ${formats_may_use} diagram reports)
 set(app_may_use ${reports_may_use} exec app)
 set(paint_may_use ${reports_may_use} paint Qt)
 set(gui_may_use ${app_may_use} paint gui Qt)
-set(cli_may_use ${gui_may_use} cli)
+set(cli_may_use ${app_may_use} paint cli)
 
 foreach(folder IN ITEMS base graph dialects analysis diagram formats exec reports app paint gui cli)
     file(GLOB_RECURSE sources ${ROOT}/${folder}/*.cpp ${ROOT}/${folder}/*.h)

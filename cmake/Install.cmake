@@ -14,7 +14,7 @@ add_custom_command(
     COMMENT "Writing the man page and shell completion")
 add_custom_target(reference ALL DEPENDS ${generated}/opscope.1.gz)
 
-install(TARGETS opscope)
+install(TARGETS opscope opscope-window)
 install(FILES ${generated}/opscope.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/opscope DESTINATION ${share}/bash-completion/completions)
 install(FILES ${generated}/opscope.fish DESTINATION ${share}/fish/vendor_completions.d)

@@ -12,14 +12,28 @@ add_library(opscope_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cpp)
 target_link_libraries(opscope_headers PRIVATE fmt::fmt)
 target_precompile_headers(opscope_headers PRIVATE ${standard_headers})
 
-# opscope_library(NAME) makes the static library opscope_NAME from every source below the current folder.
-# With OWN_HEADERS it does not use the precompiled headers above.
+# opscope_batch(TARGET) compiles the sources of each folder as one file, so that the templates which they share are
+# compiled once. Two files of one folder may therefore not use one name, even in an unnamed namespace.
+# A source with options of its own stays by itself.
+function(opscope_batch target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
+
+# opscope_library(NAME) makes the static library opscope_NAME from every source below the current folder but main.cpp.
 function(opscope_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
     add_library(opscope_${name} STATIC ${sources})
     target_include_directories(opscope_${name} PUBLIC ${PROJECT_SOURCE_DIR})
-    if(NOT "OWN_HEADERS" IN_LIST ARGN)
-        target_precompile_headers(opscope_${name} REUSE_FROM opscope_headers)
+    target_precompile_headers(opscope_${name} REUSE_FROM opscope_headers)
+    if(OPSCOPE_BATCHES)
+        opscope_batch(opscope_${name})
     endif()
 endfunction()
 

@@ -5,6 +5,9 @@
 // Lengths are pixels at a zoom of one, and y grows downward.
 namespace opscope {
 
+/// Graphviz takes sizes in inches.
+inline constexpr double kPointsPerInch = 72;
+
 struct Point {
     double x = 0;
     double y = 0;

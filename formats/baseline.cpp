@@ -13,12 +13,28 @@ namespace opscope {
 
 namespace fs = std::filesystem;
 
-Baseline::Baseline(std::string path) : path_(std::move(path)) {
-    if (std::error_code ignored; !fs::exists(path_, ignored)) {
-        return;
+/// A stream has no folder, so the current one stands in for it.
+Baseline::Baseline(std::string path)
+    : path_(std::move(path)),
+      folder_(is_stream(path_) ? fs::current_path() : fs::absolute(path_).lexically_normal().parent_path()) {}
+
+Baseline Baseline::read(const std::string& path) {
+    Baseline baseline(path);
+    baseline.parse(map_file(path));
+    return baseline;
+}
+
+Baseline Baseline::to_update(const std::string& path) {
+    Baseline baseline(path);
+    if (std::optional<std::string> bytes = earlier_output(path)) {
+        baseline.parse(Bytes::own(std::move(*bytes)));
     }
+    return baseline;
+}
+
+void Baseline::parse(Bytes bytes) {
     try {
-        const Json document = Json::parse(decode_text(map_file(path_)).view);
+        const Json document = Json::parse(decode_text(std::move(bytes)).view);
         if (document.at("schema") != 1) {
             throw InputError(printable(path_) + ": this baseline is of a newer version than this opscope reads");
         }
@@ -32,9 +48,7 @@ Baseline::Baseline(std::string path) : path_(std::move(path)) {
 }
 
 std::string Baseline::key(const std::string& graph_path) const {
-    return fs::absolute(graph_path)
-        .lexically_normal()
-        .lexically_proximate(fs::absolute(path_).lexically_normal().parent_path());
+    return fs::absolute(graph_path).lexically_normal().lexically_proximate(folder_);
 }
 
 std::set<std::string> Baseline::fingerprints(const std::string& graph_path) const {
@@ -48,7 +62,8 @@ std::set<std::string> Baseline::fingerprints(const std::string& graph_path) cons
 }
 
 void Baseline::record(const std::string& graph_path, const std::vector<Finding>& findings) {
-    std::vector<Entry>& entries = entries_[key(graph_path)] = {};
+    std::vector<Entry>& entries = entries_[key(graph_path)];
+    entries.clear();
     for (const Finding& finding : findings) {
         entries.push_back({finding.fingerprint, finding.rule, finding.message});
     }

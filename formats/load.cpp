@@ -32,6 +32,10 @@ bool looks_like_yaml(std::string_view text, const std::vector<std::string>& keys
 
 Model read_any(const Bytes& bytes, const std::string& name, const LoadOptions& options) {
     if (const std::string other = near_miss(bytes.view); !other.empty()) {
+        // torch.save writes a zip archive, which people often name .pkl.
+        if (bytes.view.starts_with("PK") && contains(bytes.view.substr(0, 400), "/data.pkl")) {
+            throw NoGraphError(other);
+        }
         throw InputError(other);
     }
     if (pickle::looks_like_pickle(bytes.view)) {
@@ -56,8 +60,8 @@ Model read_any(const Bytes& bytes, const std::string& name, const LoadOptions& o
 }  // namespace
 
 Model load(const std::string& path, const LoadOptions& options) {
-    return load_bytes(options.copy_files ? map_file(path, kNeverMap) : map_file(path),
-                      path == "-" ? "standard input" : path, options);
+    const std::string name = path == "-" ? "standard input" : path;
+    return load_bytes(options.copy_files ? map_file(path, kNeverMap) : map_file(path), name, options);
 }
 
 Model load_bytes(Bytes bytes, const std::string& name, const LoadOptions& options) {
@@ -72,6 +76,8 @@ Model load_bytes(Bytes bytes, const std::string& name, const LoadOptions& option
             model.recorded_profile = std::make_shared<const Profile>(std::move(profile));
         }
         return model;
+    } catch (const NoGraphError& error) {
+        throw NoGraphError(printable(name) + ": " + error.what());
     } catch (const InputError& error) {
         throw InputError(printable(name) + ": " + error.what());
     } catch (const std::bad_alloc&) {

@@ -4,6 +4,7 @@
 
 #include "base/file_limits.h"
 #include "base/progress.h"
+#include "formats/file_tree.h"
 #include "graph/model.h"
 
 namespace opscope {
@@ -13,6 +14,14 @@ struct LoadOptions {
     Progress progress;
     /// Copies large files too, in place of mapping them: a program that stays open must outlive their being rewritten.
     bool copy_files = false;
+    /// Holds the files that the graph names, if they are not those on the disk.
+    const FileTree* tree = nullptr;
+};
+
+/// The file is sound, but holds something else, as a pickle of weights does.
+class NoGraphError : public InputError {
+public:
+    using InputError::InputError;
 };
 
 /// Reads a graph of any format, told from its content; "-" is standard input. The model is valid.

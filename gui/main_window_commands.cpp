@@ -8,6 +8,7 @@
 #include <QStatusBar>
 #include <QTextEdit>
 
+#include "base/file_ledger.h"
 #include "base/output_file.h"
 #include "diagram/sheet.h"
 #include "gui/main_window.h"
@@ -81,6 +82,7 @@ void MainWindow::choose_export() {
 void MainWindow::export_to(const QString& path) {
     const auto work = [this, path, diagram = session_.diagram()](const Progress& progress) -> Task::Finish {
         const std::string name = QFile::encodeName(path).toStdString();
+        refuse_if_input(name, "the picture");
         const std::string bytes = picture_bytes(*diagram, picture_format(name));
         progress.throw_if_stopped();
         write_file(name, bytes);

@@ -14,7 +14,7 @@
 #include <QStandardItemModel>
 #include <QToolBar>
 
-#include "app/config.h"
+#include "app/targets.h"
 #include "gui/chrome.h"
 #include "gui/graph_view.h"
 #include "gui/main_window.h"

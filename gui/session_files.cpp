@@ -3,11 +3,9 @@
 #include <QFile>
 #include <QFileInfo>
 
-#include "app/comparison_subject.h"
-#include "app/configured_check.h"
+#include "app/profiling.h"
+#include "app/review.h"
 #include "diagram/carry_over.h"
-#include "formats/load_profile.h"
-#include "formats/npz.h"
 #include "gui/session.h"
 
 namespace opscope {
@@ -28,23 +26,16 @@ Model load_any(const QString& path, LoadOptions options, const Progress& progres
     return load(native(path), options);
 }
 
-Config config_for(const Model& model, const std::string& target) {
-    Config config = find_config(model);
-    config.target = target.empty() ? config.target : target;
-    return config;
+Checker checker_for(const Model& model, const std::string& target) {
+    return Checker(config_for(model, {.target = target}));
 }
 
-Overlay overlay_for(const Model& model, const std::string& target, std::shared_ptr<const Profile> profile) {
-    std::vector<Finding> findings = configured_check(config_for(model, target), model, profile.get()).findings;
-    return {std::move(findings), std::move(profile)};
-}
-
-std::shared_ptr<const Subject> compared(const Model& before, const Model& after, const std::string& target) {
-    const Config config = config_for(after, target);
-    const Diff changes = diff(before, after);
-    FindingsDiff findings = diff_findings(before, after, changes, configured_check(config, before, nullptr).findings,
-                                          configured_check(config, after, nullptr).findings);
-    return comparison_subject(before, after, changes, std::move(findings.appeared));
+/// The subject keeps its model alive.
+Review review_against(Model old_model, const std::shared_ptr<const Subject>& open, const std::string& target) {
+    const auto before = std::make_shared<const Model>(std::move(old_model));
+    const std::shared_ptr<const Model> after(open, &open->model());
+    return review_change({before, before->recorded_profile}, {after, after->recorded_profile},
+                         checker_for(*after, target));
 }
 
 }  // namespace
@@ -60,15 +51,13 @@ void Session::reload() {
 }
 
 void Session::load(const QString& path, bool keeps_view) {
-    const auto work = [this, path, options = load_options_, target = target_,
-                       before = !keeps_view   ? nullptr
-                                : uncompared_ ? uncompared_
-                                              : diagram_,
+    const std::shared_ptr<const Diagram> alone = uncompared_ ? uncompared_ : diagram_;
+    const auto work = [this, path, options = load_options_, target = target_, before = keeps_view ? alone : nullptr,
                        theme = view_.theme, stubs = view_.stubs](const Progress& progress) -> Task::Finish {
         const auto model = std::make_shared<const Model>(load_any(path, options, progress));
         progress.report("Checking");
-        const auto subject =
-            std::make_shared<const Subject>(model, overlay_for(*model, target, model->recorded_profile));
+        const auto subject = std::make_shared<const Subject>(
+            model, checker_for(*model, target).overlay(*model, model->recorded_profile));
         View view{.is_open = open_to_fit(subject->hierarchy(), kBoxesAtFirst),
                   .color = natural_color(subject->overlay()),
                   .theme = theme,
@@ -120,11 +109,14 @@ void Session::apply_profile(const QString& stage, std::function<std::shared_ptr<
                 [this, subject = subject_, target = target_, make = std::move(make),
                  recolors](const Progress& progress) -> Task::Finish {
                     try {
-                        auto marked = std::make_shared<const Subject>(
-                            *subject, overlay_for(subject->model(), target, make(progress)));
+                        const Model& model = subject->model();
+                        const Checker checker = checker_for(model, target);
+                        auto marked = std::make_shared<const Subject>(*subject, checker.overlay(model, make(progress)));
                         return [this, marked, recolors] {
                             subject_ = marked;
-                            view_.color = recolors && view_.color == ColorBy::Op ? ColorBy::Time : view_.color;
+                            if (recolors && view_.color == ColorBy::Op) {
+                                view_.color = ColorBy::Time;
+                            }
                             lay_out_again(selection_);
                         };
                     } catch (const NodeError& error) {
@@ -139,20 +131,21 @@ void Session::apply_profile(const QString& stage, std::function<std::shared_ptr<
 
 void Session::open_profile(const QString& path) {
     const auto read = [subject = subject_, path](const Progress&) {
-        return std::make_shared<const Profile>(load_profile(native(path), subject->model()));
+        return stored_profile(subject->model(), native(path));
     };
     apply_profile(tr("Reading %1").arg(QFileInfo(path).fileName()), read, true);
 }
 
 void Session::run(RunOptions options, const QString& inputs) {
-    const auto measure = [subject = subject_, options = std::move(options), inputs,
+    std::vector<std::string> sources;
+    if (!inputs.isEmpty()) {
+        sources.push_back(native(inputs));
+    }
+    const auto measure = [subject = subject_, options = std::move(options), sources,
                           limits = load_options_.limits](const Progress& progress) {
         RunOptions own = options;
         own.progress = progress;
-        if (!inputs.isEmpty()) {
-            own.inputs = read_arrays(native(inputs), limits);
-        }
-        return std::make_shared<const Profile>(opscope::run(subject->model(), own).profile);
+        return std::make_shared<const Profile>(measure_profile(subject->model(), own, sources, limits).profile);
     };
     apply_profile(tr("Running"), measure, true);
 }
@@ -178,19 +171,22 @@ void Session::compare_with(const QString& old_path) {
     const auto work = [this, old_path, options = load_options_, target = target_,
                        open = uncompared_ ? uncompared_->subject : subject_, theme = view_.theme,
                        stubs = view_.stubs](const Progress& progress) -> Task::Finish {
-        const Model old = load_any(old_path, options, progress);
+        Model old_model = load_any(old_path, options, progress);
         progress.report("Comparing");
-        const auto subject = compared(old, open->model(), target);
+        const auto subject = review_subject(review_against(std::move(old_model), open, target));
         View view{open_to_depth(subject->hierarchy(), 0), std::nullopt, 1, ColorBy::Change, theme, stubs};
         if (!subject->overlay().changes->empty()) {
-            for (const ElementId id : view.focus.emplace(changed_elements(*subject))) {
+            view.focus = changed_elements(*subject);
+            for (const ElementId id : *view.focus) {
                 reveal(subject->hierarchy(), id, view.is_open);
             }
         }
         return [this, old_path,
                 diagram = std::make_shared<const Diagram>(make_diagram(subject, std::move(view), progress))] {
             older_path_ = old_path;
-            uncompared_ = uncompared_ ? uncompared_ : diagram_;
+            if (!uncompared_) {
+                uncompared_ = diagram_;
+            }
             start_over(diagram);
         };
     };

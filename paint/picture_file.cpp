@@ -9,6 +9,8 @@
 #include <cmath>
 #include <filesystem>
 
+#include "base/output_file.h"
+#include "base/terminal.h"
 #include "base/text.h"
 #include "diagram/sheet.h"
 #include "paint/qt_canvas.h"
@@ -23,6 +25,16 @@ constexpr double kMostPixels = 16e6;
 constexpr int kShortestImageSide = 64;
 /// PDF readers refuse larger pages.
 constexpr double kLongestPageSide = 14400;
+
+struct Extension {
+    std::string_view text;
+    PictureFormat format;
+};
+constexpr std::array<Extension, 5> kExtensions{{{".png", PictureFormat::Png},
+                                                {".svg", PictureFormat::Svg},
+                                                {".pdf", PictureFormat::Pdf},
+                                                {".dot", PictureFormat::Dot},
+                                                {".gv", PictureFormat::Dot}}};
 
 std::unique_ptr<QGuiApplication> start_qt_if_needed() {
     if (QCoreApplication::instance() != nullptr) {
@@ -42,7 +54,7 @@ std::unique_ptr<QGuiApplication> start_qt_if_needed() {
     const QtMessageHandler previous =
         qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
             if (type == QtFatalMsg) {
-                std::fprintf(stderr, "opscope: error: %s\n", qPrintable(text));
+                print_error(text.toStdString());
             }
         });
     auto application = std::make_unique<QGuiApplication>(count, pointers.data());
@@ -81,13 +93,14 @@ double image_scale(Size size) {
 
 PictureFormat picture_format(const std::string& path) {
     const std::string extension = to_lower(std::filesystem::path(path).extension().string());
-    if (path == "-" || extension == ".dot" || extension == ".gv") {
+    const auto* found = std::ranges::find(kExtensions, extension, &Extension::text);
+    if (found != kExtensions.end()) {
+        return found->format;
+    }
+    if (is_standard_output(path)) {
         return PictureFormat::Dot;
     }
-    if (extension != ".svg" && extension != ".png" && extension != ".pdf") {
-        throw InputError(printable(path) + ": the name of a picture must end in .png, .svg, .pdf or .dot");
-    }
-    return extension == ".svg" ? PictureFormat::Svg : extension == ".png" ? PictureFormat::Png : PictureFormat::Pdf;
+    throw InputError(printable(path) + ": the name of a picture must end in .png, .svg, .pdf or .dot");
 }
 
 QImage picture_image(const Diagram& diagram) {
@@ -104,8 +117,11 @@ QImage picture_image(const Diagram& diagram) {
 }
 
 std::string picture_bytes(const Diagram& diagram, PictureFormat format) {
-    if (format == PictureFormat::Dot || format == PictureFormat::Svg) {
-        return format == PictureFormat::Dot ? write_dot(diagram) : write_svg(diagram);
+    if (format == PictureFormat::Dot) {
+        return write_dot(diagram);
+    }
+    if (format == PictureFormat::Svg) {
+        return write_svg(diagram);
     }
     const auto application = start_qt_if_needed();
     QBuffer file;

@@ -11,7 +11,7 @@ namespace opscope {
 
 enum class PictureFormat : std::uint8_t { Dot, Svg, Png, Pdf };
 
-/// Told from the file's extension; "-" is DOT. Throws InputError.
+/// Told from the file's extension; standard output takes DOT. Throws InputError.
 PictureFormat picture_format(const std::string& path);
 
 /// The whole sheet. Needs a Qt application.

@@ -1,29 +1,17 @@
 #include "reports/dot_layout.h"
 
-#include <array>
 #include <chrono>
-#include <csignal>
-#include <cstdio>
-#include <thread>
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <graphviz/cgraph.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "diagram/buckets.h"
 #include "formats/cgraph_lock.h"
 
 namespace opscope {
 namespace {
-
-constexpr double kPointsPerInch = 72;
-constexpr int kNotFound = 127;
-
-using File = std::unique_ptr<std::FILE, decltype(&std::fclose)>;
 
 /// Graphviz is told only sizes, so no text from the user's file reaches it.
 std::string blank_label(Size size) {
@@ -59,68 +47,23 @@ std::string describe_graph(const LayoutGraph& graph) {
     return text + "}\n";
 }
 
-/// Ends with its owner, and with this process.
-class DotProcess {
-public:
-    DotProcess(int input, int output) : id_(::fork()) {
-        if (id_ == 0) {
-            ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-            ::dup2(input, STDIN_FILENO);
-            ::dup2(output, STDOUT_FILENO);
-            ::execlp("dot", "dot", "-q", "-Tdot", nullptr);
-            ::_exit(kNotFound);
-        }
-        if (id_ < 0) {
-            throw InputError("cannot start a process for Graphviz");
-        }
-    }
-    DotProcess(const DotProcess&) = delete;
-    DotProcess& operator=(const DotProcess&) = delete;
-
-    ~DotProcess() {
-        if (id_ > 0) {
-            ::kill(id_, SIGKILL);
-            ::waitpid(id_, nullptr, 0);
-        }
-    }
-
-    /// Absent while it runs; -1 after a signal.
-    std::optional<int> exit_code() {
-        int status = 0;
-        if (::waitpid(id_, &status, WNOHANG) == 0) {
-            return std::nullopt;
-        }
-        id_ = 0;
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    }
-
-private:
-    pid_t id_;
-};
-
-File run_dot(const std::string& text, const Progress& progress, double seconds) {
-    const File input(std::tmpfile(), std::fclose);
-    File output(std::tmpfile(), std::fclose);
-    if (!input || !output || std::fwrite(text.data(), 1, text.size(), input.get()) != text.size() ||
-        std::fseek(input.get(), 0, SEEK_SET) != 0) {
-        throw InputError("cannot write a temporary file for Graphviz");
-    }
-    DotProcess dot(::fileno(input.get()), ::fileno(output.get()));
+std::string run_dot(const std::string& text, const Progress& progress, double seconds) {
     const auto start = std::chrono::steady_clock::now();
-    std::optional<int> code;
-    while (!(code = dot.exit_code())) {
+    const auto while_waiting = [&] {
         progress.report("Waiting for Graphviz");
         if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() > seconds) {
             throw InputError(fmt::format(
                 "Graphviz did not finish in {} s; use the default layout, or raise --layout-timeout", seconds));
         }
-        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    };
+    ProcessResult result = run_process({"dot", "-q", "-Tdot"}, text, while_waiting);
+    if (result.exit_code == ProcessResult::kNotStarted) {
+        throw InputError("Graphviz's `dot` is not installed; install it, or use the default layout");
     }
-    if (*code != 0 || std::fseek(output.get(), 0, SEEK_SET) != 0) {
-        throw InputError(*code == kNotFound ? "Graphviz's `dot` is not installed; install it, or use the default layout"
-                                            : "Graphviz could not lay this graph out; use the default layout");
+    if (result.exit_code != 0) {
+        throw InputError("Graphviz could not lay this graph out; use the default layout");
     }
-    return output;
+    return std::move(result.output);
 }
 
 /// Reads the positions out of what `dot` wrote.
@@ -192,10 +135,10 @@ private:
 }  // namespace
 
 Layout lay_out_with_dot(const LayoutGraph& graph, const Progress& progress, double seconds) {
-    const File output = run_dot(describe_graph(graph), progress, seconds);
+    const std::string output = run_dot(describe_graph(graph), progress, seconds);
     const auto lock = lock_cgraph();
     agseterr(AGMAX);
-    const std::unique_ptr<Agraph_t, decltype(&agclose)> root(agread(output.get(), nullptr), agclose);
+    const std::unique_ptr<Agraph_t, decltype(&agclose)> root(agmemread(output.c_str()), agclose);
     return Reader(graph, root.get()).run();
 }
 

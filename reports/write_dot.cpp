@@ -20,7 +20,6 @@ constexpr std::size_t kMostEdgesForGraphviz = 300;
 /// Graphviz cannot read back a string of about 16,000 bytes.
 constexpr std::size_t kLongestText = 3000;
 constexpr std::size_t kMostRoutePoints = 400;
-constexpr double kPointsPerInch = 72;
 
 /// Graphviz reads backslash escapes and XML entities in a label.
 std::string literal(std::string_view text) {
@@ -228,9 +227,12 @@ private:
             const LegendEntry& entry = diagram_.legend[at];
             const bool is_scale = entry.sample == LegendEntry::Sample::Scale;
             const Color fill = is_scale ? theme_.heat(1).fill : entry.paint.fill;
-            html += fmt::format(R"({}<td bgcolor="{}"><font color="{}">{}</font></td>{})", at % 6 == 0 ? "<tr>" : "",
-                                fill.hex(), Theme::ink_on(fill).hex(), escape_xml(entry.text),
-                                at % 6 == 5 || at + 1 == diagram_.legend.size() ? "</tr>" : "");
+            const bool starts_row = at % 6 == 0;
+            const bool ends_row = at % 6 == 5 || at + 1 == diagram_.legend.size();
+            html += starts_row ? "<tr>" : "";
+            html += fmt::format(R"(<td bgcolor="{}"><font color="{}">{}</font></td>)", fill.hex(),
+                                Theme::ink_on(fill).hex(), escape_xml(entry.text));
+            html += ends_row ? "</tr>" : "";
         }
         html += "</table>";
         char* label = agstrdup_html(root_.get(), html.data());

@@ -7,11 +7,12 @@ if(OPSCOPE_EXEC_ONLY)
     return()
 endif()
 
-find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp support/*.h)
 add_library(opscope_test_support STATIC ${support})
-target_link_libraries(opscope_test_support PUBLIC opscope_gui Qt6::Test)
+# <QtTest> is precompiled for all tests, and it changes with Qt Widgets, which those of the window need.
+target_link_libraries(opscope_test_support PUBLIC opscope_app opscope_paint Qt6::Test Qt6::Widgets)
 target_precompile_headers(opscope_test_support PRIVATE ${standard_headers} <filesystem> <random> <QtTest>)
 # Only this file knows where things are, so that the others compile alike in every checkout.
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -30,7 +31,9 @@ foreach(source IN LISTS tests)
     endif()
     target_link_libraries(${name} PRIVATE opscope_test_support)
     if(source MATCHES "^cli/")
-        add_dependencies(${name} opscope)
+        add_dependencies(${name} opscope opscope-window)
+    elseif(source MATCHES "^gui/")
+        target_link_libraries(${name} PRIVATE opscope_gui)
     endif()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${sanitizer_environment}")

@@ -1,7 +1,6 @@
 #include "formats/onnx/tensor.h"
 
 #include <cstring>
-#include <filesystem>
 
 #include "base/error.h"
 #include "base/input_file.h"
@@ -75,12 +74,11 @@ std::optional<Bytes> TensorReader::external(const Fields& fields, std::int64_t s
     };
     const std::string location(entry("location", ""));
     if (!mapped_.contains(location) && !missing_.contains(location)) {
-        const auto path = file_beside(path_, location);
-        if (!path) {
+        if (!side_files_.allows(location)) {
             throw InputError("its external data, " + quoted(location) + ", must lie inside the model's folder");
         }
-        if (std::error_code ignored; std::filesystem::is_regular_file(*path, ignored)) {
-            mapped_[location] = map_file(*path, copy_files_ ? kNeverMap : 4096);
+        if (std::optional<Bytes> bytes = side_files_.read(location, 4096)) {
+            mapped_[location] = std::move(*bytes);
         } else {
             missing_.insert(location);
         }

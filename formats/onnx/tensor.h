@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "formats/load.h"
+#include "formats/side_files.h"
 #include "graph/array.h"
 
 namespace opscope::onnx {
@@ -15,9 +15,8 @@ class TensorReader {
 public:
     TensorReader(Bytes file, std::string path, const LoadOptions& options)
         : file_(std::move(file)),
-          path_(std::move(path)),
-          dense_bytes_left_(options.limits.unpacked_bytes),
-          copy_files_(options.copy_files) {}
+          side_files_(std::move(path), options),
+          dense_bytes_left_(options.limits.unpacked_bytes) {}
 
     NamedArray read(std::string_view message);
     /// A SparseTensorProto, written out in full.
@@ -36,9 +35,8 @@ private:
     std::optional<Bytes> external(const Fields& fields, std::int64_t size);
 
     Bytes file_;
-    std::string path_;
+    SideFiles side_files_;
     std::int64_t dense_bytes_left_;
-    bool copy_files_;
     std::size_t bytes_passed_ = 0;
     std::map<std::string, Bytes> mapped_;
     std::set<std::string> missing_;

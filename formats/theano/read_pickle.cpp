@@ -70,15 +70,16 @@ Contents find_roots(const pickle::Pickle& pickle, Expansion& expansion) {
     const Object root(pickle);
     // torch.save's old format begins with a pickle of a ten-byte magic number.
     if (contents.has_torch || pickle.arena.source().substr(2).starts_with("\x8a\x0al\xfc\x9c")) {
-        throw InputError("this is a PyTorch checkpoint, which holds no graph; export the model with torch.onnx.export");
+        throw NoGraphError(
+            "this is a PyTorch checkpoint, which holds no graph; export the model with torch.onnx.export");
     }
     if (contents.has_arrays || !contents.roots.empty()) {
-        throw InputError(
+        throw NoGraphError(
             "this pickle holds only weights or other arrays, and no graph; pickle the compiled function "
             "or its output variables");
     }
-    throw InputError("this pickle holds no Theano, Aesara or PyTensor graph" +
-                     (root.class_name().empty() ? "" : ", but an object made by " + quoted(root.class_name())));
+    throw NoGraphError("this pickle holds no Theano, Aesara or PyTensor graph" +
+                       (root.class_name().empty() ? "" : ", but an object made by " + quoted(root.class_name())));
 }
 
 /// An object that keeps compiled functions usually keeps the variables that they were made from too.

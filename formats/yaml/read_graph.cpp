@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -9,6 +8,7 @@
 #include "base/text.h"
 #include "formats/node_order.h"
 #include "formats/npz.h"
+#include "formats/side_files.h"
 #include "formats/theano/held_graphs.h"
 #include "formats/theano/op_fields.h"
 #include "formats/trace_table.h"
@@ -55,21 +55,22 @@ int read_small(const Item& item) {
     return static_cast<int>(std::clamp<std::int64_t>(item.integer(), 0, INT32_MAX));
 }
 
-yaml::ArrayStore read_store(const Item& root, const std::string& path, const Limits& limits, Model& model) {
+yaml::ArrayStore read_store(const Item& root, SideFiles files, const Limits& limits, Model& model) {
     yaml::ArrayStore store;
     const Item* name = root.find("arrays");
     if (name == nullptr) {
         return store;
     }
-    const auto file = file_beside(path, name->text());
-    if (!file) {
+    if (!files.allows(name->text())) {
         name->fail("the file of arrays must lie in the graph's own folder");
     }
-    if (std::error_code ignored; !std::filesystem::exists(*file, ignored)) {
-        model.notes.push_back("its arrays are in " + quoted(*file) + ", which is missing");
+    const std::string path = files.path_of(name->text());
+    const std::optional<Bytes> bytes = files.read(name->text(), 16 << 20);
+    if (!bytes) {
+        model.notes.push_back("its arrays are in " + quoted(path) + ", which is missing");
         return store;
     }
-    for (NamedArray& array : read_arrays(*file, limits)) {
+    for (NamedArray& array : parse_arrays(gunzip(*bytes, limits), path, limits)) {
         store.emplace(std::move(array.name), std::move(array.array));
     }
     return store;
@@ -77,8 +78,8 @@ yaml::ArrayStore read_store(const Item& root, const std::string& path, const Lim
 
 class Reader {
 public:
-    Reader(const Item& root, const std::string& path, const Limits& limits, std::size_t file_bytes)
-        : limits_(limits), expansion_(limits, file_bytes), values_(read_store(root, path, limits, model_), limits) {
+    Reader(const Item& root, const SideFiles& files, const Limits& limits, std::size_t file_bytes)
+        : limits_(limits), expansion_(limits, file_bytes), values_(read_store(root, files, limits, model_), limits) {
         const std::string family = root.text_of("family");
         if (!family.empty() && family != "theano" && family != "onnx") {
             root.at("family").fail("the family is theano (also for Aesara and PyTensor) or onnx");
@@ -354,7 +355,7 @@ Model read_yaml(std::string_view text, const std::string& path, const LoadOption
     }
     root.allow_keys({"opscope", "family", "producer", "name", "cannot_run", "arrays", "opsets", "inputs", "constants",
                      "nodes", "outputs", "updates", "graphs", "traces"});
-    return Reader(root, path, options.limits, text.size()).take();
+    return Reader(root, SideFiles(path, options), options.limits, text.size()).take();
 }
 
 }  // namespace opscope

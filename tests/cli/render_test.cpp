@@ -1,4 +1,6 @@
 #include <QImage>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -73,10 +75,25 @@ private slots:
         QVERIFY2(outcome.err.contains(complaint), qPrintable(outcome.err));
     }
 
-    void the_window_says_that_it_needs_a_display() {
-        const Outcome outcome = run_opscope({"small.yaml"}, folder_.path());
-        QCOMPARE(outcome.exit_code, 2);
-        QVERIFY(outcome.err.contains("no display"));
+    void guessed_sizes_are_stored_and_drawn() {
+        const QByteArray measured =
+            run_opscope({"run", "small.yaml", "--calls", "1", "--format", "json"}, folder_.path()).out.toUtf8();
+        QJsonObject profile = QJsonDocument::fromJson(measured).object();
+        const auto draw = [&](const QString& guess, const QString& picture) {
+            profile["guessed_sizes"] = guess;
+            write_bytes(folder_.filePath("guess.json"), QJsonDocument(profile).toJson());
+            render("small.yaml --profile guess.json -o " + picture);
+            return bytes_of(picture);
+        };
+        for (const char* picture : {"guess.svg", "guess.dot"}) {
+            QVERIFY(!draw("", picture).contains("Guessed"));
+            QVERIFY(draw("batch=1, <b>=16", picture).contains("Guessed sizes: batch=1, &lt;b&gt;=16"));
+        }
+        const int plain_height = QImage::fromData(draw("", "guess.png")).height();
+        QVERIFY(QImage::fromData(draw("batch=1", "guess.png")).height() > plain_height);
+        const Outcome again =
+            run_opscope({"report", "small.yaml", "--profile", "guess.json", "--format", "json"}, folder_.path());
+        QCOMPARE(QJsonDocument::fromJson(again.out.toUtf8())["guessed_sizes"].toString(), "batch=1");
     }
 };
 

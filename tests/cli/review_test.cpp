@@ -1,11 +1,14 @@
 #include <QDir>
+#include <QFileInfo>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QRegularExpression>
 #include <QTemporaryDir>
 #include <memory>
 
 #include "tests/support/checks.h"
+#include "tests/support/onnx_bytes.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 
@@ -30,6 +33,50 @@ class ReviewTest : public QObject {
             run_program("git", QStringList{"-c", "user.name=test", "-c", "user.email=test@example.invalid"} + words,
                         folder_->path());
         return done.exit_code == 0 ? done.out : "git failed: " + done.err;
+    }
+
+    void install_hook() {
+        const QByteArray program = "'" + QByteArray::fromStdString(program_path()) + "' diff";
+        QDir(folder_->path()).mkpath(".git/hooks");
+        put(".git/hooks/pre-commit", read_bytes(QString::fromStdString(source_path("resources/integration/pre-commit")))
+                                         .replace("opscope diff", program));
+        QFile::setPermissions(folder_->filePath(".git/hooks/pre-commit"), QFile::ReadOwner | QFile::ExeOwner);
+    }
+
+    void install_driver(const QByteArray& pattern) {
+        QDir(folder_->path()).mkpath(".git/info");
+        put(".git/info/attributes", pattern + " diff=opscope\n");
+        git({"config", "diff.opscope.command", "'" + QString::fromStdString(program_path()) + "' diff --git --"});
+    }
+
+    /// `stem`.onnx, whose `count` weights are in `stem`.data.
+    void put_onnx(const QString& stem, int count, char fill = 'A') {
+        put(stem + ".onnx", onnx_with_external_data(count, QFileInfo(stem).fileName().toUtf8() + ".data"));
+        put(stem + ".data", QByteArray(4 * count, fill));
+    }
+
+    void link(const QString& name, const QString& target) {
+        QFile::remove(folder_->filePath(name));
+        QVERIFY(QFile::link(target, folder_->filePath(name)));
+    }
+
+    void commit_all() {
+        git({"add", "."});
+        const QString said = git({"commit", "-m", "Change graphs"});
+        QVERIFY2(!said.startsWith("git failed"), qPrintable(said));
+    }
+
+    /// "300 to 100" for a report in which the weights changed their size, and otherwise the whole report.
+    static QString weight_change(const std::string& report) {
+        const QString text = QString::fromStdString(report);
+        const auto sizes = QRegularExpression(R"(float32\[(\d+)\].* → float32\[(\d+)\])").match(text);
+        return sizes.hasMatch() ? sizes.captured(1) + " to " + sizes.captured(2) : text;
+    }
+
+    /// Both streams.
+    std::string diff(const QString& words) {
+        const Outcome done = opscope(("diff " + words).split(' '));
+        return (done.out + done.err).toStdString();
     }
 
 private slots:
@@ -138,11 +185,7 @@ private slots:
     }
 
     void the_hook_refuses_only_new_findings_that_are_staged() {
-        const QByteArray program = "'" + QByteArray::fromStdString(program_path()) + "' diff";
-        QDir(folder_->path()).mkpath(".git/hooks");
-        put(".git/hooks/pre-commit", read_bytes(QString::fromStdString(source_path("resources/integration/pre-commit")))
-                                         .replace("opscope diff", program));
-        QFile::setPermissions(folder_->filePath(".git/hooks/pre-commit"), QFile::ReadOwner | QFile::ExeOwner);
+        install_hook();
         put("src/graphs/fresh.yaml", graph("int64"));
         git({"add", "src/graphs/fresh.yaml"});
         put("src/graphs/fresh.yaml", graph("float32"));
@@ -169,6 +212,87 @@ private slots:
         }
         put("new.yaml", "no: graph\n");
         VERIFY_CONTAINS(git({"diff", "--no-renames", "HEAD"}).toStdString(), "input 'counts': float32[?] → int64[?]");
+    }
+
+    void external_data_comes_from_its_models_revision() {
+        install_driver("*.onnx");
+        put_onnx("src/m", 300);
+        commit_all();
+        install_hook();
+        put_onnx("src/m", 200);
+        git({"add", "."});
+        put_onnx("src/m", 100);
+        QCOMPARE(weight_change(diff("--base HEAD src/m.onnx")), "300 to 100");
+        QCOMPARE(weight_change(diff("--staged src/m.onnx")), "300 to 200");
+        QCOMPARE(weight_change(git({"diff"}).toStdString()), "200 to 100");
+        QCOMPARE(weight_change(git({"diff", "--cached"}).toStdString()), "300 to 200");
+        QVERIFY(!git({"commit", "-m", "Shrink"}).startsWith("git failed"));
+        commit_all();
+        QCOMPARE(weight_change(git({"show", "--ext-diff", "HEAD^"}).toStdString()), "300 to 200");
+    }
+
+    void weights_are_those_of_the_revision() {
+        put_onnx("m", 300, 'A');
+        commit_all();
+        put_onnx("m", 300, 'B');
+        VERIFY_CONTAINS(diff("--base HEAD m.onnx"), "the graph did not change");
+        VERIFY_CONTAINS(diff("--base HEAD m.onnx --weights"), "1 node changed");
+    }
+
+    void external_data_that_git_ignores_is_not_mistaken_for_the_old() {
+        put(".gitignore", "*.data\n");
+        put_onnx("m", 300);
+        commit_all();
+        VERIFY_CONTAINS(diff("--base HEAD m.onnx"), "the graph did not change");
+        put_onnx("m", 100);
+        QCOMPARE(weight_change(diff("--base HEAD m.onnx")), "300 to 100");
+    }
+
+    void a_yaml_graphs_arrays_come_from_its_revision() {
+        put_onnx("m", 300);
+        QCOMPARE(opscope({"convert", "m.onnx", "-o", "src/m.yaml", "--with-data"}).exit_code, 0);
+        commit_all();
+        put("src/m.npz", "half written");
+        const Outcome done = opscope({"diff", "--staged", "src/m.yaml"});
+        QCOMPARE(done.err, "");
+        QCOMPARE(done.exit_code, 0);
+    }
+
+    void links_lead_where_they_led_in_the_revision() {
+        install_driver("*.onnx");
+        QDir(folder_->path()).mkdir("v2");
+        put_onnx("src/m", 300);
+        put_onnx("v2/m", 100);
+        link("latest.onnx", "src/m.onnx");
+        link("current", "src");
+        commit_all();
+        install_hook();
+        link("latest.onnx", "v2/m.onnx");
+        link("current", "v2");
+        QCOMPARE(weight_change(diff("--base HEAD latest.onnx")), "300 to 100");
+        QCOMPARE(weight_change(diff("--base HEAD current/m.onnx")), "300 to 100");
+        QVERIFY(!opscope::contains(diff("--base HEAD latest.onnx"), "missing"));
+        QCOMPARE(weight_change(git({"diff"}).toStdString()), "300 to 100");
+        commit_all();
+        QCOMPARE(weight_change(git({"show", "--ext-diff"}).toStdString()), "300 to 100");
+
+        const QTemporaryDir elsewhere;
+        QVERIFY(QFile::link(folder_->filePath("v2/m.onnx"), elsewhere.filePath("m.onnx")));
+        put_onnx("v2/m", 50);
+        QCOMPARE(weight_change(diff("--base HEAD " + elsewhere.filePath("m.onnx"))), "100 to 50");
+    }
+
+    void a_pickle_of_other_data_is_passed_over() {
+        commit_all();
+        install_hook();
+        put("labels.pkl", QByteArray::fromHex("80025d7100284b014b02652e"));  // pickle.dumps([1, 2], 2)
+        commit_all();
+        VERIFY_CONTAINS(diff("--base HEAD labels.pkl"), "labels.pkl holds no graph");
+        QCOMPARE(opscope({"check", "--skip-data", "labels.pkl"}).exit_code, 0);
+        QCOMPARE(opscope({"check", "labels.pkl"}).exit_code, 2);
+        QCOMPARE(opscope({"diff", "labels.pkl", "labels.pkl"}).exit_code, 2);
+        put("labels.pkl", QByteArray::fromHex("80025d7100284b01"));
+        QCOMPARE(opscope({"diff", "--base", "HEAD", "labels.pkl"}).exit_code, 2);
     }
 
     void dot_on_standard_output_stands_alone() {

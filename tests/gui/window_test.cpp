@@ -2,6 +2,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMimeData>
@@ -13,11 +14,13 @@
 #include <QToolButton>
 #include <QTreeView>
 
+#include "formats/profile_json.h"
 #include "gui/chrome.h"
 #include "gui/graph_view.h"
 #include "gui/main_window.h"
 #include "gui/run_dialog.h"
 #include "tests/support/layouts.h"
+#include "tests/support/onnx_bytes.h"
 #include "tests/support/pictures.h"
 #include "tests/support/program.h"
 
@@ -151,6 +154,32 @@ private slots:
         }
         QTest::mouseClick(window_->findChild<QWidget*>("memory"), Qt::LeftButton, {}, {11, 50});
         QCOMPARE(session().selection(), node({0}));
+    }
+
+    void guessed_sizes_stand_above_the_graph() {
+        open(nested_model());
+        const auto* notice = window_->findChild<QLabel*>("guess notice");
+        QVERIFY(!notice->isVisible());
+        const Profile profile{.graph_fingerprint = fingerprint(session().subject().model()),
+                              .guessed_sizes = "batch=1, <b>=16"};
+        write_bytes(folder_.filePath("guess.json"), QByteArray::fromStdString(profile_json(profile)));
+        session().open_profile(folder_.filePath("guess.json"));
+        settle();
+        QVERIFY2(notice->isVisible(), qPrintable(banner()));
+        QCOMPARE(notice->text(), "Guessed sizes: batch=1, <b>=16");
+        QCOMPARE(notice->textFormat(), Qt::PlainText);
+    }
+
+    void an_export_does_not_replace_an_input() {
+        write_bytes(folder_.filePath("model.onnx"), onnx_with_external_data(2, "weights.svg"));
+        write_bytes(folder_.filePath("weights.svg"), "12345678");
+        session().open(folder_.filePath("model.onnx"));
+        settle();
+        press(Qt::Key_E, Qt::ControlModifier);
+        window_->findChild<QFileDialog*>()->setOption(QFileDialog::DontConfirmOverwrite);
+        answer_file_dialog("weights.svg");
+        QVERIFY2(banner().contains("would write over an input"), qPrintable(banner()));
+        QCOMPARE(read_bytes(folder_.filePath("weights.svg")), "12345678");
     }
 
     void a_failing_node_is_selected_and_explained() {
@@ -296,19 +325,7 @@ private slots:
     }
 
     void a_large_file_may_be_written_over() {
-        // ONNX's wire format: a graph that returns its one initializer, of 4 Mi floats.
-        const auto field = [](char tag, const QByteArray& bytes) {
-            QByteArray head(1, tag);
-            for (qsizetype size = bytes.size(); size > 0; size >>= 7) {
-                head += static_cast<char>((size & 127) | (size > 127 ? 128 : 0));
-            }
-            return head + bytes;
-        };
-        const QByteArray weight =
-            "\x08\x80\x80\x80\x02\x10\x01" + field(0x42, "w") + field(0x4a, QByteArray(16 << 20, 0));
-        write_bytes(
-            folder_.filePath("large.onnx"),
-            "\x08\x08" + field(0x3a, field(0x2a, weight) + field(0x62, field(0x0a, "w"))) + field(0x42, "\x10\x11"));
+        write_bytes(folder_.filePath("large.onnx"), onnx_with_zeros(4 << 20));
         session().open(folder_.filePath("large.onnx"));
         settle();
         QVERIFY2(session().diagram(), qPrintable(banner()));

@@ -1,4 +1,4 @@
-#include "cli/terminal_progress.h"
+#include "base/terminal.h"
 
 #include <atomic>
 #include <chrono>
@@ -8,6 +8,8 @@
 
 #include <unistd.h>
 
+#include "base/environment.h"
+#include "base/output_file.h"
 #include "base/text.h"
 
 namespace opscope {
@@ -50,7 +52,29 @@ private:
     bool shown_ = false;
 };
 
+/// It allocates nothing, so it can report a lack of memory.
+void print_message(const char* kind, std::string_view text) {
+    std::fprintf(stderr, "opscope: %s: %.*s\n", kind, static_cast<int>(text.size()), text.data());
+}
+
 }  // namespace
+
+void print_result(std::string_view text) {
+    write_file("-", text);
+}
+
+void print_note(std::string_view text) {
+    print_message("note", text);
+}
+
+void print_error(std::string_view text) {
+    print_message("error", text);
+}
+
+bool use_colour() {
+    const bool is_capable = environment_variable("TERM").value_or("dumb") != "dumb";
+    return is_capable && ::isatty(STDOUT_FILENO) != 0 && !environment_variable("NO_COLOR");
+}
 
 Progress terminal_progress() {
     std::signal(SIGINT, on_signal);
@@ -66,6 +90,25 @@ Progress terminal_progress() {
 
 void stop_catching_interrupts() {
     std::signal(SIGINT, SIG_DFL);
+}
+
+int run_main(const std::function<int()>& body) {
+    std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit on file size then fails as one on a full disk does
+    try {
+        return body();
+    } catch (const Cancelled&) {
+        print_error("interrupted");
+        return 130;
+    } catch (const RunError& error) {
+        print_error(error.what());
+        return 3;
+    } catch (const std::bad_alloc&) {
+        print_error("out of memory");
+        return 2;
+    } catch (const std::exception& error) {
+        print_error(error.what());
+        return 2;
+    }
 }
 
 }  // namespace opscope

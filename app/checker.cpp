@@ -1,0 +1,48 @@
+#include "app/checker.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "app/targets.h"
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/text.h"
+
+namespace opscope {
+
+Checker::Checker(Config config) : config_(std::move(config)) {
+    if (!config_.kernel_table.empty()) {
+        kernel_table_ = decode_text(read_file(config_.kernel_table)).view;
+    }
+    if (!config_.baseline.empty()) {
+        if (std::error_code ignored; !std::filesystem::exists(config_.baseline, ignored)) {
+            throw InputError(printable(config_.baseline) +
+                             ": there is no such baseline; `check --write-baseline` makes one");
+        }
+        baseline_ = Baseline::read(config_.baseline);
+    }
+}
+
+Verdict Checker::check(const Model& model, const Profile* profile) const {
+    CheckOptions options{.target = config_.target, .profile = profile, .kernel_table = kernel_table_};
+    if (const Target* target = find_target(config_.target); target != nullptr && target->predict != nullptr) {
+        options.fallbacks = target->predict(model, target->name);
+    }
+    Policy policy = config_.policy;
+    if (baseline_) {
+        policy.baseline = baseline_->fingerprints(model.file);
+    }
+    return apply_policy(policy, model, opscope::check(model, options));
+}
+
+Overlay Checker::overlay(const Model& model, std::shared_ptr<const Profile> profile) const {
+    std::vector<Finding> findings = check(model, profile.get()).findings;
+    return {std::move(findings), std::move(profile)};
+}
+
+bool Checker::fails(const std::vector<Finding>& findings) const {
+    const auto least = parse_severity(config_.fail_on.empty() ? "warning" : config_.fail_on);
+    return least && std::ranges::any_of(findings, [&](const Finding& finding) { return finding.severity >= *least; });
+}
+
+}  // namespace opscope

@@ -1,0 +1,59 @@
+#include <QTemporaryDir>
+
+#include "tests/support/checks.h"
+#include "tests/support/paths.h"
+#include "tests/support/pictures.h"
+#include "tests/support/program.h"
+
+using namespace opscope::testing;
+
+/// How the command line starts the window's program.
+class ViewTest : public QObject {
+    Q_OBJECT
+
+    static QString program() { return QString::fromStdString(program_path()); }
+
+private slots:
+    void the_window_says_that_it_needs_a_display() {
+        const Outcome done = run_opscope({"model.onnx", "--max-unpacked", "1G", "--profile", "-p.json"});
+        VERIFY_CONTAINS(done.err.toStdString(), "no display");
+        QCOMPARE(done.exit_code, 2);
+    }
+
+    void the_program_beside_opscope_gets_every_flag() {
+        const QTemporaryDir folder;
+        QVERIFY(QFile::copy(program(), folder.filePath("opscope")));
+        const Outcome alone = run_program(folder.filePath("opscope"), {"view"});
+        VERIFY_CONTAINS(alone.err.toStdString(), "opscope-window: the window's program is missing");
+        QCOMPARE(alone.exit_code, 2);
+
+        write_bytes(folder.filePath("opscope-window"), "#!/bin/sh\nprintf '%s|' \"$@\"\nexit 7\n");
+        QFile::setPermissions(folder.filePath("opscope-window"), QFile::ReadOwner | QFile::ExeOwner);
+        const Outcome started = run_program(folder.filePath("opscope"),
+                                            {"new one.pkl", "--compare-with", "old.pkl", "--profile", "p.json",
+                                             "--max-nesting", "3", "--max-nodes", "40", "--max-unpacked", "2K"});
+        QCOMPARE(started.out,
+                 "--profile|p.json|--compare-with|old.pkl|--max-nesting|3|--max-nodes|40|--max-unpacked|2048|--|"
+                 "new one.pkl|");
+        QCOMPARE(started.exit_code, 7);
+    }
+
+    void the_window_opens_the_file() {
+        const QTemporaryDir folder;
+        save_model(nested_model(), folder.filePath("-shown.yaml"));
+        const QString script = R"(QT_QPA_PLATFORM=offscreen XDG_CONFIG_HOME=$PWD "$0" view -- -shown.yaml &
+            for attempt in $(seq 600); do grep -rhs '^recent=' opscope && break; sleep 0.1; done
+            kill $!)";
+        const Outcome done = run_program("bash", {"-c", script, program()}, folder.path());
+        VERIFY_CONTAINS(done.out.toStdString(), "/-shown.yaml");
+    }
+
+    void only_the_window_links_qt_widgets() {
+        QVERIFY(run_program("ldd", {program() + "-window"}).out.contains("libQt6Widgets"));
+        const QString libraries = run_program("ldd", {program()}).out;
+        QVERIFY(libraries.contains("libQt6Gui") && !libraries.contains("libQt6Widgets"));
+    }
+};
+
+QTEST_GUILESS_MAIN(ViewTest)
+#include "view_test.moc"
