@@ -5,7 +5,7 @@ find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(CLBLAST_INCLUDE_DIR clblast_c.h REQUIRED)
 
 opscope_library(exec)
-target_link_libraries(opscope_exec PUBLIC opscope_analysis PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(opscope_exec PUBLIC opscope_analysis PRIVATE Boost::headers Threads::Threads)
 target_include_directories(opscope_exec SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${CLBLAST_INCLUDE_DIR})
 # Integers wrap in a graph as they do in NumPy.
 target_compile_options(opscope_exec PRIVATE -fwrapv)

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <regex>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/output_file.h"
@@ -102,19 +102,19 @@ std::string KernelCache::default_folder() {
     for (const auto& [variable, below] : {std::pair("OPSCOPE_CACHE_DIR", ""),
                                           {"XDG_CACHE_HOME", "/opscope/kernels"},
                                           {"HOME", "/.cache/opscope/kernels"}}) {
-        if (const char* folder = std::getenv(variable); folder != nullptr && *folder != '\0') {
-            return folder + std::string(below);
+        if (const auto folder = environment_variable(variable)) {
+            return *folder + below;
         }
     }
     return {};
 }
 
 std::string KernelCache::path_of(const Toolchain& toolchain, const std::string& key) const {
-    std::string name = (toolchain.compiler + "-" + toolchain.architecture).substr(0, 120);
+    std::string name = to_lower(toolchain.compiler + "-" + toolchain.architecture).substr(0, 120);
     const auto is_plain = [](char c) {
         return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || c == '.' || c == '_';
     };
-    std::ranges::replace_if(name = to_lower(name), std::not_fn(is_plain), '-');
+    std::ranges::replace_if(name, std::not_fn(is_plain), '-');
     return folder_ + "/" + toolchain.driver + "-" + name + "/" +
            Hash().add(kFormat).add(toolchain.compiler).add(toolchain.architecture).add(key).hex() + ".kernel";
 }
@@ -158,9 +158,9 @@ std::vector<KernelCache::Entry> KernelCache::entries(const std::vector<Toolchain
         for (const fs::path& file : children(folder, fs::file_type::regular, kernels)) {
             if (const std::optional<Parsed> parsed = read_entry(file)) {
                 Entry& entry = found.emplace_back(parsed->entry);
-                entry.state = entry.state == State::Good && is_superseded(entry.toolchain, installed)
-                                  ? State::OldCompiler
-                                  : entry.state;
+                if (entry.state == State::Good && is_superseded(entry.toolchain, installed)) {
+                    entry.state = State::OldCompiler;
+                }
             }
         }
         // A process that was killed can leave one. A young one is still being written.

@@ -5,9 +5,8 @@
 #include <filesystem>
 #include <set>
 
-#include <sys/stat.h>
-
 #include "base/error.h"
+#include "base/file_status.h"
 #include "base/input_file.h"
 #include "base/text.h"
 #include "formats/pickle/object.h"
@@ -82,50 +81,54 @@ void read_keys(const fs::path& file, CompiledModule& module) {
         const Object all = keys.kind() == Kind::Instance ? keys.arguments().at(0) : keys;
         module.keys = static_cast<std::int64_t>(all.size());
         describe(all.at(0), module);
-        module.stale = module.keys == 0 ? "it has no key" : all.at(0).at(0).size() == 0 ? "its op has no version" : "";
+        if (module.keys == 0) {
+            module.stale = "it has no key";
+        } else if (all.at(0).at(0).size() == 0) {
+            module.stale = "its op has no version";
+        }
     } catch (const InputError&) {
         module.stale = "its key.pkl is unreadable";
     }
 }
 
-double seconds_of(const timespec& time) {
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
 std::optional<CompiledModule> read_module(const fs::path& folder) {
     CompiledModule module;
-    std::optional<struct stat> source;
-    std::optional<struct stat> library;
+    std::optional<FileStatus> source;
+    std::optional<FileStatus> library;
     bool has_keys = false;
     bool doomed = false;
     std::error_code ignored;
     for (const fs::path& file : list(folder, ignored)) {
-        struct stat status {};
-        if (::lstat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+        const std::optional<FileStatus> status = regular_file_status(file);
+        if (!status) {
             continue;
         }
-        module.bytes += status.st_size;
+        module.bytes += status->bytes;
         source = file.stem() == "mod" ? status : source;
         library = file.extension() == ".so" || file.extension() == ".pyd" ? status : library;
         doomed = doomed || file.filename() == "delete.me";
         if (file.filename() == "key.pkl") {
             has_keys = true;
-            module.key_bytes = status.st_size;
+            module.key_bytes = status->bytes;
             read_keys(file, module);
         }
     }
     if (!has_keys && !((source || doomed) && folder.filename().string().starts_with("tmp"))) {
         return std::nullopt;
     }
-    if (source && library && seconds_of(library->st_mtim) >= seconds_of(source->st_mtim)) {
-        module.compile_seconds = seconds_of(library->st_mtim) - seconds_of(source->st_mtim);
+    if (source && library && library->modified >= source->modified) {
+        module.compile_seconds = library->modified - source->modified;
     }
-    const std::time_t idle_days = library ? (std::time(nullptr) - library->st_atim.tv_sec) / 86400 : 0;
-    module.stale = doomed                   ? "it is marked for deletion"
-                   : !library               ? "it has no compiled library"
-                   : !has_keys              ? "it has no key.pkl"
-                   : idle_days > kDaysOfUse ? "it has not been used for " + plural(idle_days, "day")
-                                            : module.stale;
+    const std::int64_t idle_days = library ? (std::time(nullptr) - library->accessed) / 86400 : 0;
+    if (doomed) {
+        module.stale = "it is marked for deletion";
+    } else if (!library) {
+        module.stale = "it has no compiled library";
+    } else if (!has_keys) {
+        module.stale = "it has no key.pkl";
+    } else if (idle_days > kDaysOfUse) {
+        module.stale = "it has not been used for " + plural(idle_days, "day");
+    }
     return module;
 }
 

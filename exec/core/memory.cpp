@@ -3,8 +3,7 @@
 #include <bit>
 #include <cstdlib>
 
-#include <sys/mman.h>
-
+#include "base/host.h"
 #include "base/text.h"
 #include "exec/core/failure.h"
 
@@ -13,19 +12,7 @@ namespace {
 
 class HostAllocator final : public Allocator {
 public:
-    void* allocate(std::size_t bytes) override {
-        constexpr std::size_t kHugePage = 2 << 20;
-        const bool huge = bytes >= 2 * kHugePage;
-        void* address = nullptr;
-        if (::posix_memalign(&address, huge ? kHugePage : 64, bytes) != 0) {
-            return nullptr;
-        }
-        if (huge) {
-            ::madvise(address, bytes, MADV_HUGEPAGE);
-        }
-        return address;
-    }
-
+    void* allocate(std::size_t bytes) override { return allocate_aligned(bytes); }
     void deallocate(void* address) override { std::free(address); }
 };
 

@@ -25,8 +25,8 @@ struct Slot {
 
 using Slots = std::vector<Slot>;
 
-/// Where a kernel can run.
-enum class Reach : std::uint8_t {
+/// Where a kernel can run, and where it should.
+enum class Affinity : std::uint8_t {
     Host,      ///< it has no device form, so it is a fallback in a run on a device
     Anywhere,  ///< it uses only Backend primitives; on the host when its data is only shape arithmetic
     Creates,   ///< like Anywhere, but makes large arrays from small ones
@@ -50,10 +50,10 @@ inline Use use_at(std::string_view uses, std::size_t position) {
 
 struct Kernel {
     std::string_view name;
-    Reach reach = Reach::Host;
+    Affinity affinity = Affinity::Host;
     std::string uses = "d";  ///< of its inputs, for use_at
     std::function<void(Call&)> run;
-    /// With Reach::Host, what exactly the device lacks, where that is less than the whole kernel.
+    /// With Affinity::Host, what exactly the device lacks, where that is less than the whole kernel.
     std::string lacking;
     /// Its inputs are a condition, the values for true and the values for false. Only one set is computed.
     bool lazy = false;

@@ -1,7 +1,8 @@
 #include "exec/core/shared_library.h"
 
-#include <dlfcn.h>
+#include <vector>
 
+#include "base/dynamic_loader.h"
 #include "base/text.h"
 #include "exec/core/failure.h"
 
@@ -10,26 +11,29 @@ namespace opscope::exec {
 SharedLibrary::SharedLibrary(const std::string& what, std::initializer_list<std::string> names,
                              std::initializer_list<std::string> folders)
     : what_(what) {
-    std::string reason;
-    const auto open = [&](const std::string& path) {
-        handle_ = handle_ != nullptr ? handle_ : ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-        if (handle_ == nullptr && reason.empty()) {
-            reason = ::dlerror();
-        }
-    };
+    std::vector<std::string> paths;
     for (const std::string& name : names) {
-        open(name);
+        paths.push_back(name);
         for (const std::string& folder : folders) {
-            open(folder + "/" + name);
+            paths.push_back(folder + "/" + name);
         }
     }
-    if (handle_ == nullptr) {
-        fail("{} is not installed ({})", what, printable(reason));
+    std::string first_error;
+    for (const std::string& path : paths) {
+        const LoadedLibrary library = load_library(path);
+        if (library.handle != nullptr) {
+            handle_ = library.handle;
+            return;
+        }
+        if (first_error.empty()) {
+            first_error = library.error;
+        }
     }
+    fail("{} is not installed ({})", what, printable(first_error));
 }
 
 void* SharedLibrary::address(const char* symbol) const {
-    void* found = ::dlsym(handle_, symbol);
+    void* found = find_symbol(handle_, symbol);
     if (found == nullptr) {
         fail("{} is too old: it has no function {}", what_, symbol);
     }
@@ -37,8 +41,7 @@ void* SharedLibrary::address(const char* symbol) const {
 }
 
 std::string SharedLibrary::path(const char* symbol) const {
-    Dl_info info{};
-    return ::dladdr(address(symbol), &info) != 0 ? info.dli_fname : "";
+    return library_file(address(symbol));
 }
 
 }  // namespace opscope::exec

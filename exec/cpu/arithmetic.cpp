@@ -56,7 +56,10 @@ BlockFunction single_function(ScalarOp op) {
 
 template <class T>
 T quotient(T a, T b) {
-    return b == 0 ? 0 : std::is_signed_v<T> && b == T(-1) ? T(0) - a : a / b;
+    if (b == 0) {
+        return 0;
+    }
+    return std::is_signed_v<T> && b == T(-1) ? T(0) - a : a / b;  // the lowest integer over -1 would trap
 }
 
 template <class T>
@@ -94,7 +97,10 @@ T floor_divide(T a, T b) {
 template <class T>
 T integer_power(T base, T exponent) {
     if (std::less<>()(exponent, T(0))) {
-        return base == 1 || base == T(-1) ? (exponent % 2 == 0 ? 1 : base) : 0;
+        if (base != 1 && base != T(-1)) {
+            return 0;
+        }
+        return exponent % 2 == 0 ? 1 : base;
     }
     T result = 1;
     for (; exponent != 0; exponent /= 2, base *= base) {

@@ -1,9 +1,10 @@
 #include "exec/cpu/blas.h"
 
 #include <climits>
-#include <cstdlib>
 #include <optional>
 
+#include "base/dynamic_loader.h"
+#include "base/environment.h"
 #include "exec/core/backend.h"
 #include "exec/core/shared_library.h"
 #include "exec/cpu/simd.h"
@@ -24,29 +25,13 @@ constexpr int kLeft = 141;
 
 thread_local int allowed_threads = 1;
 
-/// A setting that OpenBLAS reads while it loads.
-class ScopedVariable {
-public:
-    ScopedVariable(const char* name, const char* value) : name_(name) {
-        if (const char* old = std::getenv(name)) {
-            old_ = old;
-        }
-        ::setenv(name, value, 1);
-    }
-    ~ScopedVariable() { old_ ? ::setenv(name_, old_->c_str(), 1) : ::unsetenv(name_); }
-
-private:
-    const char* name_;
-    std::optional<std::string> old_;
-};
-
 const SharedLibrary& library() {
     static const SharedLibrary kLibrary = [] {
         const ScopedVariable no_threads_yet("OPENBLAS_NUM_THREADS", "1");
         const ScopedVariable short_spin("OPENBLAS_THREAD_TIMEOUT", "18");  // its idle threads would slow ours
         // OpenBLAS falls back to its slowest kernels on a processor newer than itself.
         std::optional<ScopedVariable> core;
-        if (std::getenv("OPENBLAS_CORETYPE") == nullptr && simd_level() != Simd::Baseline) {
+        if (!environment_variable("OPENBLAS_CORETYPE") && simd_level() != Simd::Baseline) {
             core.emplace("OPENBLAS_CORETYPE", simd_level() == Simd::Avx512 ? "SkylakeX" : "Haswell");
         }
         return SharedLibrary("OpenBLAS", {"libopenblas.so.0", "libopenblas.so"});
@@ -99,16 +84,19 @@ Operand operand(const Matrix<T>& matrix, std::int64_t rows, std::int64_t columns
 }
 
 template <class T>
-void multiply_by_vector(const Product<T>& p) {
+void multiply_by_vector(const Product<T>& product) {
     using Gemv = void(int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
     static Gemv* const kGemv = routine<T, Gemv>("gemv");
-    const Operand a = operand(p.a, p.rows, p.depth);
-    for (std::int64_t row = 0; p.beta == 0 && row < p.rows; ++row) {
-        p.c.data[row * p.c.down] = 0;  // some versions multiply by beta even so, which keeps a NaN
+    const Operand a = operand(product.a, product.rows, product.depth);
+    for (std::int64_t row = 0; product.beta == 0 && row < product.rows; ++row) {
+        product.c.data[row * product.c.down] = 0;  // some versions multiply by beta even so, which keeps a NaN
     }
-    kGemv(a.transposition == kAsItIs ? kRowMajor : kColumnMajor, kAsItIs, narrow(p.rows), narrow(p.depth), p.alpha,
-          p.a.data, a.leading, p.b.data, p.depth > 1 ? narrow(p.b.down) : 1, p.beta == 0 ? 1 : p.beta, p.c.data,
-          p.rows > 1 ? narrow(p.c.down) : 1);
+    const int layout = a.transposition == kAsItIs ? kRowMajor : kColumnMajor;
+    const int b_step = product.depth > 1 ? narrow(product.b.down) : 1;
+    const int c_step = product.rows > 1 ? narrow(product.c.down) : 1;
+    const T beta = product.beta == 0 ? 1 : product.beta;
+    kGemv(layout, kAsItIs, narrow(product.rows), narrow(product.depth), product.alpha, product.a.data, a.leading,
+          product.b.data, b_step, beta, product.c.data, c_step);
 }
 
 }  // namespace
@@ -118,20 +106,21 @@ void set_threads(int threads) {
 }
 
 template <class T>
-void multiply(const Product<T>& p) {
-    if (p.columns == 1) {
-        return multiply_by_vector(p);
+void multiply(const Product<T>& product) {
+    if (product.columns == 1) {
+        return multiply_by_vector(product);
     }
-    if (p.rows == 1) {
-        return multiply_by_vector<T>(
-            {p.columns, 1, p.depth, p.c.transposed(), p.b.transposed(), p.a.transposed(), p.alpha, p.beta});
+    if (product.rows == 1) {
+        return multiply_by_vector<T>({product.columns, 1, product.depth, product.c.transposed(), product.b.transposed(),
+                                      product.a.transposed(), product.alpha, product.beta});
     }
     using Gemm = void(int, int, int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
     static Gemm* const kGemm = routine<T, Gemm>("gemm");
-    const Operand a = operand(p.a, p.rows, p.depth);
-    const Operand b = operand(p.b, p.depth, p.columns);
-    kGemm(kRowMajor, a.transposition, b.transposition, narrow(p.rows), narrow(p.columns), narrow(p.depth), p.alpha,
-          p.a.data, a.leading, p.b.data, b.leading, p.beta, p.c.data, narrow(p.c.down));
+    const Operand a = operand(product.a, product.rows, product.depth);
+    const Operand b = operand(product.b, product.depth, product.columns);
+    kGemm(kRowMajor, a.transposition, b.transposition, narrow(product.rows), narrow(product.columns),
+          narrow(product.depth), product.alpha, product.a.data, a.leading, product.b.data, b.leading, product.beta,
+          product.c.data, narrow(product.c.down));
 }
 
 template void multiply(const Product<float>&);

@@ -23,10 +23,10 @@ struct Lanes {
 
 /// kRows rows of c, one vector wide; only the first `width` lanes are stored.
 template <class T, int kRows>
-void multiply_tile(const Product<T>& p, Matrix<T> c, Matrix<const T> a, Matrix<const T> b, std::int64_t width) {
+void multiply_tile(const Product<T>& product, Matrix<T> c, Matrix<const T> a, Matrix<const T> b, std::int64_t width) {
     using Vector = typename Lanes<T>::Vector;
     Vector sums[kRows] = {};
-    for (std::int64_t k = 0; k < p.depth; ++k) {
+    for (std::int64_t k = 0; k < product.depth; ++k) {
         Vector row;
         std::memcpy(&row, b.data + k * b.down, sizeof row);
         for (int at = 0; at < kRows; ++at) {
@@ -35,32 +35,32 @@ void multiply_tile(const Product<T>& p, Matrix<T> c, Matrix<const T> a, Matrix<c
     }
     for (int at = 0; at < kRows; ++at) {
         T* target = c.data + at * c.down;
-        Vector result = sums[at] * p.alpha;
+        Vector result = sums[at] * product.alpha;
         if (width == Lanes<T>::kCount) {
             Vector old{};
-            if (p.beta != 0) {
+            if (product.beta != 0) {
                 std::memcpy(&old, target, sizeof old);
             }
-            result += old * p.beta;
+            result += old * product.beta;
             std::memcpy(target, &result, sizeof result);
             continue;
         }
         for (std::int64_t lane = 0; lane < width; ++lane) {
-            target[lane] = result[lane] + (p.beta != 0 ? p.beta * target[lane] : 0);
+            target[lane] = result[lane] + (product.beta != 0 ? product.beta * target[lane] : 0);
         }
     }
 }
 
 template <class T>
-void multiply_small(const Product<T>* product) {
+void multiply_small(const Product<T>* given) {
     constexpr std::int64_t kLanes = Lanes<T>::kCount;
-    const Product<T> p = *product;
+    const Product<T> product = *given;
     std::array<T, kPanelDepth * kLanes> panel;
-    for (std::int64_t column = 0; column < p.columns; column += kLanes) {
-        const std::int64_t width = std::min(kLanes, p.columns - column);
-        Matrix<const T> b = p.b.from(0, column);
+    for (std::int64_t column = 0; column < product.columns; column += kLanes) {
+        const std::int64_t width = std::min(kLanes, product.columns - column);
+        Matrix<const T> b = product.b.from(0, column);
         if (width < kLanes || b.across != 1) {
-            for (std::int64_t k = 0; k < p.depth; ++k) {
+            for (std::int64_t k = 0; k < product.depth; ++k) {
                 for (std::int64_t lane = 0; lane < kLanes; ++lane) {
                     panel[k * kLanes + lane] = b.data[k * b.down + std::min(lane, width - 1) * b.across];
                 }
@@ -68,33 +68,33 @@ void multiply_small(const Product<T>* product) {
             b = {panel.data(), kLanes, 1};
         }
         std::int64_t row = 0;
-        for (; row + 8 <= p.rows; row += 8) {
-            multiply_tile<T, 8>(p, p.c.from(row, column), p.a.from(row, 0), b, width);
+        for (; row + 8 <= product.rows; row += 8) {
+            multiply_tile<T, 8>(product, product.c.from(row, column), product.a.from(row, 0), b, width);
         }
-        for (; row + 4 <= p.rows; row += 4) {
-            multiply_tile<T, 4>(p, p.c.from(row, column), p.a.from(row, 0), b, width);
+        for (; row + 4 <= product.rows; row += 4) {
+            multiply_tile<T, 4>(product, product.c.from(row, column), product.a.from(row, 0), b, width);
         }
-        for (; row < p.rows; ++row) {
-            multiply_tile<T, 1>(p, p.c.from(row, column), p.a.from(row, 0), b, width);
+        for (; row < product.rows; ++row) {
+            multiply_tile<T, 1>(product, product.c.from(row, column), product.a.from(row, 0), b, width);
         }
     }
 }
 
 template <class T>
-void multiply_one(const Product<T>& p, const Progress& progress) {
+void multiply_one(const Product<T>& product, const Progress& progress) {
     progress.throw_if_stopped();
     if constexpr (std::is_floating_point_v<T>) {
-        const std::int64_t work = p.rows * p.columns * p.depth;
-        const bool by_vector = p.columns == 1 || p.rows == 1;
-        if (p.depth > kPanelDepth || (p.depth > 1 && work > (by_vector ? 256 : kSmall))) {
-            return blas::multiply(p);
+        const std::int64_t work = product.rows * product.columns * product.depth;
+        const bool by_vector = product.columns == 1 || product.rows == 1;
+        if (product.depth > kPanelDepth || (product.depth > 1 && work > (by_vector ? 256 : kSmall))) {
+            return blas::multiply(product);
         }
     }
-    Product<T> part = p;
-    for (std::int64_t done = 0; done == 0 || done < p.depth; done += kPanelDepth, part.beta = 1) {
-        part.depth = std::min(kPanelDepth, p.depth - done);
-        part.a = p.a.from(0, done);
-        part.b = p.b.from(done, 0);
+    Product<T> part = product;
+    for (std::int64_t done = 0; done == 0 || done < product.depth; done += kPanelDepth, part.beta = 1) {
+        part.depth = std::min(kPanelDepth, product.depth - done);
+        part.a = product.a.from(0, done);
+        part.b = product.b.from(done, 0);
         best_build<multiply_small<T>>()(&part);
         progress.throw_if_stopped();
     }
@@ -126,13 +126,13 @@ void multiply_all(ThreadPool& pool, const Progress& progress, const Product<T>& 
     pool.share(batch * bands, kWorthAThread * bands / work, [&](std::int64_t begin, std::int64_t end, int) {
         for (std::int64_t at = begin; at < end; ++at) {
             const std::int64_t first = at % bands * band;
-            Product<T> p = whole;
-            p.c.data += at / bands * steps[0] + first * (by_rows ? p.c.down : p.c.across);
-            p.a.data += at / bands * steps[1] + (by_rows ? first * p.a.down : 0);
-            p.b.data += at / bands * steps[2] + (by_rows ? 0 : first * p.b.across);
-            (by_rows ? p.rows : p.columns) = std::min(band, side - first);
+            Product<T> product = whole;
+            product.c.data += at / bands * steps[0] + first * (by_rows ? product.c.down : product.c.across);
+            product.a.data += at / bands * steps[1] + (by_rows ? first * product.a.down : 0);
+            product.b.data += at / bands * steps[2] + (by_rows ? 0 : first * product.b.across);
+            (by_rows ? product.rows : product.columns) = std::min(band, side - first);
             if (first < side) {
-                multiply_one(p, progress);
+                multiply_one(product, progress);
             }
         }
     });
@@ -141,20 +141,21 @@ void multiply_all(ThreadPool& pool, const Progress& progress, const Product<T>& 
 template <class T>
 void gemm_of(ThreadPool& pool, const Progress& progress, const Tensor& c, const Tensor& a, const Tensor& b,
              double alpha, double beta) {
-    Product<T> p{c.dim(-2),
-                 c.dim(-1),
-                 a.dim(-1),
-                 matrix_of<T>(c),
-                 matrix_of<const T>(a),
-                 matrix_of<const T>(b),
-                 static_cast<T>(alpha),
-                 static_cast<T>(beta)};
+    Product<T> product{c.dim(-2),
+                       c.dim(-1),
+                       a.dim(-1),
+                       matrix_of<T>(c),
+                       matrix_of<const T>(a),
+                       matrix_of<const T>(b),
+                       static_cast<T>(alpha),
+                       static_cast<T>(beta)};
     std::array steps{c.strides()[0], a.strides()[0], b.strides()[0]};
-    if (p.columns == 1 ? p.c.down == 1 : p.c.across != 1) {
-        p = {p.columns, p.rows, p.depth, p.c.transposed(), p.b.transposed(), p.a.transposed(), p.alpha, p.beta};
+    if (product.columns == 1 ? product.c.down == 1 : product.c.across != 1) {
+        product = {product.columns,        product.rows,           product.depth, product.c.transposed(),
+                   product.b.transposed(), product.a.transposed(), product.alpha, product.beta};
         std::swap(steps[1], steps[2]);
     }
-    multiply_all(pool, progress, p, c.rank() == 3 ? c.shape()[0] : 1, steps);
+    multiply_all(pool, progress, product, c.rank() == 3 ? c.shape()[0] : 1, steps);
 }
 
 }  // namespace

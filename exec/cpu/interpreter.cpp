@@ -16,6 +16,14 @@ BlockSchedule& schedule_for(const ScalarProgram& program, std::uint64_t varying)
     return found != schedules.end() ? *found : schedules.emplace_back(program, varying);
 }
 
+/// No limit counts the scratch, so a huge program gets short blocks.
+std::int64_t block_length(std::size_t buffers) {
+    if (buffers > 4096) {
+        return 8;
+    }
+    return buffers <= 4 ? 512 : 256;
+}
+
 }  // namespace
 
 void Interpreter::map(const ScalarProgram& program, Tensors inputs, Tensors outputs) {
@@ -70,8 +78,7 @@ void Interpreter::add_stream(std::uint32_t entry, const Tensor& tensor, const Di
 void Interpreter::run_range(const BlockSchedule& schedule, void** table, Worker& worker, std::int64_t begin,
                             std::int64_t end) const {
     const std::size_t buffers = schedule.registers + walks_used_;
-    // No limit counts the scratch, so a huge program gets short blocks.
-    const std::int64_t block = std::min<std::int64_t>(buffers <= 4 ? 512 : buffers <= 4096 ? 256 : 8, end - begin);
+    const std::int64_t block = std::min(block_length(buffers), end - begin);
     // One more cache line keeps the buffers from falling into the same sets of the cache.
     const auto pitch = static_cast<std::size_t>(divide_up(block, 8) + 1) * 64;
     if (worker.scratch.size() < buffers * pitch + 64) {

@@ -11,6 +11,13 @@
 namespace opscope::exec {
 namespace {
 
+int relative_cost(ScalarOp op) {
+    if (is_special(op)) {
+        return 100;
+    }
+    return needs_floats(op) ? 10 : 1;
+}
+
 template <class T>
 void spread(void* const* table, const std::uint32_t* operands, std::int64_t count) {
     const T value = *static_cast<const T*>(table[operands[1]]);
@@ -139,7 +146,7 @@ private:
         value.entry = value.output != kNone && !has_loop_ ? program_.inputs + value.output : take_register();
         action.operands[0] = value.entry;
         schedule_.each_block.push_back(action);
-        schedule_.cost += is_special(instruction.op) ? 100 : needs_floats(instruction.op) ? 10 : 1;
+        schedule_.cost += relative_cost(instruction.op);
         for (const std::uint32_t argument : inputs) {
             Value& used = values_[argument];
             if (!has_loop_ && used.varies && used.last_use == id && used.entry >= schedule_.first_register) {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+
+#include "base/environment.h"
 
 namespace opscope::exec {
 namespace {
@@ -18,8 +19,8 @@ Simd detect() {
         level = wide ? Simd::Avx512 : Simd::Avx2;
     }
 #endif
-    const char* most = std::getenv("OPSCOPE_SIMD");
-    return std::min(level, static_cast<Simd>(std::ranges::find(kNames, most != nullptr ? most : "") - kNames.begin()));
+    const auto* most = std::ranges::find(kNames, environment_variable("OPSCOPE_SIMD").value_or(""));
+    return std::min(level, static_cast<Simd>(most - kNames.begin()));
 }
 
 }  // namespace

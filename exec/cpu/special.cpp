@@ -26,7 +26,8 @@ double hypergeometric_series(double a, double b, double c, double x) {
     long double largest = 1;
     for (int k = 0; k < kMostTerms && std::isfinite(sum); ++k) {
         const long double ratio = a + k == 0 || b + k == 0 ? 0 : (a + k) / (c + k) * (b + k) / (k + 1.0L) * x;
-        sum += term *= ratio;
+        term *= ratio;
+        sum += term;
         largest = std::max(largest, std::abs(term));
         if (term == 0 || (k > -c && std::abs(term) < 1e-17L * std::abs(sum) * (1 - std::abs(ratio)))) {
             return largest > 1e10L * std::max(std::abs(sum), 1e-3L) ? NAN : static_cast<double>(sum);

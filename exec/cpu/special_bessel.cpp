@@ -48,7 +48,10 @@ double ive(double v, double x) {
     if (!(std::abs(x) > kLarge)) {
         return iv(v, x) * std::exp(-std::abs(x));
     }
-    const double parity = x > 0 ? 1 : v == std::floor(v) ? std::cos(kPi * std::fmod(v, 2)) : NAN;
+    if (x < 0 && v != std::floor(v)) {
+        return NAN;
+    }
+    const double parity = x > 0 ? 1 : std::cos(kPi * std::fmod(v, 2));
     return parity * scaled_expansion(std::abs(v), std::abs(x), 1);
 }
 
@@ -67,8 +70,11 @@ double owens_t(double h, double a) {
 }
 
 double polygamma(double n, double x) {
-    if (n == 0 || n == 1 || !(n > 0 && n < 1000)) {
-        return n == 0 ? digamma(x) : n == 1 ? trigamma(x) : NAN;
+    if (n == 0 || n == 1) {
+        return n == 0 ? digamma(x) : trigamma(x);
+    }
+    if (!(n > 0 && n < 1000)) {
+        return NAN;
     }
     if (x <= 0 && x == std::floor(x)) {
         return std::fmod(n, 2) == 0 ? -HUGE_VAL : HUGE_VAL;

@@ -26,8 +26,11 @@ double erfcinv(double x) {
 }
 
 double digamma(double x) {
-    if (x == 0 || std::isinf(x)) {
-        return x == 0 ? -1 / x : x > 0 ? x : NAN;
+    if (x == 0) {
+        return -1 / x;
+    }
+    if (std::isinf(x)) {
+        return x > 0 ? x : NAN;
     }
     return OPSCOPE_BOOST(digamma, x);
 }
@@ -38,7 +41,7 @@ double trigamma(double x) {
 
 double gammainc(double a, double x) {
     if (a >= 0 && x >= 0 && (a == 0 || std::isinf(a) || std::isinf(x))) {
-        return a == x ? NAN : a < x ? 1 : 0;
+        return a == x ? NAN : static_cast<double>(a < x);
     }
     return OPSCOPE_BOOST(gamma_p, a, x);
 }

@@ -3,8 +3,6 @@
 #include <chrono>
 #include <utility>
 
-#include <sched.h>
-
 namespace opscope::exec {
 namespace {
 
@@ -21,12 +19,6 @@ bool spin_until(const Ready& ready) {
 }
 
 }  // namespace
-
-int available_processors() {
-    cpu_set_t allowed;
-    const bool known = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-    return std::max(known ? CPU_COUNT(&allowed) : static_cast<int>(std::thread::hardware_concurrency()), 1);
-}
 
 ThreadPool::~ThreadPool() {
     unclaimed_ = -1;

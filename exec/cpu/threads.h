@@ -10,9 +10,6 @@
 
 namespace opscope::exec {
 
-/// The processors that this process may use.
-int available_processors();
-
 /// Shares loops between the calling thread and others, which start when a loop is first large enough.
 class ThreadPool {
 public:

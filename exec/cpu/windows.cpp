@@ -33,17 +33,18 @@ struct Inside {
 /// For each row of one plane's columns, calls `visit(offset of the row, offset in the plane of its element 0, the
 /// part of it that is not padding)`.
 template <class Visit>
-void for_each_unfolded_row(const Sliding& s, const Visit& visit) {
+void for_each_unfolded_row(const Sliding& sliding, const Visit& visit) {
     std::int64_t row = 0;
-    for_each_point(s.window, [&](const Triple& k) {
-        const std::int64_t x = k[2] * s.dilation[2] - s.before[2];
-        const Inside inside(x, s.stride[2], s.output[2], s.input[2]);
-        for_each_point({s.output[0], s.output[1], 1}, [&](const Triple& o) {
-            const std::int64_t z = o[0] * s.stride[0] + k[0] * s.dilation[0] - s.before[0];
-            const std::int64_t y = o[1] * s.stride[1] + k[1] * s.dilation[1] - s.before[1];
-            const bool real = z >= 0 && z < s.input[0] && y >= 0 && y < s.input[1];
-            visit(row, (z * s.input[1] + y) * s.input[2] + x, real ? inside.first : 0, real ? inside.last : 0);
-            row += s.output[2];
+    for_each_point(sliding.window, [&](const Triple& tap) {
+        const std::int64_t x = tap[2] * sliding.dilation[2] - sliding.before[2];
+        const Inside inside(x, sliding.stride[2], sliding.output[2], sliding.input[2]);
+        for_each_point({sliding.output[0], sliding.output[1], 1}, [&](const Triple& output) {
+            const std::int64_t z = output[0] * sliding.stride[0] + tap[0] * sliding.dilation[0] - sliding.before[0];
+            const std::int64_t y = output[1] * sliding.stride[1] + tap[1] * sliding.dilation[1] - sliding.before[1];
+            const bool real = z >= 0 && z < sliding.input[0] && y >= 0 && y < sliding.input[1];
+            visit(row, (z * sliding.input[1] + y) * sliding.input[2] + x, real ? inside.first : 0,
+                  real ? inside.last : 0);
+            row += sliding.output[2];
         });
     });
 }
@@ -51,13 +52,15 @@ void for_each_unfolded_row(const Sliding& s, const Visit& visit) {
 /// One position of a pooling window.
 class Window {
 public:
-    Window(const Sliding& sliding, const Triple& output) : s_(sliding) {
+    Window(const Sliding& sliding, const Triple& output) : sliding_(sliding) {
         for (int axis = 0; axis < 3; ++axis) {
-            const std::int64_t start = output[axis] * s_.stride[axis] - s_.before[axis];
-            const Inside inside(start, s_.dilation[axis], s_.window[axis], s_.input[axis]);
-            first_[axis] = start + inside.first * s_.dilation[axis];
+            const std::int64_t start = output[axis] * sliding_.stride[axis] - sliding_.before[axis];
+            const Inside inside(start, sliding_.dilation[axis], sliding_.window[axis], sliding_.input[axis]);
+            first_[axis] = start + inside.first * sliding_.dilation[axis];
             counts_[axis] = inside.last - inside.first;
-            padded_ *= Inside(0, s_.dilation[axis], s_.window[axis], s_.input[axis] + s_.after[axis] - start).last;
+            padded_ *= Inside(0, sliding_.dilation[axis], sliding_.window[axis],
+                              sliding_.input[axis] + sliding_.after[axis] - start)
+                           .last;
         }
     }
 
@@ -69,14 +72,14 @@ public:
     /// Calls `visit` with the offset in the plane of each element that is not padding.
     template <class Visit>
     void for_each(const Visit& visit) const {
-        for_each_point(counts_, [&](const Triple& k) {
-            const auto along = [&](int axis) { return first_[axis] + k[axis] * s_.dilation[axis]; };
-            visit((along(0) * s_.input[1] + along(1)) * s_.input[2] + along(2));
+        for_each_point(counts_, [&](const Triple& tap) {
+            const auto along = [&](int axis) { return first_[axis] + tap[axis] * sliding_.dilation[axis]; };
+            visit((along(0) * sliding_.input[1] + along(1)) * sliding_.input[2] + along(2));
         });
     }
 
 private:
-    const Sliding& s_;
+    const Sliding& sliding_;
     Triple first_{};
     Triple counts_{};
     std::int64_t padded_ = 1;

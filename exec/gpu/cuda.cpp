@@ -183,21 +183,23 @@ public:
 private:
     /// cuBLAS is column-major, so it sees each of our matrices transposed. It is asked for cᵀ = bᵀ aᵀ.
     template <class T, class Single, class Batched>
-    int multiply(const DeviceProduct& p, Single single, Batched batched) const {
+    int multiply(const DeviceProduct& product, Single single, Batched batched) const {
         const auto data = [](const DeviceProduct::Matrix& matrix) {
             return reinterpret_cast<T*>(pointer_to(matrix.address));  // NOLINT(performance-no-int-to-ptr)
         };
-        const int first = p.b.transposed ? kBlasTransposed : kBlasAsItIs;
-        const int second = p.a.transposed ? kBlasTransposed : kBlasAsItIs;
-        const auto alpha = static_cast<T>(p.alpha);
-        const auto beta = static_cast<T>(p.beta);
-        if (p.batch == 1) {
-            return single(blas_, first, second, narrow(p.columns), narrow(p.rows), narrow(p.depth), &alpha, data(p.b),
-                          narrow(p.b.leading), data(p.a), narrow(p.a.leading), &beta, data(p.c), narrow(p.c.leading));
+        const int first = product.b.transposed ? kBlasTransposed : kBlasAsItIs;
+        const int second = product.a.transposed ? kBlasTransposed : kBlasAsItIs;
+        const auto alpha = static_cast<T>(product.alpha);
+        const auto beta = static_cast<T>(product.beta);
+        if (product.batch == 1) {
+            return single(blas_, first, second, narrow(product.columns), narrow(product.rows), narrow(product.depth),
+                          &alpha, data(product.b), narrow(product.b.leading), data(product.a),
+                          narrow(product.a.leading), &beta, data(product.c), narrow(product.c.leading));
         }
-        return batched(blas_, first, second, narrow(p.columns), narrow(p.rows), narrow(p.depth), &alpha, data(p.b),
-                       narrow(p.b.leading), p.b.batch_stride, data(p.a), narrow(p.a.leading), p.a.batch_stride, &beta,
-                       data(p.c), narrow(p.c.leading), p.c.batch_stride, narrow(p.batch));
+        return batched(blas_, first, second, narrow(product.columns), narrow(product.rows), narrow(product.depth),
+                       &alpha, data(product.b), narrow(product.b.leading), product.b.batch_stride, data(product.a),
+                       narrow(product.a.leading), product.a.batch_stride, &beta, data(product.c),
+                       narrow(product.c.leading), product.c.batch_stride, narrow(product.batch));
     }
 
     void record() {

@@ -6,7 +6,8 @@ namespace opscope::exec {
 void GpuBackend::index(IndexingForm form, const Tensor& indexed, const Tensor& dense, std::span<const Tensor> indices,
                        const Tensor& claims) {
     if (!errors_) {
-        fill(errors_ = Tensor(memory_, DType::Int64, {3}), 0);
+        errors_ = Tensor(memory_, DType::Int64, {3});
+        fill(errors_, 0);
     }
     form.indices = static_cast<int>(indices.size());
     const int leading = indices[0].rank();
@@ -27,10 +28,14 @@ void GpuBackend::index(IndexingForm form, const Tensor& indexed, const Tensor& d
     form.dtype = dense.dtype();
     form.wide = is_wide(dense.size());
     Launch& launch = queue_.arguments();
-    for (std::size_t at = 0; at < strides.size(); ++at) {
-        const Tensor& array = at == 0 ? indexed : at == 1 ? dense : indices[at - 2];
-        launch.array(array).numbers(strides[at]);
+    const auto pass = [&](const Tensor& array, const Dims& steps) {
+        launch.array(array).numbers(steps);
         form.wide = form.wide || is_wide(array.storage()->bytes);
+    };
+    pass(indexed, strides[0]);
+    pass(dense, strides[1]);
+    for (std::size_t at = 0; at < indices.size(); ++at) {
+        pass(indices[at], strides[2 + at]);
     }
     for (int axis = 0; axis < form.indices; ++axis) {
         launch.number(indexed.shape()[axis]).number(indexed.strides()[axis]);

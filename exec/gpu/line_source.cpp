@@ -174,9 +174,10 @@ std::string identity_expression(ScalarOp op, DType dtype) {
         const std::uint64_t lowest = is_signed_integer(dtype) ? std::uint64_t{1} << 63U : 0;
         return constant_expression(dtype, op == ScalarOp::Max ? lowest : ~lowest);
     }
-    const double value = op == ScalarOp::Max   ? -HUGE_VAL
-                         : op == ScalarOp::Min ? HUGE_VAL
-                                               : op == ScalarOp::Mul || op == ScalarOp::And;
+    double value = op == ScalarOp::Mul || op == ScalarOp::And ? 1 : 0;
+    if (op == ScalarOp::Max || op == ScalarOp::Min) {
+        value = op == ScalarOp::Max ? -HUGE_VAL : HUGE_VAL;
+    }
     std::uint64_t bits = 0;
     std::memcpy(&bits, Array::of_reals(dtype, {}, {&value, 1}).bytes().view.data(), dtype_size(dtype));
     return constant_expression(dtype, bits);
@@ -212,10 +213,9 @@ KernelSource reduce_source(ScalarOp op, DType input, DType accumulator, DType ou
 }
 
 KernelSource arg_reduce_source(ScalarOp op, bool last, DType dtype) {
+    const std::string beyond = op == ScalarOp::Max ? ">" : "<";
     return line_kernel("reduce", op == ScalarOp::Max ? "argmax" : "argmin", dtype,
-                       substitute(kArgReduce, {{"LAST", truth(last)},
-                                               {"BEYOND", op == ScalarOp::Max ? ">" : "<"},
-                                               {"REACHES", op == ScalarOp::Max ? ">=" : "<="}}));
+                       substitute(kArgReduce, {{"LAST", truth(last)}, {"BEYOND", beyond}, {"REACHES", beyond + "="}}));
 }
 
 KernelSource accumulate_source(ScalarOp op, DType dtype) {

@@ -79,9 +79,11 @@ public:
     std::string apply_to_packs(const Address& address, const std::vector<bool>& uniform) const {
         const auto is_uniform = [&](std::size_t at) { return at < program_.inputs && uniform[at]; };
         const auto load = [&](std::size_t at) {
-            return at >= program_.inputs ? fmt::format("        pack{0} p{0};\n", at)
-                   : is_uniform(at)      ? fmt::format("        {} p{} = *({});\n", type(at), at, address(at))
-                                    : fmt::format("        pack{0} p{0} = *(GLOBAL pack{0}*)({1});\n", at, address(at));
+            if (at >= program_.inputs) {
+                return fmt::format("        pack{0} p{0};\n", at);
+            }
+            return is_uniform(at) ? fmt::format("        {} p{} = *({});\n", type(at), at, address(at))
+                                  : fmt::format("        pack{0} p{0} = *(GLOBAL pack{0}*)({1});\n", at, address(at));
         };
         const auto element = [&](std::size_t at) { return fmt::format("p{}{}", at, is_uniform(at) ? "" : ".v[k]"); };
         const auto store = [&](std::size_t at) {
@@ -100,7 +102,8 @@ public:
             }
         }
         const std::string types = repeated(size(), [&](std::size_t at) {
-            return (at == program_.inputs ? " -> " : at > 0 ? ", " : "") + std::string(dtype_name(dtype(at)));
+            const std::string comma = at > 0 ? ", " : "";
+            return (at == program_.inputs ? " -> " : comma) + std::string(dtype_name(dtype(at)));
         });
         const std::string plain = program_.inputs == 0 ? "fill" : "copy";
         return {ops.empty() ? plain : "elementwise",
@@ -230,9 +233,8 @@ KernelSource indexing_source(const IndexingForm& form) {
     text += fmt::format("        GLOBAL {}* place = indexed + (valid ? at : 0);\n", type) +
             indexing_action(form, helpers) + "    }\n}\n";
     const bool gathers = form.task == IndexingForm::Task::Gather;
-    const std::string_view how = gathers                                  ? "gather"
-                                 : form.task == IndexingForm::Task::Claim ? "claim"
-                                                                          : info_of(form.combine).name;
+    const std::string_view scatter = form.task == IndexingForm::Task::Claim ? "claim" : info_of(form.combine).name;
+    const std::string_view how = gathers ? "gather" : scatter;
     return {{gathers ? "gather" : "scatter",
              fmt::format("{} ({}, rank {})", how, plural(form.indices, "index array"), form.rank),
              std::string(dtype_name(form.dtype))},

@@ -1,8 +1,7 @@
 #include <algorithm>
-#include <cstdlib>
 
-#include <dlfcn.h>
-
+#include "base/dynamic_loader.h"
+#include "base/environment.h"
 #include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/gpu/cuda.h"
@@ -18,7 +17,7 @@ struct Nvrtc {
     /// NVRTC opens this by name, which fails when the toolkit's folder is not on the loader's path.
     Nvrtc() {
         const std::string path = library.path("nvrtcVersion");
-        ::dlopen((path.substr(0, path.rfind('/') + 1) + "libnvrtc-builtins.so." + version()).c_str(), RTLD_LAZY);
+        load_library(path.substr(0, path.rfind('/') + 1) + "libnvrtc-builtins.so." + version());
     }
 
     std::string version() const {
@@ -51,9 +50,10 @@ std::string fetch(Handle program, int (*size_of)(Handle, std::size_t*), int (*ge
 }  // namespace
 
 SharedLibrary toolkit_library(const std::string& what, const std::string& file) {
-    const char* home = std::getenv("CUDA_PATH") != nullptr ? std::getenv("CUDA_PATH") : std::getenv("CUDA_HOME");
-    return {
-        what, {file + ".13", file + ".12", file}, {std::string(home != nullptr ? home : "/usr/local/cuda") + "/lib64"}};
+    const std::string usual_home = environment_variable("CUDA_HOME").value_or("/usr/local/cuda");
+    const std::string home = environment_variable("CUDA_PATH").value_or(usual_home);
+    // NVIDIA's wheels and conda's packages have lib, and its installer has lib64.
+    return {what, {file + ".13", file + ".12", file}, {home + "/lib64", home + "/lib"}};
 }
 
 std::string compiler_name() {

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include <unistd.h>
-
+#include "base/host.h"
 #include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/cpu/simd.h"
-#include "exec/cpu/threads.h"
 #include "exec/gpu/cuda.h"
 #include "exec/gpu/opencl.h"
 
@@ -51,7 +49,7 @@ std::unique_ptr<Driver> open_driver(const std::string& name) {
 DeviceSurvey survey_devices() {
     DeviceSurvey survey;
     survey.devices.push_back({"cpu", "the host, with " + std::string(exec::simd_name()) + " kernels", "CPU",
-                              ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE), exec::available_processors()});
+                              physical_memory_bytes(), available_processors()});
     for (const exec::DriverKind& kind : exec::kDrivers) {
         try {
             for (const DeviceInfo& device : kind.devices()) {

@@ -1,13 +1,13 @@
 #include "exec/gpu/opencl.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <clblast_c.h>
 
+#include "base/dynamic_loader.h"
 #include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/core/shared_library.h"
@@ -17,7 +17,8 @@ namespace {
 
 const SharedLibrary& loader() {
     static const SharedLibrary kLoader = [] {
-        ::setenv("POCL_SIGFPE_HANDLER", "0", 0);  // PoCL's handler would also hide the host's divisions by zero
+        set_default_variable("POCL_SIGFPE_HANDLER",
+                             "0");  // PoCL's handler would also hide the host's divisions by zero
         return SharedLibrary("the OpenCL loader", {"libOpenCL.so.1"});
     }();
     return kLoader;
@@ -283,24 +284,27 @@ private:
     }
 
     template <class T, class Single, class Batched>
-    cl_int multiply(const DeviceProduct& p, Single single, Batched batched) {
-        const auto turn = [](const DeviceProduct::Matrix& m) {
-            return m.transposed ? CLBlastTransposeYes : CLBlastTransposeNo;
+    cl_int multiply(const DeviceProduct& product, Single single, Batched batched) {
+        const auto turn = [](const DeviceProduct::Matrix& matrix) {
+            return matrix.transposed ? CLBlastTransposeYes : CLBlastTransposeNo;
         };
-        const auto first = [](const DeviceProduct::Matrix& m) {
-            return static_cast<std::size_t>(m.address.offset) / sizeof(T);
+        const auto first = [](const DeviceProduct::Matrix& matrix) {
+            return static_cast<std::size_t>(matrix.address.offset) / sizeof(T);
         };
         cl_command_queue queue = queue_.get();
-        if (p.batch == 1) {
-            return single(CLBlastLayoutRowMajor, turn(p.a), turn(p.b), p.rows, p.columns, p.depth,
-                          static_cast<T>(p.alpha), buffer_of(p.a.address), first(p.a), p.a.leading,
-                          buffer_of(p.b.address), first(p.b), p.b.leading, static_cast<T>(p.beta),
-                          buffer_of(p.c.address), first(p.c), p.c.leading, &queue, next_event());
+        if (product.batch == 1) {
+            return single(CLBlastLayoutRowMajor, turn(product.a), turn(product.b), product.rows, product.columns,
+                          product.depth, static_cast<T>(product.alpha), buffer_of(product.a.address), first(product.a),
+                          product.a.leading, buffer_of(product.b.address), first(product.b), product.b.leading,
+                          static_cast<T>(product.beta), buffer_of(product.c.address), first(product.c),
+                          product.c.leading, &queue, next_event());
         }
-        return batched(CLBlastLayoutRowMajor, turn(p.a), turn(p.b), p.rows, p.columns, p.depth, static_cast<T>(p.alpha),
-                       buffer_of(p.a.address), first(p.a), p.a.leading, p.a.batch_stride, buffer_of(p.b.address),
-                       first(p.b), p.b.leading, p.b.batch_stride, static_cast<T>(p.beta), buffer_of(p.c.address),
-                       first(p.c), p.c.leading, p.c.batch_stride, p.batch, &queue, next_event());
+        return batched(CLBlastLayoutRowMajor, turn(product.a), turn(product.b), product.rows, product.columns,
+                       product.depth, static_cast<T>(product.alpha), buffer_of(product.a.address), first(product.a),
+                       product.a.leading, product.a.batch_stride, buffer_of(product.b.address), first(product.b),
+                       product.b.leading, product.b.batch_stride, static_cast<T>(product.beta),
+                       buffer_of(product.c.address), first(product.c), product.c.leading, product.c.batch_stride,
+                       product.batch, &queue, next_event());
     }
 
     DeviceInfo info_;
@@ -312,6 +316,13 @@ private:
     std::size_t spans_ = 0;
     bool in_span_ = false;
 };
+
+std::string type_name(cl_device_id device) {
+    if (has_type(device, CL_DEVICE_TYPE_GPU)) {
+        return "GPU";
+    }
+    return has_type(device, CL_DEVICE_TYPE_CPU) ? "CPU" : "accelerator";
+}
 
 }  // namespace
 
@@ -325,9 +336,7 @@ std::vector<DeviceInfo> devices() {
         found.push_back(
             {"opencl:" + std::to_string(found.size()),
              name,
-             has_type(device, CL_DEVICE_TYPE_GPU)   ? "GPU"
-             : has_type(device, CL_DEVICE_TYPE_CPU) ? "CPU"
-                                                    : "accelerator",
+             type_name(device),
              static_cast<std::int64_t>(number_of<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)),
              number_of<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
              contains(text_of(device, CL_DEVICE_EXTENSIONS), "cl_khr_fp64"),

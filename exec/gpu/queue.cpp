@@ -12,7 +12,9 @@ Launch& Launch::array(const Tensor& tensor) {
 
 Launch& Launch::number(std::int64_t value) {
     words_.resize(std::max(words_.size(), words_used_ + 1));
-    return this->value(&(words_[words_used_++] = value), sizeof value);
+    auto& word = words_[words_used_++];
+    word = value;
+    return this->value(&word, sizeof value);
 }
 
 Launch& Launch::numbers(std::span<const std::int64_t> values) {
@@ -74,7 +76,8 @@ void Queue::launch(const std::string& key, const std::function<KernelSource()>& 
 }
 
 void Queue::multiply(const DeviceProduct& product) {
-    const unsigned kind = (product.dtype == DType::Float64 ? 4U : 1U) << (product.batch > 1 ? 1U : 0U);
+    const unsigned precision = product.dtype == DType::Float64 ? 4U : 1U;
+    const unsigned kind = product.batch > 1 ? 2 * precision : precision;
     if ((products_seen_ & kind) != 0) {
         return work().multiply(product);
     }

@@ -109,23 +109,24 @@ constexpr std::string_view kPoolGradient = R"(
 
 }  // namespace
 
-std::string window_constants(const Sliding& s, Pooling pooling, bool positions, bool wide) {
+std::string window_constants(const Sliding& sliding, Pooling pooling, bool positions, bool wide) {
     const auto define = [](std::string_view name, const Sliding::Triple& sizes) {
         return fmt::format("#define {} {{{}, {}, {}}}\n", name, sizes[0], sizes[1], sizes[2]);
     };
-    const bool planar = s.input[0] == 1 && s.output[0] == 1 && s.before[0] == 0 && s.after[0] == 0;
-    return counting_types(wide) + define("WINDOW", s.window) + define("STRIDE", s.stride) +
-           define("DILATION", s.dilation) +
+    const bool planar =
+        sliding.input[0] == 1 && sliding.output[0] == 1 && sliding.before[0] == 0 && sliding.after[0] == 0;
+    return counting_types(wide) + define("WINDOW", sliding.window) + define("STRIDE", sliding.stride) +
+           define("DILATION", sliding.dilation) +
            fmt::format("#define PLANAR {}\n#define POOLING {}\n#define POSITIONS {}\n", planar,
                        static_cast<int>(pooling), positions);
 }
 
 KernelSource window_source(std::string_view name, DType dtype, const std::string& constants) {
-    const std::string_view body = name == "unfold" ? kUnfold
-                                  : name == "fold" ? kFold
-                                  : name == "pool" ? kPool
-                                                   : kPoolGradient;
-    return {{name.starts_with("pool") ? "pool" : "convolution", std::string(name), std::string(dtype_name(dtype))},
+    const bool pools = name.starts_with("pool");
+    const std::string_view pooling = name == "pool" ? kPool : kPoolGradient;
+    const std::string_view folding = name == "fold" ? kFold : kUnfold;
+    const std::string_view body = pools ? pooling : folding;
+    return {{pools ? "pool" : "convolution", std::string(name), std::string(dtype_name(dtype))},
             constants + substitute(kFrame, {{"BODY", body}, {"T", device_type(dtype)}})};
 }
 

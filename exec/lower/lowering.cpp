@@ -147,7 +147,7 @@ private:
         for (const ValueId id : n.node.outputs) {
             types.push_back(id != kNone ? slot_type(n.graph.values[id].type) : DType::Unknown);
         }
-        return b_.emit_unchecked({"refused", Reach::Refused}, inputs_of_site(), types);
+        return b_.emit_unchecked({"refused", Affinity::Refused}, inputs_of_site(), types);
     }
 
     /// With the captures.

@@ -16,7 +16,7 @@ Slot constant_reals(Builder& b, DType dtype, const Reals& values, Integers shape
 
 Slot view_like(Builder& b, const Slots& inputs, std::function<Tensor(Call&)> make) {
     const auto run = [make = std::move(make)](Call& call) { call.out() = make(call); };
-    return b.emit({"view", Reach::View, "ds", run}, inputs, b.dtype(inputs[0]));
+    return b.emit({"view", Affinity::View, "ds", run}, inputs, b.dtype(inputs[0]));
 }
 
 Slot reshape_by(Builder& b, const Slots& inputs, std::function<Dims(Call&)> shape) {
@@ -69,7 +69,7 @@ Slots split_evenly(Builder& b, Slot x, std::int64_t axis, std::size_t count) {
             call.out(at) = whole.sliced(checked_axis(axis, whole.rank()), start, std::min(each, size - start));
         }
     };
-    return b.emit({"split", Reach::View, "d", run}, {x}, std::vector(count, b.dtype(x)));
+    return b.emit({"split", Affinity::View, "d", run}, {x}, std::vector(count, b.dtype(x)));
 }
 
 Slot widen(Builder& b, Slot x) {
@@ -103,7 +103,7 @@ Slot mean(Builder& b, Slot x, Axes axes, bool keep_dims) {
 }
 
 Slot on_host(Builder& b, std::string_view name, const Slots& inputs, DType result, std::function<void(Call&)> run) {
-    return b.emit({name, Reach::Host, "d", std::move(run)}, inputs, result);
+    return b.emit({name, Affinity::Host, "d", std::move(run)}, inputs, result);
 }
 
 void require_shape(const Tensor& x, const Dims& shape, std::string_view what) {

@@ -174,7 +174,7 @@ Slot einsum(N n) {
         equation.inputs.emplace_back();
     }
     const auto run = [equation](Call& call) { call.out() = Contraction(call, equation).run(); };
-    Kernel kernel{"einsum", is_float(work) ? Reach::Anywhere : Reach::Host, "d", run, "integer matrix products"};
+    Kernel kernel{"einsum", is_float(work) ? Affinity::Anywhere : Affinity::Host, "d", run, "integer matrix products"};
     return cast(b, b.emit(std::move(kernel), inputs, work), b.dtype(n.in(0)));
 }
 

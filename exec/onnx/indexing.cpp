@@ -61,7 +61,7 @@ Slot gather_nd(N n) {
     const Slot batch = compute_shape(n.b, {n.in(0)}, "s", [batch_axes](Call& call) {
         return call.in(0).shape().part(0, checked_axis(batch_axes, call.in(0).rank()));
     });
-    return n.b.emit({"gather", Reach::Anywhere, "d", [batch_axes](Call& call) { run_gather_nd(call, batch_axes); }},
+    return n.b.emit({"gather", Affinity::Anywhere, "d", [batch_axes](Call& call) { run_gather_nd(call, batch_axes); }},
                     {n.in(0), cast(n.b, n.in(1), DType::Int64), counting(n.b, batch)}, n.b.dtype(n.in(0)));
 }
 
@@ -77,7 +77,7 @@ Slot scatter_nd(N n) {
     const DType dtype = b.dtype(n.in(0));
     const DType work = combine == ScalarOp::Assign ? dtype : number_type(dtype);
     const Slots inputs{cast(b, n.in(0), work), cast(b, n.in(1), DType::Int64), cast(b, n.in(2), work)};
-    return cast(b, b.emit({"scatter", Reach::Anywhere, "d", run}, inputs, work), dtype);
+    return cast(b, b.emit({"scatter", Affinity::Anywhere, "d", run}, inputs, work), dtype);
 }
 
 /// Writes each sample's update into a cache, from the sample's own position along the axis.

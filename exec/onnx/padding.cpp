@@ -70,7 +70,7 @@ void run_pad(Call& call, Mode mode) {
 }
 
 Slot pad(Builder& b, Slot x, Slot value, Slot pads, Slot axes, Mode mode) {
-    return b.emit({"pad", Reach::Anywhere, "ddh", [mode](Call& call) { run_pad(call, mode); }},
+    return b.emit({"pad", Affinity::Anywhere, "ddh", [mode](Call& call) { run_pad(call, mode); }},
                   {x, cast(b, value, b.dtype(x)), pads, axes}, b.dtype(x));
 }
 
@@ -91,7 +91,7 @@ Slot center_crop_pad(N n) {
             pads[wanted.size() + at] = extra - extra / 2;
         }
     };
-    const Slot pads = n.b.emit({"shape", Reach::Metadata, "sh", run}, {n.in(0), n.in(1), axes}, DType::Int64);
+    const Slot pads = n.b.emit({"shape", Affinity::Metadata, "sh", run}, {n.in(0), n.in(1), axes}, DType::Int64);
     return pad(n.b, n.in(0), n.b.number(n.b.dtype(n.in(0)), 0), pads, axes, Mode::Constant);
 }
 

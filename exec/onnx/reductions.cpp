@@ -68,8 +68,8 @@ Slot cumulative(N n, Op op) {
     const auto directed = [&](Slot x) { return n.attributes.flag("reverse") ? view(b, x, {axis}, reversed) : x; };
     Slot x = directed(n.in(0));
     if (n.attributes.flag("exclusive")) {
-        x = b.emit({"delay", Reach::Anywhere, "ddh", run_delay}, {x, b.number(b.dtype(x), op == Op::Mul ? 1 : 0), axis},
-                   b.dtype(x));
+        x = b.emit({"delay", Affinity::Anywhere, "ddh", run_delay},
+                   {x, b.number(b.dtype(x), op == Op::Mul ? 1 : 0), axis}, b.dtype(x));
     }
     return directed(accumulate(b, x, op, axis));
 }

@@ -246,7 +246,7 @@ Slot resize(N n) {
     const DType dtype = b.dtype(n.in(0));
     const DType work = how.mode == Mode::Nearest ? dtype : promote(dtype, DType::Float32);
     const Slots inputs{cast(b, n.in(0), work), b.number(work, n.attributes.real("extrapolation_value", 0))};
-    const Slot result = b.emit({"resize", Reach::Anywhere, "ddh", Resize(how, work)}, inputs + extents(n), work);
+    const Slot result = b.emit({"resize", Affinity::Anywhere, "ddh", Resize(how, work)}, inputs + extents(n), work);
     if (is_integer(dtype) && work != dtype) {
         return map(b, {result}, [dtype](V v) { return saturate(round_even(v[0]), dtype); });
     }

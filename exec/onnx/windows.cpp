@@ -68,7 +68,7 @@ Slot transposed_convolution(N n) {
         }
         call.out() = zero_extended(call, kept, shape);
     };
-    const Slot cropped = b.emit({"crop", Reach::Anywhere, "ds", run}, {whole, n.in(0)}, b.dtype(whole));
+    const Slot cropped = b.emit({"crop", Affinity::Anywhere, "ds", run}, {whole, n.in(0)}, b.dtype(whole));
     return add_channel_bias(b, cropped, n.optional(2));
 }
 
@@ -124,7 +124,8 @@ Slot max_unpool(N n) {
     const Slot blank = ravel(b, zeros(b, b.dtype(n.in(0)), {inferred}));
     const Slot spread = reshape(b, update(b, blank, {Index::array(n.in(1))}, n.in(0), ScalarOp::Assign), inferred);
     const auto extend = [](Call& call) { call.out() = zero_extended(call, call.in(0), call.in(1).to_dims()); };
-    return n.optional(2) ? b.emit({"pad", Reach::Anywhere, "dh", extend}, {spread, n.in(2)}, b.dtype(spread)) : spread;
+    return n.optional(2) ? b.emit({"pad", Affinity::Anywhere, "dh", extend}, {spread, n.in(2)}, b.dtype(spread))
+                         : spread;
 }
 
 Slot columns_to_image(N n) {
@@ -141,7 +142,7 @@ Slot columns_to_image(N n) {
     const DType dtype = n.b.dtype(n.in(0));
     const DType work = is_float(dtype) ? arithmetic_type(dtype) : DType::Float64;
     const Slots inputs{cast(n.b, n.in(0), work), n.in(1), n.in(2)};
-    return cast(n.b, n.b.emit({"fold", Reach::Anywhere, "dh", run}, inputs, work), dtype);
+    return cast(n.b, n.b.emit({"fold", Affinity::Anywhere, "dh", run}, inputs, work), dtype);
 }
 
 /// A depthwise convolution over the past and the input, which also gives the past of the next call.

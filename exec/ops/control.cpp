@@ -159,7 +159,7 @@ Slots if_else(Builder& b, Slot condition, const Slots& if_true, const Slots& if_
     if (if_false.size() != types.size()) {
         fail("its two sides have different numbers of values");
     }
-    return b.emit({.name = "if_else", .reach = Reach::Anywhere, .uses = "hd", .run = run, .lazy = true},
+    return b.emit({.name = "if_else", .affinity = Affinity::Anywhere, .uses = "hd", .run = run, .lazy = true},
                   Slots{condition} + if_true + cast_each(b, if_false, types), types);
 }
 
@@ -176,7 +176,7 @@ Slots branch(Builder& b, Slot condition, const Emitter& if_true, const Emitter& 
     bodies.push_back(b.block({}, if_true));
     const std::vector<DType> types = b.dtypes(bodies[0].outputs);
     bodies.push_back(b.block({}, [&](const Slots& none) { return cast_each(b, if_false(none), types); }));
-    return b.emit({"branch", Reach::Anywhere, "h", run}, {condition}, types, std::move(bodies));
+    return b.emit({"branch", Affinity::Anywhere, "h", run}, {condition}, types, std::move(bodies));
 }
 
 Slots loop(Builder& b, Slot trips, Slot condition, const Slots& carried, const Emitter& body) {
@@ -193,7 +193,7 @@ Slots loop(Builder& b, Slot trips, Slot condition, const Slots& carried, const E
     block.input_uses = block.output_uses = "hd";
     const Slots results = part(block.outputs, 1);
     const auto run = [types = b.dtypes(results)](Call& call) { run_loop(call, types); };
-    return emit_with_body(b, {"loop", Reach::Anywhere, "hhd", run}, Slots{trips, condition} + carried, results,
+    return emit_with_body(b, {"loop", Affinity::Anywhere, "hhd", run}, Slots{trips, condition} + carried, results,
                           std::move(block));
 }
 
@@ -211,12 +211,12 @@ Slots vectorize(Builder& b, const Signature& signature, const Slots& inputs, con
     if (signature.inputs.size() != inputs.size() || signature.outputs.size() != results.size()) {
         fail("its signature does not fit its inputs and outputs");
     }
-    Kernel kernel{"vectorize", Reach::Anywhere, "d",
+    Kernel kernel{"vectorize", Affinity::Anywhere, "d",
                   [signature, types = b.dtypes(results)](Call& call) { run_vectorized(call, signature, types); }};
     // One transfer of the whole batch is better than one for each matrix.
     for_each_step(block, [&](const Step& step) {
-        if (step.kernel.reach == Reach::Host) {
-            kernel.reach = Reach::Host;
+        if (step.kernel.affinity == Affinity::Host) {
+            kernel.affinity = Affinity::Host;
             kernel.lacking = step.kernel.lacking.empty() ? step.kernel.name : step.kernel.lacking;
         }
     });

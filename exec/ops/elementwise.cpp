@@ -57,7 +57,7 @@ private:
 Slots emit_map(Builder& b, Slots inputs, Slot shape, const Formulas& formulas) {
     ScalarBuilder scalars(b.dtypes(inputs));
     Scalars arguments = scalars.inputs();
-    Kernel kernel{"map", shape ? Reach::Creates : Reach::Anywhere};
+    Kernel kernel{"map", shape ? Affinity::Creates : Affinity::Anywhere};
     if (shape) {
         arguments.push_back(scalars.position());
         kernel.uses = std::string(inputs.size(), 'd') + 'h';
@@ -74,10 +74,10 @@ Slots emit_map(Builder& b, Slots inputs, Slot shape, const Formulas& formulas) {
     }
     const auto lacking = std::ranges::find_if_not(program.instructions, has_device_form, &Instruction::op);
     if (lacking != program.instructions.end()) {
-        kernel.reach = Reach::Host;
+        kernel.affinity = Affinity::Host;
         kernel.lacking = info_of(lacking->op).name;
     } else if (program.inputs + types.size() > kMostDeviceOperands) {
-        kernel.reach = Reach::Host;
+        kernel.affinity = Affinity::Host;
         kernel.lacking = fmt::format("an expression with more than {} inputs and outputs", kMostDeviceOperands);
     }
     kernel.run = MapKernel(std::move(program), static_cast<bool>(shape));

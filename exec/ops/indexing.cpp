@@ -137,7 +137,7 @@ Slot update_view(Builder& b, const Operands& operands, ScalarOp combine) {
         const Tensor values = call.in(1).broadcast_to(target.shape());
         call.backend().map(program, std::array{&target, &values}, std::array{&target});
     };
-    return b.emit({"update", Reach::Anywhere, operands.uses, run}, operands.inputs, dtype);
+    return b.emit({"update", Affinity::Anywhere, operands.uses, run}, operands.inputs, dtype);
 }
 
 void run_nonzero(Call& call) {
@@ -201,8 +201,9 @@ Slot index(Builder& b, Slot x, const std::vector<Index>& indices) {
             call.out() = std::move(selection.view);
         }
     };
-    return b.emit({given.advanced ? "gather" : "view", given.advanced ? Reach::Anywhere : Reach::View, given.uses, run},
-                  given.inputs, b.dtype(x));
+    return b.emit(
+        {given.advanced ? "gather" : "view", given.advanced ? Affinity::Anywhere : Affinity::View, given.uses, run},
+        given.inputs, b.dtype(x));
 }
 
 Slot update(Builder& b, Slot x, const std::vector<Index>& indices, Slot values, ScalarOp combine) {
@@ -221,7 +222,7 @@ Slot update(Builder& b, Slot x, const std::vector<Index>& indices, Slot values, 
         selection.with_arrays(
             [&](std::span<const Tensor> arrays) { call.backend().scatter(combine, selection.view, spread, arrays); });
     };
-    return cast(b, b.emit({"scatter", Reach::Anywhere, given.uses, run}, given.inputs, work), dtype);
+    return cast(b, b.emit({"scatter", Affinity::Anywhere, given.uses, run}, given.inputs, work), dtype);
 }
 
 Slot take(Builder& b, Slot x, Slot indices, std::int64_t axis) {
@@ -236,7 +237,7 @@ Slot take(Builder& b, Slot x, Slot indices, std::int64_t axis) {
         selection.add_array(call.in(1), checked_axis(axis, call.in(0).rank()));
         selection.gather_to_output(call);
     };
-    return b.emit({"gather", Reach::Anywhere, "d", run}, {x, as_indices(b, indices)}, b.dtype(x));
+    return b.emit({"gather", Affinity::Anywhere, "d", run}, {x, as_indices(b, indices)}, b.dtype(x));
 }
 
 std::vector<Index> along_axis(Builder& b, Slot indices, std::int64_t axis, int rank) {
@@ -251,11 +252,11 @@ std::vector<Index> along_axis(Builder& b, Slot indices, std::int64_t axis, int r
 }
 
 Slot nonzero(Builder& b, Slot x) {
-    return b.emit({"nonzero", Reach::Host, "d", run_nonzero}, {cast(b, x, DType::Bool)}, DType::Int64);
+    return b.emit({"nonzero", Affinity::Host, "d", run_nonzero}, {cast(b, x, DType::Bool)}, DType::Int64);
 }
 
 Slot repeat(Builder& b, Slot x, Slot repeats, std::int64_t axis) {
-    const Slot positions = b.emit({"repeat", Reach::Metadata, "h", run_repeated_positions},
+    const Slot positions = b.emit({"repeat", Affinity::Metadata, "h", run_repeated_positions},
                                   {dimension(b, x, axis), repeats}, DType::Int64);
     return take(b, x, positions, axis);
 }

@@ -23,7 +23,7 @@ Slots emit_lapack(Builder& b, std::string_view name, const Slots& inputs, std::v
                   std::function<void(Call&)> run) {
     const DType work = work_type(b, inputs);
     std::ranges::replace(outputs, DType::Unknown, work);
-    return b.emit({name, Reach::Host, "d", std::move(run)}, cast(b, inputs, work), outputs);
+    return b.emit({name, Affinity::Host, "d", std::move(run)}, cast(b, inputs, work), outputs);
 }
 
 Tensor matrix(const Tensor& a) {
@@ -317,7 +317,7 @@ Slot pivots_to_order(Builder& b, Slot pivots, Slot rows) {
             std::swap(order[at], order[other]);
         }
     };
-    return b.emit({"pivots", Reach::Host, "h", run}, {pivots, rows}, DType::Int64);
+    return b.emit({"pivots", Affinity::Host, "h", run}, {pivots, rows}, DType::Int64);
 }
 
 Slots determinant(Builder& b, Slot a) {

@@ -82,7 +82,8 @@ void run_gemm(Call& call) {
 }
 
 Kernel product_kernel(DType work, std::string uses, void (*run)(Call&)) {
-    return {"matmul", is_float(work) ? Reach::Anywhere : Reach::Host, std::move(uses), run, "integer matrix products"};
+    return {"matmul", is_float(work) ? Affinity::Anywhere : Affinity::Host, std::move(uses), run,
+            "integer matrix products"};
 }
 
 }  // namespace

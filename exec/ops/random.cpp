@@ -205,7 +205,7 @@ Slots draw(Builder& b, std::string_view distribution, Slot state, Slot shape, co
         fail("there is no kernel for the distribution '{}' with {} parameters", distribution, parameters.size());
     }
     const DType work = dtype == DType::Float32 ? dtype : DType::Float64;
-    Slots results = b.emit({"random numbers", Reach::Host, "h", DrawKernel(*found, b.steps_emitted(), work)},
+    Slots results = b.emit({"random numbers", Affinity::Host, "h", DrawKernel(*found, b.steps_emitted(), work)},
                            Slots{state, shape} + cast(b, parameters, DType::Float64), {kRandomStateType, work});
     results[1] = cast(b, results[1], dtype);
     return results;
@@ -233,7 +233,7 @@ Slots draw_multinomial(Builder& b, Slot state, Slot shape, Slot trials, Slot wei
             }
         }
     };
-    return b.emit({"random numbers", Reach::Host, "h", run}, {state, shape, trials, weights},
+    return b.emit({"random numbers", Affinity::Host, "h", run}, {state, shape, trials, weights},
                   {kRandomStateType, DType::Int64});
 }
 

@@ -182,7 +182,7 @@ Slots scan(Builder& b, const ScanLayout& layout, const Slots& inputs, const std:
     }));
     bodies[0].output_uses = std::string(stored_types.size(), 'd') + 'h';
     const std::string uses = 'h' + std::string(layout.sequences + tapped + layout.carried, 'd') + 'h';
-    return b.emit({"scan", Reach::Anywhere, uses, ScanKernel(layout, mapped_ranks, types)}, inputs, types,
+    return b.emit({"scan", Affinity::Anywhere, uses, ScanKernel(layout, mapped_ranks, types)}, inputs, types,
                   std::move(bodies));
 }
 

@@ -103,7 +103,7 @@ void run_tile(Call& call) {
 
 Slot view(Builder& b, Slot x, const Slots& parameters, std::function<Tensor(Call&)> make) {
     const auto run = [make = std::move(make)](Call& call) { call.out() = make(call); };
-    return b.emit({"view", Reach::View, "dh", run}, Slots{x} + parameters, b.dtype(x));
+    return b.emit({"view", Affinity::View, "dh", run}, Slots{x} + parameters, b.dtype(x));
 }
 
 Slot compute_shape(Builder& b, const Slots& inputs, std::string uses, std::function<Dims(Call&)> compute) {
@@ -111,16 +111,16 @@ Slot compute_shape(Builder& b, const Slots& inputs, std::string uses, std::funct
         const Dims dims = compute(call);
         std::ranges::copy(dims, call.out(0, DType::Int64, {dims.size()}).data<std::int64_t>());
     };
-    return b.emit({"shape", Reach::Metadata, std::move(uses), run}, inputs, DType::Int64);
+    return b.emit({"shape", Affinity::Metadata, std::move(uses), run}, inputs, DType::Int64);
 }
 
 Slot identity(Builder& b, Slot x) {
-    return b.emit({"view", Reach::View, "d", [](Call& call) { call.out() = call.in(0); }}, {x}, b.dtype(x));
+    return b.emit({"view", Affinity::View, "d", [](Call& call) { call.out() = call.in(0); }}, {x}, b.dtype(x));
 }
 
 Slot copy(Builder& b, Slot x) {
     const auto run = [](Call& call) { call.out() = call.copy_of(call.in(0)); };
-    return b.emit({"copy", Reach::Anywhere, "d", run}, {x}, b.dtype(x));
+    return b.emit({"copy", Affinity::Anywhere, "d", run}, {x}, b.dtype(x));
 }
 
 Slot check(Builder& b, Slot x, const Slots& conditions, std::string message) {
@@ -222,7 +222,7 @@ Slot broadcast_to(Builder& b, Slot x, Slot shape, bool both_ways) {
         }
         call.out() = call.in(0).broadcast_to(target);
     };
-    return b.emit({"broadcast", Reach::Creates, "dh", run}, {x, shape}, b.dtype(x));
+    return b.emit({"broadcast", Affinity::Creates, "dh", run}, {x, shape}, b.dtype(x));
 }
 
 Tensor diagonal_view(const Tensor& x, std::int64_t offset, std::int64_t first_axis, std::int64_t second_axis) {
@@ -251,7 +251,7 @@ Slot full(Builder& b, Slot value, const Slots& sizes) {
     const auto run = [](Call& call) {
         call.assign(call.out(0, call.in(0).dtype(), dims_of_inputs(call, 1)), call.in(0));
     };
-    return b.emit({"fill", Reach::Creates, "dh", run}, Slots{value} + sizes, b.dtype(value));
+    return b.emit({"fill", Affinity::Creates, "dh", run}, Slots{value} + sizes, b.dtype(value));
 }
 
 Slot zeros(Builder& b, DType dtype, const Slots& sizes) {
@@ -265,7 +265,7 @@ Slot uninitialized(Builder& b, DType dtype, const Slots& sizes) {
             call.clear(call.out());
         }
     };
-    return b.emit({"allocate", Reach::Creates, "h", run}, sizes, dtype);
+    return b.emit({"allocate", Affinity::Creates, "h", run}, sizes, dtype);
 }
 
 Slot stack(Builder& b, const Slots& parts, DType dtype) {
@@ -276,19 +276,20 @@ Slot stack(Builder& b, const Slots& parts, DType dtype) {
             call.assign(result.at(at), call.in(at));
         }
     };
-    return b.emit({"stack", Reach::Anywhere, "d", run}, parts, dtype);
+    return b.emit({"stack", Affinity::Anywhere, "d", run}, parts, dtype);
 }
 
 Slot concatenate(Builder& b, const Slots& parts, Slot axis) {
-    return b.emit({"concatenate", Reach::Anywhere, "hd", run_concatenate}, Slots{axis} + parts, b.dtype(nth(parts, 0)));
+    return b.emit({"concatenate", Affinity::Anywhere, "hd", run_concatenate}, Slots{axis} + parts,
+                  b.dtype(nth(parts, 0)));
 }
 
 Slots split(Builder& b, Slot x, Slot axis, Slot sizes, std::size_t count) {
-    return b.emit({"split", Reach::View, "dh", run_split}, {x, axis, sizes}, std::vector(count, b.dtype(x)));
+    return b.emit({"split", Affinity::View, "dh", run_split}, {x, axis, sizes}, std::vector(count, b.dtype(x)));
 }
 
 Slot tile(Builder& b, Slot x, Slot repeats) {
-    return b.emit({"tile", Reach::Creates, "dh", run_tile}, {x, repeats}, b.dtype(x));
+    return b.emit({"tile", Affinity::Creates, "dh", run_tile}, {x, repeats}, b.dtype(x));
 }
 
 }  // namespace opscope::exec

@@ -17,7 +17,7 @@ Slot compute_shape(Builder& b, const Slots& inputs, std::string uses, std::funct
 template <class Compute>
 Slot compute_size(Builder& b, const Slots& inputs, std::string uses, Compute compute) {
     const auto run = [compute](Call& call) { *call.out(0, DType::Int64, {}).data<std::int64_t>() = compute(call); };
-    return b.emit({"shape", Reach::Metadata, std::move(uses), run}, inputs, DType::Int64);
+    return b.emit({"shape", Affinity::Metadata, std::move(uses), run}, inputs, DType::Int64);
 }
 
 Slot identity(Builder& b, Slot x);

@@ -155,7 +155,7 @@ private:
 Slot emit_convolution(Builder& b, Slot first, Slot second, Slot sizes, std::function<void(Call&)> run) {
     const DType dtype = promote(b.dtype(first), b.dtype(second));
     const DType work = product_type(dtype);
-    Kernel kernel{"convolution", is_float(work) ? Reach::Anywhere : Reach::Host, "ddh", std::move(run),
+    Kernel kernel{"convolution", is_float(work) ? Affinity::Anywhere : Affinity::Host, "ddh", std::move(run),
                   "integer convolution"};
     return cast(b, b.emit(std::move(kernel), cast(b, {first, second}, work) + Slots{sizes}, work), dtype);
 }
@@ -261,7 +261,7 @@ Slots pool(Builder& b, Slot x, Pooling pooling, const Window& window, bool posit
                             positions ? call.out(1, DType::Int64, shape) : Tensor(), call.contiguous(call.in(0)));
     };
     const DType work = pooling_type(b.dtype(x));
-    Slots results = b.emit({"pool", Reach::Anywhere, "d", run}, {cast(b, x, work)},
+    Slots results = b.emit({"pool", Affinity::Anywhere, "d", run}, {cast(b, x, work)},
                            positions ? std::vector{work, DType::Int64} : std::vector{work});
     results[0] = cast(b, results[0], b.dtype(x));
     return results;
@@ -276,7 +276,7 @@ Slot pool_gradient(Builder& b, Slot x, Slot pooled, Slot gradient, Pooling pooli
     };
     const DType work = pooling_type(b.dtype(x));
     const Slots inputs = cast(b, {x, pooling == Pooling::Max ? pooled : gradient, gradient}, work);
-    return cast(b, b.emit({"pool_gradient", Reach::Anywhere, "d", run}, inputs, work), b.dtype(x));
+    return cast(b, b.emit({"pool_gradient", Affinity::Anywhere, "d", run}, inputs, work), b.dtype(x));
 }
 
 }  // namespace opscope::exec

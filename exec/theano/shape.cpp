@@ -90,7 +90,7 @@ Slot make_diagonal(N n, std::int64_t offset, std::int64_t first_axis, std::int64
         call.clear(call.out(0, values.dtype(), shape));
         call.assign(diagonal_view(call.out(), offset, first_axis, second_axis), values);
     };
-    return n.b.emit({"diagonal", Reach::Creates, "d", run}, {n.in(0)}, n.b.dtype(n.in(0)));
+    return n.b.emit({"diagonal", Affinity::Creates, "d", run}, {n.in(0)}, n.b.dtype(n.in(0)));
 }
 
 Slots convert_alloc_diag(N n) {
@@ -110,7 +110,7 @@ Slot convert_fill_diagonal(N n) {
         call.assign(line, call.in(1));
     };
     const DType dtype = n.b.dtype(n.in(0));
-    return n.b.emit({"diagonal", Reach::Anywhere, "ddh", run}, {n.in(0), cast(n.b, n.in(1), dtype), n.optional(2)},
+    return n.b.emit({"diagonal", Affinity::Anywhere, "ddh", run}, {n.in(0), cast(n.b, n.in(1), dtype), n.optional(2)},
                     dtype);
 }
 
@@ -128,7 +128,8 @@ Slot convert_block_diagonal(N n) {
             corner = {corner[0] + block.dim(0), corner[1] + block.dim(1)};
         }
     };
-    return n.b.emit({"diagonal", Reach::Anywhere, "d", run}, cast(n.b, n.inputs, n.output_dtype()), n.output_dtype());
+    return n.b.emit({"diagonal", Affinity::Anywhere, "d", run}, cast(n.b, n.inputs, n.output_dtype()),
+                    n.output_dtype());
 }
 
 Slot convert_check(N n) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/text.h"
 #include "dialects/op_names.h"
 #include "exec/core/builder.h"
 
@@ -37,10 +38,8 @@ std::string find_non_finite(Machine& machine, Slot slot) {
         machine.progress.throw_if_stopped();
         if (const double element = value.real(at); !std::isfinite(element)) {
             const Dims& shape = distinct.shape();
-            return (std::isnan(element) ? "NaN"
-                    : element > 0       ? "inf"
-                                        : "-inf") +
-                   (shape.empty() ? "" : " at " + to_string(index_of(at, shape)));
+            const std::string what = std::isnan(element) ? "NaN" : format_real(element);
+            return shape.empty() ? what : what + " at " + to_string(index_of(at, shape));
         }
     }
     return {};
@@ -57,9 +56,17 @@ double largest_magnitude(const Tensor& tensor) {
     return largest;
 }
 
+double tolerance_of(DType dtype) {
+    switch (dtype) {
+        case DType::Float64: return 1e-9;
+        case DType::Float32: return 1e-4;
+        default: return 2e-2;
+    }
+}
+
 /// Sums cancel, so a difference is also allowed in proportion to the largest number involved.
 void compare(const Tensor& device, const Tensor& host, double input_scale) {
-    const double tolerance = host.dtype() == DType::Float64 ? 1e-9 : host.dtype() == DType::Float32 ? 1e-4 : 2e-2;
+    const double tolerance = tolerance_of(host.dtype());
     const double slack = tolerance / 10 * std::max(input_scale, largest_magnitude(host));
     const Tensor found = flattened(device);
     const Tensor wanted = flattened(host);
@@ -94,7 +101,7 @@ void NanCheck::after(const Step& step) {
     const Site& site = program_.sites[step.site];
     const OpKind kind = op_kind(*site.graph, *site.node);
     const bool only_moves =
-        step.kernel.reach == Reach::View ? kind != OpKind::LinearAlgebra : kind == OpKind::Allocation;
+        step.kernel.affinity == Affinity::View ? kind != OpKind::LinearAlgebra : kind == OpKind::Allocation;
     if (only_moves || kind == OpKind::Shape || kind == OpKind::Transfer) {
         return;  // a constant such as -inf passes through these on its way to a switch
     }
@@ -112,7 +119,7 @@ void NanCheck::after(const Step& step) {
 }
 
 void DeviceCheck::after(const Step& step) {
-    if (step.place == Place::Host || !step.bodies.empty() || step.kernel.reach == Reach::Transfer) {
+    if (step.place == Place::Host || !step.bodies.empty() || step.kernel.affinity == Affinity::Transfer) {
         return;
     }
     double scale = 0;

@@ -5,16 +5,16 @@ namespace opscope::exec {
 /// One run of a block with conditionals. A step runs when an output asks for it, and is given up once none can.
 class Machine::Demand {
 public:
-    Demand(Machine& machine, const Block& block) : m_(machine), block_(block) {
+    Demand(Machine& machine, const Block& block) : machine_(machine), block_(block) {
         for (const Slot slot : block.leftovers) {
-            m_.readers_left_[slot.id] = 0;
+            machine_.readers_left_[slot.id] = 0;
         }
         for (const Step& step : block.steps) {
-            m_.settled_[step.id] = false;
-            for_each_own_read(step, [&](Slot slot) { ++m_.readers_left_[slot.id]; });
+            machine_.settled_[step.id] = false;
+            for_each_own_read(step, [&](Slot slot) { ++machine_.readers_left_[slot.id]; });
         }
         for (const Slot output : block.outputs) {
-            m_.readers_left_[output.id] += is_own(output) ? 1 : 0;
+            machine_.readers_left_[output.id] += is_own(output) ? 1 : 0;
         }
     }
 
@@ -40,9 +40,9 @@ private:
 
     /// Asks for a value's step, unless it has run.
     void demand(Slot slot) {
-        const Step* producer = is_own(slot) ? m_.producers_[slot.id] : nullptr;
-        if (producer != nullptr && !m_.settled_[producer->id]) {
-            m_.pending_.push_back(producer);
+        const Step* producer = is_own(slot) ? machine_.producers_[slot.id] : nullptr;
+        if (producer != nullptr && !machine_.settled_[producer->id]) {
+            machine_.pending_.push_back(producer);
         }
     }
 
@@ -50,27 +50,30 @@ private:
         if (!step.kernel.lazy) {
             return for_each_read(step, [&](Slot slot) { demand(slot); });
         }
-        const Tensor& condition = m_[step.inputs[0]];
+        const Tensor& condition = machine_[step.inputs[0]];
         if (!condition) {
             return demand(step.inputs[0]);
         }
-        m_.current_ = &step;
+        machine_.current_ = &step;
         const std::size_t count = step.outputs.size();
         std::for_each_n(step.inputs.begin() + (condition.real() != 0 ? 1 : 1 + count), count,
                         [&](Slot slot) { demand(slot); });
     }
 
     void evaluate(const Step& wanted) {
-        std::vector<const Step*>& pending = m_.pending_;
+        std::vector<const Step*>& pending = machine_.pending_;
         const std::size_t base = pending.size();  // those below belong to the blocks around this one
         pending.push_back(&wanted);
         while (pending.size() > base) {
             const Step& step = *pending.back();
             const std::size_t depth = pending.size();
-            if (m_.settled_[step.id]) {
+            if (machine_.settled_[step.id]) {
                 pending.pop_back();
-            } else if (demand_inputs(step); pending.size() == depth) {
-                m_.run_step(step, expiring(step));
+                continue;
+            }
+            demand_inputs(step);
+            if (pending.size() == depth) {
+                machine_.run_step(step, expiring(step));
                 settle(step);
             }
         }
@@ -79,44 +82,45 @@ private:
     std::uint64_t expiring(const Step& step) const {
         std::uint64_t mask = step.expiring;
         for (std::size_t at = 0; at < std::min<std::size_t>(step.inputs.size(), 64); ++at) {
-            mask &= m_.readers_left_[step.inputs[at].id] == 1 ? ~std::uint64_t{0} : ~(std::uint64_t{1} << at);
+            mask &= machine_.readers_left_[step.inputs[at].id] == 1 ? ~std::uint64_t{0} : ~(std::uint64_t{1} << at);
         }
         return mask;
     }
 
-    bool is_unread(Slot slot) const { return m_.readers_left_[slot.id] == 0; }
+    bool is_unread(Slot slot) const { return machine_.readers_left_[slot.id] == 0; }
 
     /// Frees what only this step still needed, and gives up the steps that only it would have asked for.
     void settle(const Step& finished) {
         for (const Slot output : finished.outputs) {
-            if (is_unread(output) && m_.gc_) {
-                m_.release(output);
+            if (is_unread(output) && machine_.gc_) {
+                machine_.release(output);
             }
         }
-        m_.settled_[finished.id] = true;
-        for (m_.unwanted_ = {&finished}; !m_.unwanted_.empty();) {
-            const Step& step = *m_.unwanted_.back();
-            m_.unwanted_.pop_back();
+        machine_.settled_[finished.id] = true;
+        machine_.unwanted_ = {&finished};
+        while (!machine_.unwanted_.empty()) {
+            const Step& step = *machine_.unwanted_.back();
+            machine_.unwanted_.pop_back();
             for_each_own_read(step, [&](Slot slot) { drop_reader(slot, step); });
         }
     }
 
     void drop_reader(Slot slot, const Step& reader) {
-        if (--m_.readers_left_[slot.id] > 0) {
+        if (--machine_.readers_left_[slot.id] > 0) {
             return;
         }
-        if (m_[slot] && (m_.gc_ || std::ranges::count(reader.releases, slot) > 0)) {
-            m_.release(slot);
+        if (machine_[slot] && (machine_.gc_ || std::ranges::count(reader.releases, slot) > 0)) {
+            machine_.release(slot);
         }
-        const Step* producer = m_.producers_[slot.id];
-        if (producer != nullptr && !m_.settled_[producer->id] &&
+        const Step* producer = machine_.producers_[slot.id];
+        if (producer != nullptr && !machine_.settled_[producer->id] &&
             std::ranges::all_of(producer->outputs, [&](Slot output) { return is_unread(output); })) {
-            m_.settled_[producer->id] = true;
-            m_.unwanted_.push_back(producer);
+            machine_.settled_[producer->id] = true;
+            machine_.unwanted_.push_back(producer);
         }
     }
 
-    Machine& m_;
+    Machine& machine_;
     const Block& block_;
 };
 
@@ -125,7 +129,6 @@ Machine::Machine(const Program& program, Backend& host, Accelerator* device, con
       program_(program),
       host_(host),
       device_(device),
-
       gc_(gc),
       values_(program.slots.size()),
       producers_(values_.size()),
@@ -226,7 +229,11 @@ Tensor Machine::transfer(const Tensor& tensor) {
         from.copy(source, tensor);
     }
     Tensor copy(downloads ? host_.memory() : device_->memory(), tensor.dtype(), tensor.shape());
-    downloads ? device_->download(copy, source) : device_->upload(copy, source);
+    if (downloads) {
+        device_->download(copy, source);
+    } else {
+        device_->upload(copy, source);
+    }
     return copy;
 }
 

@@ -43,7 +43,8 @@ public:
                     throw;
                 }
                 alternates_ = alternates_ && !(restarted && batch_ == 1);
-                largest_batch_ = batch_ = 1;
+                batch_ = 1;
+                largest_batch_ = 1;
                 restarted = true;
                 timer_.end_call();
                 session_.restart();

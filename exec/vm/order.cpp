@@ -111,10 +111,13 @@ private:
             }
             buffer.destroyer = slot == destroyed ? at : buffer.destroyer;
         });
-        const auto viewed = step.kernel.reach == Reach::View ? values_.find(step.inputs[0].id) : values_.end();
+        const auto viewed = step.kernel.affinity == Affinity::View ? values_.find(step.inputs[0].id) : values_.end();
         const std::uint32_t shared = viewed != values_.end() ? viewed->second.buffer : kNone;
         for (const Slot output : step.outputs) {
-            values_[output.id] = {at, shared != kNone ? shared : nodes_[at].makes.emplace_back(add_buffer(output))};
+            if (shared == kNone) {
+                nodes_[at].makes.push_back(add_buffer(output));
+            }
+            values_[output.id] = {at, shared == kNone ? nodes_[at].makes.back() : shared};
         }
     }
 
@@ -193,8 +196,10 @@ private:
             std::ranges::for_each(nodes_[step].makes, [&](std::uint32_t made) { live += buffers_[made].bytes; });
             most = std::max(most, live);
             for (const std::uint32_t read : nodes_[step].reads) {
-                live -=
-                    ++reads[read] == buffers_[read].readers.size() && !buffers_[read].kept ? buffers_[read].bytes : 0;
+                ++reads[read];
+                if (reads[read] == buffers_[read].readers.size() && !buffers_[read].kept) {
+                    live -= buffers_[read].bytes;
+                }
             }
         }
         return most;

@@ -17,7 +17,7 @@ Place other(Place place) {
 }
 
 Kernel transfer_kernel() {
-    return {"transfer", Reach::Transfer, "d", [](Call& call) { call.out() = call.runtime().transfer(call.in(0)); }};
+    return {"transfer", Affinity::Transfer, "d", [](Call& call) { call.out() = call.runtime().transfer(call.in(0)); }};
 }
 
 bool records_placement(const Model& model) {
@@ -101,8 +101,8 @@ private:
             }
             reads_data = reads_data || is_data;
         }
-        const bool grows = kernel.reach == Reach::Creates || !reads_data;
-        return kernel.reach == Reach::Metadata || (step.bodies.empty() && (!grows || !feeds_bulk(step)));
+        const bool grows = kernel.affinity == Affinity::Creates || !reads_data;
+        return kernel.affinity == Affinity::Metadata || (step.bodies.empty() && (!grows || !feeds_bulk(step)));
     }
 
     bool is_recorded_on_device(const Step& step) const {
@@ -117,17 +117,19 @@ private:
         const bool small = is_shape_arithmetic(step);
         std::ranges::for_each(step.outputs, [&](Slot output) { small_[output.id] = small; });
         const bool wanted_on_device = recorded_ && is_recorded_on_device(step);
-        if (confined || kernel.reach == Reach::Refused) {
+        if (confined || kernel.affinity == Affinity::Refused) {
             step.host_reason = "the node around it runs on the host";
-        } else if (small && (!wanted_on_device || kernel.reach == Reach::Metadata || kernel.reach == Reach::Host)) {
+        } else if (small &&
+                   (!wanted_on_device || kernel.affinity == Affinity::Metadata || kernel.affinity == Affinity::Host)) {
             step.host_reason = "arithmetic on shapes and scalars";
-        } else if (kernel.reach == Reach::Host) {
+        } else if (kernel.affinity == Affinity::Host) {
             step.fallback = true;
             step.host_reason =
                 "there is no device kernel for " + (kernel.lacking.empty() ? std::string(kernel.name) : kernel.lacking);
         } else if (recorded_ && !wanted_on_device) {
             step.host_reason = "the file places it on the host";
-        } else if (!recorded_ && kernel.reach == Reach::View && first.place == Place::Host && first.site != kNone) {
+        } else if (!recorded_ && kernel.affinity == Affinity::View && first.place == Place::Host &&
+                   first.site != kNone) {
             step.host_reason = "a view of a value on the host";
         } else {
             step.place = Place::Device;
@@ -145,8 +147,9 @@ private:
             return found->second;
         }
         const bool constant = program_[slot].is_constant();
-        const Slot copy = found->second = program_.add_slot(
+        const Slot copy = program_.add_slot(
             {.dtype = program_[slot].dtype, .site = reader, .place = place, .copy_of = constant ? slot : Slot()});
+        found->second = copy;
         small_.push_back(small_[slot.id]);
         bulk_.push_back(true);
         if (!constant) {
@@ -166,11 +169,20 @@ private:
 
     static Place place_for(Use use, const Step& step) { return use == Use::Host ? Place::Host : step.place; }
 
+    /// Where a step's input stands among those of its node. It is mostly the same place, so a wide node needs no
+    /// search.
+    static std::size_t position_in(const Slots& named, const Step& step, std::size_t at) {
+        if (at < named.size() && named[at] == step.inputs[at]) {
+            return at;
+        }
+        return static_cast<std::size_t>(std::ranges::find(named, step.inputs[at]) - named.begin());
+    }
+
     /// A transfer that the file records was lowered to a view.
     bool make_recorded_transfer(Step& step) const {
         const Transfer transfer = transfer_of(*program_.sites[step.site].node);
         const Place to = transfer == Transfer::ToDevice ? Place::Device : Place::Host;
-        if (!recorded_ || transfer == Transfer::None || step.kernel.reach != Reach::View ||
+        if (!recorded_ || transfer == Transfer::None || step.kernel.affinity != Affinity::View ||
             program_[step.inputs[0]].place != other(to)) {
             return false;
         }
@@ -185,9 +197,8 @@ private:
             const Slots& named = program_.sites[step.site].inputs;
             for (std::size_t at = 0; at < step.inputs.size(); ++at) {
                 if (const Use use = step.kernel.use(at); use != Use::Shape) {
-                    const auto position =
-                        static_cast<std::size_t>(std::ranges::find(named, step.inputs[at]) - named.begin());
-                    step.inputs[at] = bring(step.inputs[at], place_for(use, step), step.site, position);
+                    step.inputs[at] =
+                        bring(step.inputs[at], place_for(use, step), step.site, position_in(named, step, at));
                 }
             }
         }

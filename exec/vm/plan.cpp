@@ -45,8 +45,10 @@ void find_conditional_steps(Block& block) {
     std::ranges::for_each(block.outputs, need);
     std::for_each(block.steps.rbegin(), block.steps.rend(), [&](Step& step) {
         step.always = std::ranges::any_of(step.outputs, [&](Slot output) { return certain.contains(output.id); });
-        if (step.always) {
-            step.kernel.lazy ? need(step.inputs[0]) : for_each_read(step, need);
+        if (step.always && step.kernel.lazy) {
+            need(step.inputs[0]);
+        } else if (step.always) {
+            for_each_read(step, need);
         }
     });
 }
@@ -68,7 +70,8 @@ public:
         std::for_each(block.steps.rbegin(), block.steps.rend(), [&](Step& step) { plan_step(block, step); });
         std::ranges::for_each(own, [&](Slot slot) { keep(block, slot); });
         if (!gc_ || block.lazy) {
-            std::ranges::sort(block.leftovers = own);
+            block.leftovers = own;
+            std::ranges::sort(block.leftovers);
         }
         if (block.lazy) {
             find_conditional_steps(block);
@@ -128,7 +131,7 @@ void plan_lifetimes(Program& program, bool gc) {
 }
 
 Slot destroyed_input(const Program& program, const Step& step) {
-    if (step.site == kNone || step.kernel.reach == Reach::View || step.kernel.reach == Reach::Metadata) {
+    if (step.site == kNone || step.kernel.affinity == Affinity::View || step.kernel.affinity == Affinity::Metadata) {
         return {};
     }
     const Site& site = program.sites[step.site];

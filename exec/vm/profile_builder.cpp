@@ -21,9 +21,19 @@ ProfileBuilder::ProfileBuilder(const Model& model, const Program& program, std::
       program_(program),
       device_(std::move(device)),
       steps_(program.step_count),
+      output_positions_(program.slots.size(), kNone),
       step_totals_(program.step_count),
       sites_(program.sites.size()) {
     for_each_step(program.top, [&](const Step& step) { steps_[step.id] = &step; });
+    for (SiteId site = 0; site < program.sites.size(); ++site) {
+        const Slots& outputs = program.sites[site].outputs;
+        for (std::uint32_t position = 0; position < outputs.size(); ++position) {
+            const Slot output = outputs[position];
+            if (program[output].site == site && output_positions_[output.id] == kNone) {
+                output_positions_[output.id] = position;
+            }
+        }
+    }
 }
 
 /// An added transfer is listed on its own, so it counts only towards the nodes around its reader.
@@ -70,7 +80,8 @@ std::vector<NodeProfile> ProfileBuilder::nodes(const Recorder& recorder) const {
         node.calls = std::max(node.calls, step_totals_[step->id].calls);
         node.fallback_reason = node.fallback || step->host_reason.empty() ? node.fallback_reason : step->host_reason;
         node.fallback = node.fallback || step->fallback;
-        node.device = step->place == Place::Device || step->kernel.reach == Reach::Transfer ? device_ : node.device;
+        node.device =
+            step->place == Place::Device || step->kernel.affinity == Affinity::Transfer ? device_ : node.device;
     }
     for (std::size_t site = sites_.size(); site-- > 0;) {
         const Site& source = program_.sites[site];
@@ -106,13 +117,11 @@ std::vector<NodeProfile> ProfileBuilder::nodes(const Recorder& recorder) const {
 
 /// Empty for what is not the result of a source node.
 std::string ProfileBuilder::result_name(Slot slot) const {
-    const SiteId site = program_[slot].site;
-    const Slots& outputs = site != kNone ? program_.sites[site].outputs : Slots();
-    const auto position = std::ranges::find(outputs, slot) - outputs.begin();
-    if (position == std::ssize(outputs)) {
+    const std::uint32_t position = output_positions_[slot.id];
+    if (position == kNone) {
         return {};
     }
-    return path_text(program_.path(site)) + (position > 0 ? "." + std::to_string(position) : "");
+    return path_text(program_.path(program_[slot].site)) + (position > 0 ? "." + std::to_string(position) : "");
 }
 
 /// The first call's order, laid out with each step's mean time.
@@ -146,7 +155,7 @@ void ProfileBuilder::fill(Profile& profile, const Recorder& recorder) const {
     profile.memory = order(recorder);
     for (const Step* step : steps_) {
         if (const Timer::Sample& total = step_totals_[step->id];
-            step->kernel.reach == Reach::Transfer && total.calls > 0) {
+            step->kernel.affinity == Affinity::Transfer && total.calls > 0) {
             profile.transfers.push_back({program_.path(step->site), step->position, step->place == Place::Device,
                                          total.calls, recorder.seen(step->outputs[0]).record.bytes, total.seconds});
         }

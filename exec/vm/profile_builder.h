@@ -46,6 +46,7 @@ private:
     const Program& program_;
     std::string device_;
     std::vector<const Step*> steps_;
+    std::vector<std::uint32_t> output_positions_;  ///< by slot: its place among the results of its node, or kNone
     std::vector<Timer::Sample> step_totals_;
     std::vector<Statistics> sites_;
     std::vector<double> first_;

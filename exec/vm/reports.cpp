@@ -26,7 +26,7 @@ class FailureReport {
 public:
     FailureReport(const StepFailure& failure, const FailureContext& context)
         : failure_(failure),
-          c_(context),
+          context_(context),
           site_(context.program.sites[failure.step->site]),
           path_(context.program.path(failure.step->site)),
           where_(find_node(context.model, path_).value()) {}
@@ -39,22 +39,23 @@ public:
             text += line(fmt::format("input {}", at), input_text(at));
         }
         text += readers() + origin();
-        return c_.verbose ? text + feeders() + live_values()
-                          : text + "\n-v adds what feeds the node, and the live values";
+        return context_.verbose ? text + feeders() + live_values()
+                                : text + "\n-v adds what feeds the node, and the live values";
     }
 
 private:
     std::string name_of(NodeIndex index) const {
-        return path_text(where_.scope.path(index)) + " " + op_label(c_.model, *site_.graph, site_.graph->nodes[index]);
+        return path_text(where_.scope.path(index)) + " " +
+               op_label(context_.model, *site_.graph, site_.graph->nodes[index]);
     }
 
     /// Counts the nodes of its own graph, in the order that they run.
     std::string place_in_order() const {
         std::map<SiteId, std::size_t> ranks;
-        for_each_step(c_.program.top, [&](const Step& step) {
+        for_each_step(context_.program.top, [&](const Step& step) {
             SiteId site = step.site;
-            while (site != kNone && c_.program.sites[site].parent != site_.parent) {
-                site = c_.program.sites[site].parent;
+            while (site != kNone && context_.program.sites[site].parent != site_.parent) {
+                site = context_.program.sites[site].parent;
             }
             if (site != kNone) {
                 ranks.try_emplace(site, ranks.size() + 1);
@@ -63,9 +64,9 @@ private:
         std::string text = fmt::format("number {} of {} in the order", ranks[failure_.step->site], ranks.size());
         if (site_.parent != kNone) {
             text += fmt::format(" inside node {} ({})", path_text(where_.scope.owner()),
-                                printable(c_.program.sites[site_.parent].node->op));
+                                printable(context_.program.sites[site_.parent].node->op));
         }
-        return c_.call > 1 ? text + fmt::format(", in call {}", c_.call) : text;
+        return context_.call > 1 ? text + fmt::format(", in call {}", context_.call) : text;
     }
 
     std::string input_text(std::size_t at) const {
@@ -77,7 +78,7 @@ private:
         std::string text = value_label(*site_.graph, id);
         text += value.producer != kNone ? " (node " + path_text(where_.scope.path(value.producer)) + ")" : "";
         text += ": " + printable(to_string(value.type));
-        const auto& [record, elements] = c_.recorder.seen(site_.inputs[at]);
+        const auto& [record, elements] = context_.recorder.seen(site_.inputs[at]);
         if (record.dtype == DType::Unknown) {
             return value.data && value.data->size() <= Recorder::kFew ? text + ", value " + value.data->preview()
                                                                       : text;
@@ -118,14 +119,14 @@ private:
         const Graph& graph = *site_.graph;
         const Users users(graph);
         NodeIndex index = where_.index;
-        const Frame* frame = source_of(c_.model, path_);
+        const Frame* frame = source_of(context_.model, path_);
         for (std::size_t hops = 0; frame == nullptr && hops < 4; ++hops) {
             const std::vector<ValueId>& outputs = graph.nodes[index].outputs;
             if (outputs.empty() || outputs[0] == kNone || users.of(outputs[0]).empty()) {
                 break;
             }
             index = users.of(outputs[0])[0].node;
-            frame = c_.model.source(graph.nodes[index].trace);
+            frame = context_.model.source(graph.nodes[index].trace);
         }
         if (frame == nullptr) {
             return line("created", "the file does not say where");
@@ -168,9 +169,9 @@ private:
     /// Views and in-place results share a storage, which is listed and counted once.
     std::string live_values() const {
         std::map<const Storage*, Slots> holders;
-        for (Slot slot{1}; slot.id < c_.program.slots.size(); ++slot.id) {
-            if (c_.machine[slot]) {
-                holders[c_.machine[slot].storage()].push_back(slot);
+        for (Slot slot{1}; slot.id < context_.program.slots.size(); ++slot.id) {
+            if (context_.machine[slot]) {
+                holders[context_.machine[slot].storage()].push_back(slot);
             }
         }
         std::vector<std::pair<const Storage*, Slots>> live(holders.begin(), holders.end());
@@ -183,14 +184,14 @@ private:
             const auto& [storage, slots] = live[at];
             // An input goes by its own name even when only a view of it is left.
             const Slot first_owner{storage->owner};
-            const Slot owner = first_owner && c_.program[first_owner].site == kNone ? first_owner : slots[0];
-            const std::string kind = slot_kind(c_.program, owner);
+            const Slot owner = first_owner && context_.program[first_owner].site == kNone ? first_owner : slots[0];
+            const std::string kind = slot_kind(context_.program, owner);
             totals[kind] += storage->bytes;
             total += storage->bytes;
             if (at < 2 * kMostListed) {
-                const Tensor& value = c_.machine[slots[0]];
+                const Tensor& value = context_.machine[slots[0]];
                 text += fmt::format("\n  {:>10}  {:<8}  {}, {} {}{}{}", format_bytes(storage->bytes), kind,
-                                    slot_label(c_.model, c_.program, owner), dtype_name(value.dtype()),
+                                    slot_label(context_.model, context_.program, owner), dtype_name(value.dtype()),
                                     to_string(value.shape()), value.on_device() ? ", on the device" : "",
                                     slots.size() > 1 ? ", with " + plural(std::ssize(slots) - 1, "view") : "");
             }
@@ -202,7 +203,7 @@ private:
     }
 
     const StepFailure& failure_;
-    const FailureContext& c_;
+    const FailureContext& context_;
     const Site& site_;
     NodePath path_;
     NodeRef where_;
@@ -220,10 +221,12 @@ NodeError refusal_report(const Model& model, const Lowered& lowered) {
     for (const auto& [key, sites] : groups) {
         const NodePath first = lowered.program.path(sites[0]);
         const std::string source = source_text(model, first);
-        text += fmt::format("\n  {} (node {}{}{}){}", shorten(printable(key.first), 100), path_text(first),
-                            source.empty() ? "" : " at " + source,
-                            sites.size() > 1 ? fmt::format(", and {} more", sites.size() - 1) : "",
-                            key.second.empty() ? "" : ": " + printable(key.second));
+        const auto& [op, reason] = key;
+        const std::string where = source.empty() ? "" : " at " + source;
+        const std::string others = sites.size() > 1 ? fmt::format(", and {} more", sites.size() - 1) : "";
+        const std::string why = reason.empty() ? "" : ": " + printable(reason);
+        text +=
+            fmt::format("\n  {} (node {}{}{}){}", shorten(printable(op), 100), path_text(first), where, others, why);
     }
     return {text, lowered.program.path(lowered.refusals[0].site)};
 }
@@ -252,7 +255,10 @@ std::string slot_kind(const Program& program, Slot slot) {
     if (info.is_constant()) {
         return "constant";
     }
-    return info.leaf == nullptr ? "result" : info.leaf->kind == ValueKind::Shared ? "shared" : "input";
+    if (info.leaf == nullptr) {
+        return "result";
+    }
+    return info.leaf->kind == ValueKind::Shared ? "shared" : "input";
 }
 
 }  // namespace opscope::exec

@@ -2,14 +2,13 @@
 
 #include <set>
 
-#include <unistd.h>
-
+#include "base/host.h"
 #include "exec/vm/reports.h"
 
 namespace opscope::exec {
 
 std::int64_t memory_limit(const RunOptions& options) {
-    return options.max_memory > 0 ? options.max_memory : ::sysconf(_SC_PHYS_PAGES) / 5 * 4 * ::sysconf(_SC_PAGESIZE);
+    return options.max_memory > 0 ? options.max_memory : physical_memory_bytes() / 5 * 4;
 }
 
 Session::Session(const Model& model, const Program& program, const RunOptions& options,
@@ -110,7 +109,8 @@ void Session::start_call() {
     machine_.in_place = hooks_.empty();
     machine_.watched = calls_ == 1 || options_.check_nan;
     for (std::size_t at = 0; at < arguments_.size(); ++at) {
-        Tensor& input = machine_[program_.top.inputs[at]] = arguments_[at];
+        Tensor& input = machine_[program_.top.inputs[at]];
+        input = arguments_[at];
         if (input && updates_[at] != kNone) {
             arguments_[at].reset();
         }

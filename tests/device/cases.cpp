@@ -278,7 +278,8 @@ std::string difference(const Case& test, Backend& host, Accelerator& device) {
     for (std::size_t at = 0; at < wanted.results.size(); ++at) {
         const Tensor& expected = wanted.results[at];
         const Tensor actual = found.on_host(found.results[at]);
-        const double tolerance = !is_float(actual.dtype()) ? 0 : actual.dtype() == DType::Float64 ? 1e-11 : 3e-5;
+        const double rounding = actual.dtype() == DType::Float64 ? 1e-11 : 3e-5;
+        const double tolerance = is_float(actual.dtype()) ? rounding : 0;
         for (std::int64_t position = 0; position < expected.size(); ++position) {
             const double a = actual.real(position);
             const double b = expected.real(position);

@@ -124,9 +124,11 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice /*device*/) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice /*device*/) {
     return call(__func__, Needs::Driver, [&](StandIn& state) {
-        *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR   ? state.capability / 10
-                 : which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? state.capability % 10
-                                                                         : 40;
+        switch (which) {
+            case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = state.capability / 10; break;
+            case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = state.capability % 10; break;
+            default: *value = 40;
+        }
     });
 }
 

@@ -1,6 +1,7 @@
 #define QT_NO_KEYWORDS  // the executor has members named slots
 
 #include <cmath>
+#include <ctime>
 
 #include "exec/vm/session.h"
 #include "tests/exec/mirror_device.h"
@@ -65,6 +66,24 @@ private Q_SLOTS:
         QCOMPARE(profile.memory[3].freed, std::vector<std::string>{"0"});
         QCOMPARE(profile.live_at_peak.size(), 5U);
         QCOMPARE(run(wide_graph(), {.calls = 1, .gc = false}).profile.peak_bytes, 4 * 8000 + 3 * 8);
+    }
+
+    void the_time_of_a_wide_node_is_linear() {
+        const auto time_and_last_freed = [](std::int64_t parts) {
+            Model model{.family = Family::Onnx, .graphs = {Graph()}};
+            Graph& graph = model.graphs[0];
+            const ValueId whole = graph.add_input("x", tensor_type(DType::Float32, {parts}));
+            const std::vector<Type> types(parts, tensor_type(DType::Float32, {1}));
+            const Node split{.op = "Split", .opset = 18, .attributes = {{"num_outputs", parts}}, .inputs = {whole}};
+            graph.outputs = {graph.add_node(split, types).outputs[0]};
+            const std::clock_t start = std::clock();
+            const Profile profile = run(model, {.threads = 1, .calls = 1}).profile;
+            return std::pair(static_cast<double>(std::clock() - start), profile.memory.at(0).freed.back());
+        };
+        const auto [narrow, narrow_last] = time_and_last_freed(12'500);
+        const auto [wide, wide_last] = time_and_last_freed(200'000);
+        COMPARE_TEXT(wide_last, "0.199999");
+        QVERIFY(wide < 100 * narrow);  // sixteen times as wide, so a quadratic run takes 256 times as long
     }
 
     void the_memory_schedule_lowers_the_peak() {

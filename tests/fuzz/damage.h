@@ -53,13 +53,19 @@ private:
     std::int64_t integer() {
         constexpr unsigned kBits[] = {4, 8, 12, 16, 20, 30, 31, 32, 40, 55, 56, 62, 63};
         const std::uint64_t edge = (std::uint64_t{1} << pick(kBits)) - below(2);
-        return static_cast<std::int64_t>(!one_in(4) ? below(8) - 2 : one_in(4) ? 0 - edge : edge);
+        if (!one_in(4)) {
+            return static_cast<std::int64_t>(below(8) - 2);
+        }
+        return static_cast<std::int64_t>(one_in(4) ? 0 - edge : edge);
     }
 
     double real() {
         constexpr double kInfinity = std::numeric_limits<double>::infinity();
         constexpr double kOdd[] = {kInfinity, std::numeric_limits<double>::quiet_NaN(), 1e-300, 1e-9, 0.5, 1e30, 1e300};
-        return one_in(2) ? static_cast<double>(integer()) : pick(kOdd) * (one_in(3) ? -1 : 1);
+        if (one_in(2)) {
+            return static_cast<double>(integer());
+        }
+        return pick(kOdd) * (one_in(3) ? -1 : 1);
     }
 
     DType dtype() { return dtype_from_onnx(static_cast<std::int64_t>(below(one_in(8) ? 27 : 14))); }
@@ -98,7 +104,10 @@ private:
         if (old.is_array()) {
             return changed(old.as_array());
         }
-        return old.is_text() ? Attribute(pick(*words_)) : old.is_real() ? Attribute(real()) : Attribute(integer());
+        if (old.is_text()) {
+            return pick(*words_);
+        }
+        return old.is_real() ? Attribute(real()) : Attribute(integer());
     }
 
     Array changed(const Array& old) {
