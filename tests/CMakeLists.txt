@@ -39,6 +39,15 @@ foreach(source IN LISTS tests)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${sanitizer_environment}")
 endforeach()
 
+# The CPU kernels are built once for each instruction set, and the tests above run only the processor's best.
+foreach(level IN ITEMS baseline avx2)
+    foreach(name IN ITEMS exec_kernels_test exec_onnx_ops_test)
+        add_test(NAME ${name}_${level} COMMAND ${name})
+        set_tests_properties(${name}_${level} PROPERTIES TIMEOUT 600
+            ENVIRONMENT "OPSCOPE_SIMD=${level};${sanitizer_environment}")
+    endforeach()
+endforeach()
+
 add_subdirectory(bench)
 
 # Without libFuzzer the entry points are only compiled, so that they do not rot.
