@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "formats/decode_text.h"
 
 namespace opscope {
 

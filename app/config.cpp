@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "formats/decode_text.h"
 #include "formats/yaml/document.h"
 
 namespace opscope {
@@ -70,7 +71,8 @@ Config read_settings(const Item& root, const fs::path& folder) {
 Config read_config(const std::string& path, Family family) {
     const Bytes text = decode_text(map_file(path));
     try {
-        Config config = read_settings(yaml::Document(text.view, {}).root(), fs::path(path).parent_path());
+        UnpackBudget budget(Limits{});
+        Config config = read_settings(yaml::Document(text.view, budget).root(), fs::path(path).parent_path());
         const Target* target = find_target(config.target);
         if (target != nullptr && target->needs_onnx && family != Family::Onnx) {
             config.target.clear();

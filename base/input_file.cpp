@@ -43,31 +43,22 @@ Bytes read_to_end(int descriptor, const std::string& path, std::size_t expected)
     return Bytes::own(std::move(bytes));
 }
 
+bool is_gzip(std::string_view bytes) {
+    return bytes.starts_with("\x1f\x8b");
+}
+
+/// The second byte tells the level of compression.
+bool is_zlib(std::string_view bytes) {
+    return bytes.size() > 2 && bytes[0] == '\x78' && contains("\x01\x5e\x9c\xda", bytes.substr(1, 1));
+}
+
 /// The size in the trailer, which is right for one member under 4 GiB; no more than deflate could give.
 std::size_t expected_size(std::string_view packed) {
     std::uint32_t size = 0;
-    if (packed.size() >= 18) {
+    if (is_gzip(packed) && packed.size() >= 18) {
         std::memcpy(&size, packed.data() + packed.size() - 4, 4);
     }
     return std::min<std::size_t>(size, packed.size() * 100);
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-    const auto unit = [&](std::size_t at) -> char32_t {
-        const auto first = static_cast<unsigned char>(bytes[at]);
-        const auto second = static_cast<unsigned char>(bytes[at + 1]);
-        return big_endian ? first << 8U | second : second << 8U | first;
-    };
-    std::string text;
-    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        char32_t code = unit(at);
-        if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00U) == 0xDC00) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
-        }
-        append_utf8(text, code);
-    }
-    return text;
 }
 
 }  // namespace
@@ -107,18 +98,19 @@ void release_pages(const Bytes& file) {
     }
 }
 
-Bytes gunzip(Bytes bytes, const Limits& limits) {
+Bytes gunzip(Bytes bytes, UnpackBudget& budget) {
     std::string_view rest = bytes.view;
-    if (!rest.starts_with("\x1f\x8b")) {
+    if (!is_gzip(rest) && !is_zlib(rest)) {
         return bytes;
     }
     z_stream stream{};
-    if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK) {
+    constexpr int kEitherHeader = 32;
+    if (inflateInit2(&stream, kEitherHeader + MAX_WBITS) != Z_OK) {
         throw std::bad_alloc();
     }
     const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
     std::string unpacked;
-    unpacked.reserve(std::min(expected_size(rest), static_cast<std::size_t>(limits.unpacked_bytes)));
+    unpacked.reserve(std::min<std::size_t>(expected_size(rest), budget.left()));
     std::vector<char> block(1 << 18);
     while (true) {
         stream.next_in = reinterpret_cast<const Bytef*>(rest.data());
@@ -128,18 +120,15 @@ Bytes gunzip(Bytes bytes, const Limits& limits) {
         const int status = inflate(&stream, Z_NO_FLUSH);
         rest.remove_prefix(static_cast<std::size_t>(reinterpret_cast<const char*>(stream.next_in) - rest.data()));
         const std::size_t made = block.size() - stream.avail_out;
-        if (static_cast<std::int64_t>(unpacked.size() + made) > limits.unpacked_bytes) {
-            throw InputError("it unpacks to more than " + format_bytes(limits.unpacked_bytes) +
-                             "; --max-unpacked raises the limit");
-        }
+        budget.add(made);
         unpacked.append(block.data(), made);
-        if (status == Z_STREAM_END && !rest.starts_with("\x1f\x8b")) {
+        if (status == Z_STREAM_END && !is_gzip(rest)) {
             return Bytes::own(std::move(unpacked));
         }
         if (status == Z_STREAM_END) {
             inflateReset(&stream);
         } else if (status != Z_OK) {
-            throw InputError("byte " + std::to_string(bytes.view.size() - rest.size()) + ": the gzip data is " +
+            throw InputError("byte " + std::to_string(bytes.view.size() - rest.size()) + ": the compressed data is " +
                              (status == Z_BUF_ERROR ? "cut short" : "damaged"));
         }
     }
@@ -148,7 +137,8 @@ Bytes gunzip(Bytes bytes, const Limits& limits) {
 Bytes read_file(const std::string& path, const Limits& limits) {
     Bytes bytes = map_file(path);
     try {
-        return gunzip(std::move(bytes), limits);
+        UnpackBudget budget(limits);
+        return gunzip(std::move(bytes), budget);
     } catch (const InputError& error) {
         throw InputError(printable(path) + ": " + error.what());
     }
@@ -157,23 +147,6 @@ Bytes read_file(const std::string& path, const Limits& limits) {
 bool lies_in(const std::string& file, const std::string& folder) {
     const std::filesystem::path relative = std::filesystem::path(file).lexically_relative(folder);
     return !file.empty() && !relative.empty() && *relative.begin() != "..";
-}
-
-Bytes decode_text(Bytes bytes) {
-    const std::string_view view = bytes.view;
-    if (view.starts_with("\xff\xfe") || view.starts_with("\xfe\xff")) {
-        return Bytes::own(from_utf16(view.substr(2), view[0] == '\xfe'));
-    }
-    if (view.size() >= 4 && view[0] != 0 && view[1] == 0 && view[2] != 0 && view[3] == 0) {
-        return Bytes::own(from_utf16(view, false));
-    }
-    if (view.starts_with("\xef\xbb\xbf")) {
-        bytes.view.remove_prefix(3);
-    }
-    if (!contains(bytes.view, "\n") && contains(bytes.view, "\r")) {
-        return Bytes::own(replace_all(bytes.view, "\r", "\n"));
-    }
-    return bytes;
 }
 
 std::optional<std::string> folder_above(const std::string& path, const std::string& marker) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "base/file_limits.h"
+#include "base/unpack_budget.h"
 
 namespace opscope {
 
@@ -19,8 +19,8 @@ inline constexpr std::int64_t kNeverMap = INT64_MAX;
 /// Gives back the memory of a mapped file; its bytes stay readable. Does nothing to other bytes.
 void release_pages(const Bytes& file);
 
-/// Unpacks gzip; other bytes come back unchanged. Throws InputError.
-Bytes gunzip(Bytes bytes, const Limits& limits);
+/// Unpacks gzip, and the zlib that joblib writes; other bytes come back unchanged. Throws InputError.
+Bytes gunzip(Bytes bytes, UnpackBudget& budget);
 
 /// map_file, then gunzip.
 Bytes read_file(const std::string& path, const Limits& limits = {});
@@ -30,8 +30,5 @@ bool lies_in(const std::string& file, const std::string& folder);
 
 /// The nearest folder at or above the file's own that holds `marker`.
 std::optional<std::string> folder_above(const std::string& path, const std::string& marker);
-
-/// UTF-8 with no byte order mark, from text that may have one, be UTF-16, or end its lines with CR alone.
-Bytes decode_text(Bytes bytes);
 
 }  // namespace opscope

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -34,7 +35,10 @@ std::string shortest(Real value) {
 
 std::string three_digits(double value) {
     std::array<char, 400> buffer{};
-    const int decimals = std::fabs(value) >= 99.95 ? 0 : std::fabs(value) >= 9.995 ? 1 : 2;
+    int decimals = 2;
+    for (const double longer : {9.995, 99.95}) {
+        decimals -= std::fabs(value) >= longer ? 1 : 0;
+    }
     return {buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::fixed, decimals).ptr};
 }
 
@@ -73,8 +77,9 @@ std::string_view trim(std::string_view text) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> parts;
-    for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
         parts.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
     }
     parts.push_back(text);
     return parts;
@@ -82,8 +87,9 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
     std::string result;
-    for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size())) {
+    for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
         result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
     }
     return result.append(text);
 }
@@ -135,7 +141,8 @@ std::string format_bytes(std::int64_t bytes) {
         return std::to_string(bytes) + " B";
     }
     for (const char* unit : {" KiB", " MiB", " GiB"}) {
-        if (size /= 1024; std::fabs(size) < 1024) {
+        size /= 1024;
+        if (std::fabs(size) < 1024) {
             return three_digits(size) + unit;
         }
     }
@@ -160,7 +167,10 @@ std::size_t utf8_length(std::string_view text) {
     if (lead < 0x80) {
         return text.empty() ? 0 : 1;
     }
-    const std::size_t length = lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
+    if (lead < 0xC2 || lead > 0xF4) {
+        return 0;
+    }
+    const auto length = static_cast<std::size_t>(std::countl_one(static_cast<std::uint8_t>(lead)));
     for (std::size_t at = 1; at < length; ++at) {
         if ((byte(at) & 0xC0U) != 0x80) {
             return 0;
@@ -179,7 +189,8 @@ bool is_utf8(std::string_view text) {
 }
 
 void append_utf8(std::string& text, char32_t code) {
-    const unsigned extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    constexpr std::array<char32_t, 3> kNeedsOneMore{0x80, 0x800, 0x10000};
+    const auto extra = static_cast<unsigned>(std::ranges::upper_bound(kNeedsOneMore, code) - kNeedsOneMore.begin());
     constexpr std::array<unsigned, 4> kLeads{0, 0xC0, 0xE0, 0xF0};
     text += static_cast<char>(kLeads[extra] | code >> (6 * extra));
     for (unsigned part = extra; part-- > 0;) {

@@ -29,7 +29,8 @@ bool is_earlier_conversion(const std::string& output, const fs::path& data_file)
     };
     try {
         const Bytes archive = Bytes::own(earlier_output(data_file).value_or(""));
-        return std::ranges::all_of(read_zip(archive, {}), is_named_by_digest);
+        UnpackBudget budget(Limits{});
+        return std::ranges::all_of(read_zip(archive, budget), is_named_by_digest);
     } catch (const InputError&) {
         return false;
     }

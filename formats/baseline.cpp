@@ -7,6 +7,7 @@
 #include "base/input_file.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "formats/decode_text.h"
 #include "formats/json.h"
 
 namespace opscope {

@@ -3,11 +3,13 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "formats/decode_text.h"
 #include "formats/dumps/d3viz_dot.h"
 #include "formats/dumps/debugprint.h"
 #include "formats/near_miss.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/pickle/pickle.h"
+#include "formats/theano/pickle_archive.h"
 #include "formats/theano/read_pickle.h"
 #include "formats/yaml/yaml_graph.h"
 #include "graph/profile.h"
@@ -30,7 +32,13 @@ bool looks_like_yaml(std::string_view text, const std::vector<std::string>& keys
     return false;
 }
 
-Model read_any(const Bytes& bytes, const std::string& name, const LoadOptions& options) {
+Model read_any(Bytes packed, const std::string& name, const LoadOptions& options) {
+    Expansion expansion(options.limits);
+    const Bytes bytes = gunzip(std::move(packed), expansion);
+    expansion.allow_for_file(bytes.view.size());
+    if (theano::is_pickle_archive(bytes.view)) {
+        return read_pickle(bytes, options, expansion);
+    }
     if (const std::string other = near_miss(bytes.view); !other.empty()) {
         // torch.save writes a zip archive, which people often name .pkl.
         if (bytes.view.starts_with("PK") && contains(bytes.view.substr(0, 400), "/data.pkl")) {
@@ -39,20 +47,23 @@ Model read_any(const Bytes& bytes, const std::string& name, const LoadOptions& o
         throw InputError(other);
     }
     if (pickle::looks_like_pickle(bytes.view)) {
-        return read_pickle(bytes, options);
+        return read_pickle(bytes, options, expansion);
     }
     if (looks_like_onnx(bytes.view)) {
-        return read_onnx(bytes, name, options);
+        return read_onnx(bytes, name, options, expansion);
     }
     const Bytes text = decode_text(bytes);
     if (looks_like_dot(text.view)) {
-        return read_d3viz_dot(text.view, options.limits);
+        return read_d3viz_dot(text.view, options.limits, expansion);
     }
     if (looks_like_debugprint(text.view) && !looks_like_yaml(text.view, {"opscope"})) {
-        return read_debugprint(text.view, options.limits);
+        return read_debugprint(text.view, options.limits, expansion);
     }
     if (looks_like_yaml(text.view, {"opscope", "nodes", "inputs"})) {
-        return read_yaml(text.view, name, options);
+        return read_yaml(text.view, name, options, expansion);
+    }
+    if (const std::string other = near_miss_in_text(text.view); !other.empty()) {
+        throw InputError(other);
     }
     throw InputError("this is not a pickle, an ONNX model, a YAML graph, a debugprint dump or a d3viz DOT file");
 }
@@ -67,7 +78,7 @@ Model load(const std::string& path, const LoadOptions& options) {
 Model load_bytes(Bytes bytes, const std::string& name, const LoadOptions& options) {
     try {
         options.progress.report("Reading");
-        Model model = read_any(gunzip(std::move(bytes), options.limits), name, options);
+        Model model = read_any(std::move(bytes), name, options);
         model.file = name;
         validate(model, options.limits);
         if (model.recorded_profile) {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "formats/decode_text.h"
 #include "formats/onnx/ort_profile.h"
 #include "formats/profile_json.h"
 #include "graph/scope.h"

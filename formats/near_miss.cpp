@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 
 namespace opscope {
@@ -40,7 +42,7 @@ std::string near_miss(std::string_view bytes) {
         std::string_view what;
         std::string_view advice;
     };
-    constexpr std::array<Signature, 12> kSignatures{{
+    constexpr std::array<Signature, 15> kSignatures{{
         {0, "\x93NUMPY", "a NumPy array", "it may be meant for `run --inputs`"},
         {0, "\x89HDF", "an HDF5 or NetCDF file, such as Keras weights or a PyMC trace", "save the graph itself"},
         {0, "GGUF", "a GGUF file, which holds only weights", kExport},
@@ -50,6 +52,9 @@ std::string near_miss(std::string_view bytes) {
         {0, "BZh", "compressed with bzip2", "unpack it, or use gzip"},
         {0, "\xfd\x37zXZ", "compressed with xz", "unpack it, or use gzip"},
         {0, "\x28\xb5\x2f\xfd", "compressed with zstd", "unpack it, or use gzip"},
+        {0, "\x5d\0\0"sv, "compressed with lzma", "unpack it, or use gzip"},
+        {0, "\x04\x22\x4d\x18", "compressed with LZ4", "unpack it, or use gzip"},
+        {0, "ZF0x", "a compressed file of joblib before 0.10", "load it with joblib, and save it again"},
         {0, "\x89PNG", "a picture", "open the graph that it was made from"},
         {0, "<!DOCTYPE html", "a web page", "if it came from a download, fetch the raw file"},
         {0, "<!doctype html", "a web page", "if it came from a download, fetch the raw file"},
@@ -61,6 +66,32 @@ std::string near_miss(std::string_view bytes) {
     }
     if (bytes.starts_with("\xef\xbf\xbd") || bytes.starts_with("\xc2\x80")) {
         return "this looks like a pickle that was damaged by saving it as text; copy it as binary";
+    }
+    return "";
+}
+
+std::string near_miss_in_text(std::string_view text) {
+    const auto onnx_as = [](std::string_view form, std::string_view format) {
+        return fmt::format(
+            R"(this is an ONNX model {}; in Python, onnx.save(onnx.load(path, format="{}"), "model.onnx") converts it)",
+            form, format);
+    };
+    const std::string_view head = trim(text.substr(0, 4096));
+    if (head.starts_with('{') && (contains(head, "\"ir_version\"") || contains(head, "\"irVersion\""))) {
+        return onnx_as("as JSON", "json");
+    }
+    if (head.starts_with('<') && contains(head, "ir_version")) {
+        return onnx_as("in ONNX's text syntax", "onnxtxt");
+    }
+    if (contains(head, "ir_version:")) {
+        return onnx_as("as protocol buffer text", "textproto");
+    }
+    if (contains(head, ") => (") || (head.starts_with("graph ") && contains(head, "%"))) {
+        return "this is an ONNX graph as printed for reading; open the .onnx file that it was printed from";
+    }
+    if (contains(text, "Function profiling") || contains(text, "<% time> <sum %>")) {
+        return "this is the text of profile.summary(), which lists times but not the graph; pickle the function after "
+               "calling it, or save its dprint(print_type=True): both hold the graph with its times";
     }
     return "";
 }

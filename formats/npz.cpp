@@ -12,8 +12,6 @@
 namespace opscope {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
-
 /// What follows `'key':` in the header, which is the text of a Python dict.
 std::string_view after_key(std::string_view header, const std::string& key) {
     std::size_t at = header.find("'" + key + "'");
@@ -42,9 +40,41 @@ std::vector<std::int64_t> read_shape(std::string_view header) {
     return shape;
 }
 
-Array read_npy(const Bytes& bytes) {
+std::string npy_bytes(const NamedArray& named) {
+    const Array& array = named.array;
+    if (numpy_code(array.dtype()).empty() || array.dtype() == DType::String || !array.has_data()) {
+        throw InputError("NumPy cannot store " + quoted(named.name) + ", which is " + to_string(array.type()));
+    }
+    std::string header = "{'descr': '" + std::string(dtype_size(array.dtype()) == 1 ? "|" : "<") +
+                         std::string(numpy_code(array.dtype())) + "', 'fortran_order': False, 'shape': (" +
+                         join(array.shape(), ", ", [](std::int64_t size) { return std::to_string(size); }) +
+                         (array.shape().size() == 1 ? ",), }" : "), }");
+    header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
+    std::string bytes(kNpyMagic);
+    bytes.append({1, 0, static_cast<char>(header.size() & 0xFFU), static_cast<char>(header.size() >> 8U)});
+    return bytes.append(header).append(array.bytes().view);
+}
+
+std::vector<NamedArray> read_npz(const Bytes& bytes, UnpackBudget& budget) {
+    std::vector<NamedArray> arrays;
+    for (ZipMember& member : read_zip(bytes, budget)) {
+        if (member.name.ends_with(".npy")) {
+            member.name.erase(member.name.rfind('.'));
+        }
+        try {
+            arrays.push_back({member.name, parse_npy(member.bytes)});
+        } catch (const InputError& error) {
+            throw InputError(quoted(member.name) + ": " + error.what());
+        }
+    }
+    return arrays;
+}
+
+}  // namespace
+
+Array parse_npy(const Bytes& bytes) {
     const std::string_view view = bytes.view;
-    if (!view.starts_with(kMagic) || view.size() < 12) {
+    if (!view.starts_with(kNpyMagic) || view.size() < 12) {
         throw InputError("it is not a NumPy array file");
     }
     const std::size_t start = view[6] == 1 ? 10 : 12;
@@ -59,54 +89,29 @@ Array read_npy(const Bytes& bytes) {
     const bool big_endian = code.starts_with('>');
     const auto dtype = dtype_from_numpy_code(code.substr(code.find_first_of("<>|=") == 0 ? 1 : 0));
     if (!dtype || *dtype == DType::String) {
-        throw InputError("its type " + quoted(code) + " is not a plain numeric one");
+        const bool is_text = contains(code.substr(0, 2), "U") || contains(code.substr(0, 2), "S");
+        return Array::without_data(is_text ? DType::String : DType::Unknown, read_shape(header), "");
     }
     return array_from_numpy(*dtype, read_shape(header), bytes.sub(view.substr(start + length)),
                             after_key(header, "fortran_order").starts_with("True"), big_endian);
 }
 
-std::string npy_bytes(const NamedArray& named) {
-    const Array& array = named.array;
-    if (numpy_code(array.dtype()).empty() || array.dtype() == DType::String || !array.has_data()) {
-        throw InputError("NumPy cannot store " + quoted(named.name) + ", which is " + to_string(array.type()));
-    }
-    std::string header = "{'descr': '" + std::string(dtype_size(array.dtype()) == 1 ? "|" : "<") +
-                         std::string(numpy_code(array.dtype())) + "', 'fortran_order': False, 'shape': (" +
-                         join(array.shape(), ", ", [](std::int64_t size) { return std::to_string(size); }) +
-                         (array.shape().size() == 1 ? ",), }" : "), }");
-    header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
-    std::string bytes(kMagic);
-    bytes.append({1, 0, static_cast<char>(header.size() & 0xFFU), static_cast<char>(header.size() >> 8U)});
-    return bytes.append(header).append(array.bytes().view);
-}
-
-std::vector<NamedArray> read_npz(const Bytes& bytes, const Limits& limits) {
-    std::vector<NamedArray> arrays;
-    for (ZipMember& member : read_zip(bytes, limits)) {
-        if (member.name.ends_with(".npy")) {
-            member.name.erase(member.name.rfind('.'));
-        }
-        try {
-            arrays.push_back({member.name, read_npy(member.bytes)});
-        } catch (const InputError& error) {
-            throw InputError(quoted(member.name) + ": " + error.what());
-        }
-    }
-    return arrays;
-}
-
-}  // namespace
-
 std::vector<NamedArray> read_arrays(const std::string& path, const Limits& limits) {
-    return parse_arrays(read_file(path, limits), path, limits);
+    UnpackBudget budget(limits);
+    return parse_arrays(map_file(path), path, budget);
 }
 
-std::vector<NamedArray> parse_arrays(const Bytes& bytes, const std::string& path, const Limits& limits) {
+std::vector<NamedArray> parse_arrays(const Bytes& bytes, const std::string& path, UnpackBudget& budget) {
     try {
-        if (bytes.view.starts_with("PK")) {
-            return read_npz(bytes, limits);
+        const Bytes unpacked = gunzip(bytes, budget);
+        if (unpacked.view.starts_with("PK")) {
+            return read_npz(unpacked, budget);
         }
-        return {{std::filesystem::path(path).stem().string(), read_npy(bytes)}};
+        Array array = parse_npy(unpacked);
+        if (!array.has_data()) {
+            throw InputError("its elements are not plain numbers");
+        }
+        return {{std::filesystem::path(path).stem().string(), std::move(array)}};
     } catch (const InputError& error) {
         throw InputError(printable(path) + ": " + error.what());
     }

@@ -131,10 +131,7 @@ std::string member_fields(const ZipMember& member, std::uint32_t sum, std::size_
            encoded({{kSeeZip64, 4}, {kSeeZip64, 4}, {member.name.size(), 2}, {extra_size, 2}});
 }
 
-}  // namespace
-
-std::vector<ZipMember> read_zip(const Bytes& archive, const Limits& limits) {
-    const std::string_view bytes = archive.view;
+std::vector<Entry> read_directory(std::string_view bytes) {
     const std::size_t end = bytes.rfind(kEnd);
     std::uint64_t count = number(slice(bytes, end, 22), 10, 2);
     std::uint64_t at = number(bytes, end + 16, 4);
@@ -144,16 +141,28 @@ std::vector<ZipMember> read_zip(const Bytes& archive, const Limits& limits) {
         count = number(bytes, end64 + 32, 8);
         at = number(bytes, end64 + 48, 8);
     }
+    std::vector<Entry> entries;
+    while (entries.size() < count) {
+        entries.push_back(read_entry(bytes, at));
+    }
+    return entries;
+}
+
+}  // namespace
+
+bool has_zip_member(std::string_view bytes, std::string_view name) {
+    try {
+        return bytes.starts_with(kLocalHeader) && std::ranges::count(read_directory(bytes), name, &Entry::name) > 0;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+std::vector<ZipMember> read_zip(const Bytes& archive, UnpackBudget& budget) {
     std::vector<ZipMember> members;
-    auto allowed = static_cast<std::uint64_t>(limits.unpacked_bytes) + bytes.size();
-    while (members.size() < count) {
-        const Entry entry = read_entry(bytes, at);
-        const std::uint64_t size = std::max(entry.size, entry.packed_size);
-        if (size > allowed) {
-            throw InputError("it unpacks to more than " + format_bytes(limits.unpacked_bytes) +
-                             "; --max-unpacked raises the limit");
-        }
-        allowed -= size;
+    budget.allow(archive.view.size());
+    for (const Entry& entry : read_directory(archive.view)) {
+        budget.add(std::max(entry.size, entry.packed_size));
         try {
             members.push_back({std::string(entry.name), read_member(archive, entry)});
         } catch (const InputError& error) {

@@ -1,8 +1,5 @@
 #include "graph/expansion.h"
 
-#include "base/error.h"
-#include "base/text.h"
-
 namespace opscope {
 namespace {
 
@@ -11,15 +8,12 @@ constexpr std::uint64_t kHonestRatio = 64;
 
 }  // namespace
 
-Expansion::Expansion(const Limits& limits, std::size_t file_bytes)
-    : limit_(limits.unpacked_bytes), left_(static_cast<std::uint64_t>(limit_) + kHonestRatio * file_bytes) {}
+Expansion::Expansion(const Limits& limits, std::size_t file_bytes) : UnpackBudget(limits) {
+    allow_for_file(file_bytes);
+}
 
-void Expansion::add(std::size_t bytes) {
-    if (bytes > left_) {
-        throw InputError("the parts that it repeats expand to more than " + format_bytes(limit_) +
-                         "; --max-unpacked raises the limit");
-    }
-    left_ -= bytes;
+void Expansion::allow_for_file(std::size_t file_bytes) {
+    allow(kHonestRatio * file_bytes);
 }
 
 void Expansion::add(const Type& type) {

@@ -1,17 +1,20 @@
 #pragma once
 
-#include "base/file_limits.h"
+#include "base/unpack_budget.h"
 #include "graph/model.h"
 
 namespace opscope {
 
 /// Counts the memory that a reader spends. Most formats can state a thing once and use it many times, so a small
 /// file could otherwise fill the machine. Each `add` throws InputError once the total is past the limit.
-class Expansion {
+class Expansion : public UnpackBudget {
 public:
-    Expansion(const Limits& limits, std::size_t file_bytes);
+    explicit Expansion(const Limits& limits, std::size_t file_bytes = 0);
 
-    void add(std::size_t bytes);
+    /// Lets pass what a file of that size needs if it repeats nothing.
+    void allow_for_file(std::size_t file_bytes);
+
+    using UnpackBudget::add;
     void add(const Type& type);
     /// Without its array, which copies share.
     void add(const Value& value);
@@ -20,9 +23,6 @@ public:
 
 private:
     void add(const Attribute& attribute);
-
-    std::int64_t limit_;
-    std::uint64_t left_;
 };
 
 }  // namespace opscope

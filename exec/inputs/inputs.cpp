@@ -107,7 +107,14 @@ void InputSet::take_array(const NamedArray& given, std::vector<std::string>& unm
     } else if (input == inputs_.end() && options_.inputs.size() == 1 && std::ranges::count_if(inputs_, is_plain) == 1) {
         input = std::ranges::find_if(inputs_, is_plain);
     } else if (input == inputs_.end()) {
-        return unmatched.push_back(given.name);
+        // Text beside the arrays is a remark, and no misspelt input.
+        if (given.array.has_data()) {
+            unmatched.push_back(given.name);
+        }
+        return;
+    }
+    if (!given.array.has_data()) {
+        throw InputError("the array given for input " + quoted(input->name) + " holds no plain numbers");
     }
     const Type& type = input->value->type;
     require_shape(input->name, type, given.array.shape());

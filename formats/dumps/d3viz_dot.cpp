@@ -97,9 +97,12 @@ private:
     void add_leaf(std::uint32_t index, Graph& graph) {
         const DotNode& box = nodes_[index];
         const std::string_view kind = box["node_type"];
-        Value value{kind == "constant_input" ? ValueKind::Constant
-                    : kind == "shared_input" ? ValueKind::Shared
-                                             : ValueKind::Input};
+        Value value{ValueKind::Input};
+        if (kind == "constant_input") {
+            value.kind = ValueKind::Constant;
+        } else if (kind == "shared_input") {
+            value.kind = ValueKind::Shared;
+        }
         value.type = box_type(box);
         if (value.kind == ValueKind::Constant) {
             value.literal = std::string(box["label"]);
@@ -204,8 +207,8 @@ bool looks_like_dot(std::string_view text) {
     return false;
 }
 
-Model read_d3viz_dot(std::string_view text, const Limits& limits) {
-    const std::vector<DotNode> nodes = dumps::parse_dot(text, limits);
+Model read_d3viz_dot(std::string_view text, const Limits& limits, Expansion& expansion) {
+    const std::vector<DotNode> nodes = dumps::parse_dot(text, limits, expansion);
     Model model = Builder(nodes, limits).build();
     model.notes.emplace_back(
         "d3viz records the types of inputs and outputs only; to check float64 throughout, use a "

@@ -2,14 +2,13 @@
 
 #include <string_view>
 
-#include "base/file_limits.h"
-#include "graph/model.h"
+#include "graph/expansion.h"
 
 namespace opscope {
 
 bool looks_like_dot(std::string_view text);
 
 /// Reads the DOT that d3viz writes, with its clusters and its profile.
-Model read_d3viz_dot(std::string_view text, const Limits& limits);
+Model read_d3viz_dot(std::string_view text, const Limits& limits, Expansion& expansion);
 
 }  // namespace opscope

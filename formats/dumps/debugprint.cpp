@@ -235,8 +235,7 @@ bool looks_like_debugprint(std::string_view text) {
     return dumps::has_graph_lines(text.substr(0, kSearched));
 }
 
-Model read_debugprint(std::string_view text, const Limits& limits) {
-    Expansion expansion(limits, text.size());
+Model read_debugprint(std::string_view text, const Limits& limits, Expansion& expansion) {
     dumps::Page page = dumps::read_page(text, expansion);
     if (!page.has_ids) {
         dumps::invent_ids(page);

@@ -2,8 +2,7 @@
 
 #include <string_view>
 
-#include "base/file_limits.h"
-#include "graph/model.h"
+#include "graph/expansion.h"
 
 namespace opscope {
 
@@ -11,6 +10,6 @@ namespace opscope {
 bool looks_like_debugprint(std::string_view text);
 
 /// Reads that output, of any generation, from among whatever was pasted with it.
-Model read_debugprint(std::string_view text, const Limits& limits);
+Model read_debugprint(std::string_view text, const Limits& limits, Expansion& expansion);
 
 }  // namespace opscope

@@ -12,7 +12,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/cgraph_lock.h"
-#include "graph/expansion.h"
 #include "graph/validate.h"
 
 namespace opscope::dumps {
@@ -63,7 +62,8 @@ void refuse_costly_forms(std::string_view text) {
 }
 
 /// Renames node n11 to n11_3 inside the third subgraph, whose path is then clusters[3].
-std::string qualify_ids(std::string_view text, const Limits& limits, std::vector<std::string>& clusters) {
+std::string qualify_ids(std::string_view text, const Limits& limits, UnpackBudget& budget,
+                        std::vector<std::string>& clusters) {
     std::string qualified;
     std::vector<std::size_t> open;
     std::string_view last_word;
@@ -75,7 +75,8 @@ std::string qualify_ids(std::string_view text, const Limits& limits, std::vector
         in_attributes = token == "[" || (in_attributes && token != "]");
         if (!in_attributes && token == "{") {
             check_nesting(std::ssize(open), limits);
-            clusters.push_back(open.empty() ? "" : clusters[open.back()] + "/" + std::string(last_word.substr(0, 200)));
+            clusters.push_back(open.empty() ? "" : clusters[open.back()] + "/" + std::string(last_word));
+            budget.add(clusters.back().size());
             open.push_back(clusters.size() - 1);
         } else if (!in_attributes && token == "}" && !open.empty()) {
             open.pop_back();
@@ -113,11 +114,10 @@ DotNode read_node(Agnode_t* node, const std::vector<std::string>& clusters) {
 
 }  // namespace
 
-std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits) {
+std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits, UnpackBudget& budget) {
     refuse_costly_forms(text);
-    Expansion expansion(limits, text.size());
     std::vector<std::string> clusters;
-    const std::string qualified = qualify_ids(text, limits, clusters);
+    const std::string qualified = qualify_ids(text, limits, budget, clusters);
     const auto lock = lock_cgraph();
     agseterr(AGMAX);
     agreadline(1);
@@ -129,14 +129,16 @@ std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits) {
     std::unordered_map<Agnode_t*, std::uint32_t> indices;
     for (Agnode_t* node = agfstnode(graph.get()); node != nullptr; node = agnxtnode(graph.get(), node)) {
         indices.emplace(node, nodes.size());
-        for (const auto& [key, value] : nodes.emplace_back(read_node(node, clusters)).attributes) {
-            expansion.add(value.size());  // a default is stated once
+        const DotNode& read = nodes.emplace_back(read_node(node, clusters));
+        budget.add(read.cluster.size());
+        for (const auto& [key, value] : read.attributes) {
+            budget.add(value.size());  // a default is stated once
         }
     }
     for (Agnode_t* node = agfstnode(graph.get()); node != nullptr; node = agnxtnode(graph.get(), node)) {
         for (Agedge_t* edge = agfstin(graph.get(), node); edge != nullptr; edge = agnxtin(graph.get(), edge)) {
             DotEdge read{indices.at(agtail(edge)), attribute(edge, "label"), attribute(edge, "color")};
-            expansion.add(read.label.size() + read.colour.size());
+            budget.add(read.label.size() + read.colour.size());
             nodes[indices.at(node)].in_edges.push_back(std::move(read));
         }
     }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file_limits.h"
+#include "base/unpack_budget.h"
 
 namespace opscope::dumps {
 
@@ -30,6 +30,6 @@ struct DotNode {
 
 /// Parses with cgraph. d3viz's ids are unique only within a cluster (n1 and 1 make n11, as does the eleventh node),
 /// so here a node belongs to the cluster that mentions it. Throws InputError.
-std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits);
+std::vector<DotNode> parse_dot(std::string_view text, const Limits& limits, UnpackBudget& budget);
 
 }  // namespace opscope::dumps

@@ -21,10 +21,13 @@ std::string mention(const Node& node) {
 
 /// An empty list, or a zero, is stored as no field at all; only AttributeProto.type then tells what it is.
 Attribute default_for(std::int64_t type) {
-    return type == 1   ? Attribute(0.0)
-           : type == 2 ? Attribute(0)
-           : type == 3 ? Attribute("")
-                       : Attribute(Attribute::List());
+    enum AttributeType : std::uint8_t { kFloat = 1, kInt = 2, kString = 3 };
+    switch (type) {
+        case kFloat: return 0.0;
+        case kInt: return 0;
+        case kString: return "";
+        default: return Attribute::List();
+    }
 }
 
 }  // namespace
@@ -171,7 +174,8 @@ GraphId GraphReader::store(Graph graph) {
 
 GraphReader::Closure GraphReader::read_graph(const GraphProto& proto, const Context& context) {
     check_nesting(context.depth, limits_);
-    check_node_count(nodes_read_ += std::ssize(proto.nodes) + 1, limits_);
+    nodes_read_ += std::ssize(proto.nodes) + 1;
+    check_node_count(nodes_read_, limits_);
     Assembly assembly(proto, tensors_, context.absent_inputs);
     std::vector<PendingNode> pending;
     pending.reserve(proto.nodes.size());

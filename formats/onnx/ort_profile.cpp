@@ -38,19 +38,27 @@ std::string escape_names(std::string_view text) {
 
 std::string text_at(const Json& object, const char* key) {
     const auto found = object.find(key);
-    return found == object.end() ? ""
-           : found->is_string()  ? found->get<std::string>()
-           : found->is_number()  ? found->dump()
-                                 : "";
+    if (found == object.end()) {
+        return "";
+    }
+    if (found->is_string()) {
+        return found->get<std::string>();
+    }
+    return found->is_number() ? found->dump() : "";
+}
+
+DType dtype_of(const std::string& name) {
+    if (name == "float") {
+        return DType::Float32;
+    }
+    return name == "double" ? DType::Float64 : parse_dtype(name).value_or(DType::Unknown);
 }
 
 std::vector<OutputRecord> read_outputs(const Json& arguments) {
     std::vector<OutputRecord> records;
     for (const Json& output : arguments.value("output_type_shape", Json::array())) {
         for (const auto& [type, shape] : output.items()) {
-            const std::string name = type == "float" ? "float32" : type == "double" ? "float64" : type;
-            OutputRecord& record =
-                records.emplace_back(OutputRecord{parse_dtype(name).value_or(DType::Unknown), shape});
+            OutputRecord& record = records.emplace_back(OutputRecord{dtype_of(type), shape});
             record.bytes = tensor_type(record.dtype, record.shape).bytes().value_or(0);
         }
     }

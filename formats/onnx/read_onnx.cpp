@@ -32,7 +32,7 @@ Model read_model(const Bytes& bytes, const std::string& path, const LoadOptions&
     }
     Model model{.family = Family::Onnx, .format = "onnx"};
     model.producer = trim(fmt::format("{} {}", proto.producer, proto.producer_version));
-    onnx::TensorReader tensors(bytes, path, options);
+    onnx::TensorReader tensors(bytes, path, options, expansion);
     onnx::GraphReader(proto, tensors, model, options.limits, expansion).read_top();
     if (const auto& missing = tensors.missing_files(); !missing.empty()) {
         model.cannot_run =
@@ -55,9 +55,8 @@ bool looks_like_onnx(std::string_view bytes) {
     return bytes.size() > 2 && (bytes[0] == '\x08' || bytes[0] == '\x12');
 }
 
-Model read_onnx(const Bytes& bytes, const std::string& path, const LoadOptions& options) {
+Model read_onnx(const Bytes& bytes, const std::string& path, const LoadOptions& options, Expansion& expansion) {
     try {
-        Expansion expansion(options.limits, bytes.view.size());
         Model model = read_model(bytes, path, options, expansion);
         validate(model, options.limits);
         options.progress.report("Inferring types");
@@ -82,9 +81,10 @@ std::vector<NamedArray> read_onnx_inputs(const std::string& folder, const Model&
                                        quoted(input.name), printable(to_string(input.type))));
         }
         const Bytes bytes = read_file(path);
+        UnpackBudget budget(Limits{});
         try {
             arrays.push_back({value_label(graph, graph.inputs[position]),
-                              onnx::TensorReader(bytes, path, {}).read(bytes.view).array});
+                              onnx::TensorReader(bytes, path, {}, budget).read(bytes.view).array});
             arrays.back().name = input.name.empty() ? arrays.back().name : input.name;
         } catch (const onnx::Damage& damage) {
             throw InputError(printable(path) + ": " + describe(damage, bytes));

@@ -173,11 +173,10 @@ NamedArray TensorReader::read_sparse(std::string_view message) {
     }
     const std::int64_t size = element_count(shape);
     const std::size_t item = dtype_size(values.array.dtype());
-    const std::int64_t dense_bytes = size * static_cast<std::int64_t>(item);
-    if (!values.array.is_numeric() || dense_bytes > dense_bytes_left_) {
+    if (!values.array.is_numeric()) {
         return {values.name, Array::without_data(values.array.dtype(), shape, "")};
     }
-    dense_bytes_left_ -= dense_bytes;
+    budget_.add(static_cast<std::size_t>(size) * item);
     // An index is one position in the flat array, or one for each axis.
     const auto count = static_cast<std::size_t>(values.array.size());
     const std::vector<std::int64_t> extents = indices.size() == count ? std::vector{size} : shape;
@@ -198,7 +197,11 @@ NamedArray TensorReader::read_sparse(std::string_view message) {
 }
 
 Type read_type(std::string_view message, int depth) {
-    for (Message type(message); type.next() && depth < 8;) {
+    constexpr int kDeepest = 32;
+    if (depth > kDeepest) {
+        throw InputError("a type nests sequences and optionals more than " + std::to_string(kDeepest) + " deep");
+    }
+    for (Message type(message); type.next();) {
         switch (type.field()) {
             case 1: return read_tensor_type(type.bytes(), TypeKind::Tensor);
             case 4: return read_container_type(type.bytes(), TypeKind::Sequence, depth);

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "base/unpack_budget.h"
 #include "formats/side_files.h"
 #include "graph/array.h"
 
@@ -13,10 +14,8 @@ namespace opscope::onnx {
 /// Reads the TensorProtos of one file. Raw and external data are mapped, never copied or touched.
 class TensorReader {
 public:
-    TensorReader(Bytes file, std::string path, const LoadOptions& options)
-        : file_(std::move(file)),
-          side_files_(std::move(path), options),
-          dense_bytes_left_(options.limits.unpacked_bytes) {}
+    TensorReader(Bytes file, std::string path, const LoadOptions& options, UnpackBudget& budget)
+        : file_(std::move(file)), side_files_(std::move(path), options), budget_(budget) {}
 
     NamedArray read(std::string_view message);
     /// A SparseTensorProto, written out in full.
@@ -36,7 +35,7 @@ private:
 
     Bytes file_;
     SideFiles side_files_;
-    std::int64_t dense_bytes_left_;
+    UnpackBudget& budget_;
     std::size_t bytes_passed_ = 0;
     std::map<std::string, Bytes> mapped_;
     std::set<std::string> missing_;

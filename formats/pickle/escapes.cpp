@@ -18,6 +18,15 @@ char32_t hex_at(std::string_view text, std::size_t at, std::size_t digits) {
     return code;
 }
 
+char escaped_character(char letter) {
+    switch (letter) {
+        case 'n': return '\n';
+        case 'r': return '\r';
+        case 't': return '\t';
+        default: return letter;
+    }
+}
+
 }  // namespace
 
 std::string unescape_repr(std::string_view quoted_text) {
@@ -34,7 +43,7 @@ std::string unescape_repr(std::string_view quoted_text) {
             bytes += static_cast<char>(hex_at(text, at + 1, 2));
             at += 2;
         } else {
-            bytes += escape == 'n' ? '\n' : escape == 'r' ? '\r' : escape == 't' ? '\t' : escape;
+            bytes += escaped_character(escape);
         }
     }
     return bytes;

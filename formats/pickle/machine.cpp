@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/pickle/escapes.h"
+#include "formats/pickle/joblib.h"
 #include "formats/pickle/pickle.h"
 
 namespace opscope::pickle {
@@ -31,7 +32,8 @@ enum Opcode : unsigned char {
 
 class Machine {
 public:
-    explicit Machine(Arena& arena) : arena_(arena), bytes_(arena.source()) {}
+    Machine(Arena& arena, const ArrayLoader& load_array, std::size_t start)
+        : arena_(arena), load_array_(load_array), bytes_(arena.source()), at_(start), is_nested_(start > 0) {}
 
     /// Returns false after STOP.
     bool step();
@@ -110,14 +112,18 @@ private:
     Ref global(Ref module, Ref name) { return arena_.add_container(Kind::Global, std::array{module, name}); }
     Ref take_global();
     void push_call(Ref callable, Ref arguments);
+    void push_persistent(Ref id);
+    void take_joblib_elements();
     void extend(Kind kind, std::size_t from);
     void remember(std::uint64_t index);
     void recall(std::uint64_t index);
     std::uint64_t take_index() { return static_cast<std::uint64_t>(parse_integer(take_line()).value_or(-1)); }
 
     Arena& arena_;
+    const ArrayLoader& load_array_;
     std::string_view bytes_;
-    std::size_t at_ = 0;
+    std::size_t at_;
+    bool is_nested_;
     std::size_t opcode_at_ = 0;
     bool saw_line_ = false;
     bool crlf_ = false;
@@ -125,6 +131,7 @@ private:
     std::vector<std::size_t> marks_;
     std::vector<Ref> memo_;
     std::unordered_map<std::uint64_t, Ref> far_memo_;
+    std::unordered_map<std::string_view, Ref> persistent_;
     std::array<Ref, 4096> small_integers_{};
     Ref false_ = arena_.add_number(Kind::Bool, 0);
     Ref true_ = arena_.add_number(Kind::Bool, 1);
@@ -185,6 +192,40 @@ void Machine::push_call(Ref callable, Ref arguments) {
         arguments = contents == Arena::kNoneRef ? empty_tuple_ : arena_.add_container(Kind::Tuple, {&contents, 1});
     }
     push(arena_.add_container(Kind::Instance, std::array<Ref, kFieldCount>{callable, arguments}));
+}
+
+void Machine::push_persistent(Ref id) {
+    push(arena_.add_number(Kind::Opaque, id));
+    if (load_array_) {
+        // An array that is used twice has one id, and should be unpacked once.
+        const auto [known, is_new] = persistent_.try_emplace(Object(arena_, id).text(), top());
+        if (is_new) {
+            arena_.attach_array(top(), load_array_(known->first));
+        }
+        stack_.back() = known->second;
+    }
+}
+
+void Machine::take_joblib_elements() {
+    const Object description(arena_, top());
+    const std::optional<JoblibLayout> layout = is_nested_ ? std::nullopt : joblib_layout(description);
+    if (!layout) {
+        return;
+    }
+    if (layout->is_pickled) {
+        Machine nested(arena_, load_array_, at_);
+        while (nested.step()) {
+        }
+        at_ = nested.offset();
+        stack_.back() = nested.result();
+        return;
+    }
+    if (layout->is_padded) {
+        take(take<std::uint8_t>());
+    }
+    if (auto array = joblib_array(description, take(layout->bytes))) {
+        arena_.attach_array(top(), std::move(*array));
+    }
 }
 
 void Machine::extend(Kind kind, std::size_t from) {
@@ -261,8 +302,8 @@ bool Machine::push_atom(unsigned char opcode) {
         case kShortBinUnicode: push(arena_.add_view(Kind::Text, take(take<std::uint8_t>()))); break;
         case kBinUnicode: push(arena_.add_view(Kind::Text, take(take<std::uint32_t>()))); break;
         case kBinUnicode8: push(arena_.add_view(Kind::Text, take(take<std::uint64_t>()))); break;
-        case kPersId: push(arena_.add_view(Kind::Opaque, take_line())); break;
-        case kBinPersId: push(arena_.add_number(Kind::Opaque, pop())); break;
+        case kPersId: push_persistent(arena_.add_view(Kind::Text, take_line())); break;
+        case kBinPersId: push_persistent(pop()); break;
         case kExt1:
         case kExt2:
         case kExt4: push(arena_.add_view(Kind::Opaque, take(1U << (opcode - kExt1)))); break;
@@ -329,6 +370,7 @@ bool Machine::build_instance(unsigned char opcode) {
             const Ref state = pop();
             if (arena_.kind(top()) == Kind::Instance) {
                 arena_.set_item(top(), kState, state);
+                take_joblib_elements();
             }
             break;
         }
@@ -376,9 +418,9 @@ bool Machine::step() {
 
 }  // namespace
 
-Pickle parse(Bytes bytes, const Progress& progress) {
+Pickle parse(Bytes bytes, const Progress& progress, const ArrayLoader& load_array) {
     Pickle pickle{Arena(std::move(bytes))};
-    Machine machine(pickle.arena);
+    Machine machine(pickle.arena, load_array, 0);
     const auto size = static_cast<double>(pickle.arena.source().size());
     try {
         for (std::uint32_t count = 1; machine.step(); ++count) {

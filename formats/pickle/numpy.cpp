@@ -16,21 +16,9 @@ Bytes to_bytes(Object object) {
     return object.kind() == Kind::Text ? Bytes::own(utf8_to_latin1(object.text())) : object.arena().keep(object.text());
 }
 
-std::vector<std::int64_t> to_shape(const Object& sizes) {
-    std::vector<std::int64_t> shape;
-    for (const Object& size : sizes.elements()) {
-        shape.push_back(size.kind() == Kind::Integer ? *size.integer() : -1);
-    }
-    return shape;
-}
-
 std::optional<Array> assemble(const Object& dtype, std::vector<std::int64_t> shape, const Object& data,
                               bool column_major) {
-    const auto type = to_dtype(dtype);
-    if (!type || numpy_code(*type).empty()) {
-        return std::nullopt;
-    }
-    return array_from_numpy(*type, std::move(shape), to_bytes(data), column_major, dtype.state().at(1).text() == ">");
+    return to_dtype(dtype) ? make_array(dtype, std::move(shape), to_bytes(data), column_major) : std::nullopt;
 }
 
 /// NumPy 2.3 stores an array whose axes are permuted as it lies in memory, with the order of its axes.
@@ -64,6 +52,22 @@ Array transposed(const Array& stored, const std::vector<std::int64_t>& order) {
 
 }  // namespace
 
+std::vector<std::int64_t> to_shape(const Object& sizes) {
+    std::vector<std::int64_t> shape;
+    for (const Object& size : sizes.elements()) {
+        shape.push_back(size.kind() == Kind::Integer ? *size.integer() : -1);
+    }
+    return shape;
+}
+
+std::optional<Array> make_array(const Object& dtype, std::vector<std::int64_t> shape, Bytes bytes, bool column_major) {
+    const auto type = to_dtype(dtype);
+    if (!type || numpy_code(*type).empty()) {
+        return std::nullopt;
+    }
+    return array_from_numpy(*type, std::move(shape), std::move(bytes), column_major, dtype.state().at(1).text() == ">");
+}
+
 std::optional<DType> to_dtype(const Object& object) {
     return object.class_name() == "dtype" ? dtype_from_numpy_code(object.arguments().at(0).text())
                                           : parse_dtype(object.text());
@@ -71,6 +75,9 @@ std::optional<DType> to_dtype(const Object& object) {
 
 std::optional<Array> to_array(const Object& object) {
     const Object host = object.class_name().ends_with("_unpickler") ? object.arguments().at(0) : object;
+    if (const Array* attached = host.arena().attached_array(host.ref())) {
+        return attached->has_data() ? std::optional(*attached) : std::nullopt;
+    }
     const std::string_view maker = host.class_name();
     const Object given = host.arguments();
     if (maker == "scalar") {

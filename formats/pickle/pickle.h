@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -58,8 +59,13 @@ public:
     /// Empty for what is no container. Valid until the arena next changes.
     std::span<const Ref> items(Ref ref) const;
 
-    /// The value under a text key, or kNoneRef, also for what is no dict. Call it only once the arena is complete.
+    /// The value under a text key, or kNoneRef, also for what is no dict. The dict must be complete.
     Ref find(Ref dict, std::string_view key) const;
+
+    /// Makes an object stand for an array that is stored outside the opcodes.
+    void attach_array(Ref ref, Array array) { arrays_.insert_or_assign(ref, std::move(array)); }
+    /// Null for any other object.
+    const Array* attached_array(Ref ref) const { return arrays_.contains(ref) ? &arrays_.at(ref) : nullptr; }
 
     /// Shares the pickle's buffer only where that does not keep a large file alive for a small array.
     Bytes keep(std::string_view part) const;
@@ -85,6 +91,7 @@ private:
     std::deque<Cell> cells_;
     std::vector<Ref> items_;
     std::deque<std::string> copies_;
+    std::unordered_map<Ref, Array> arrays_;
     /// Of the large dicts that were searched: many objects may share one.
     mutable std::unordered_map<Ref, std::unordered_map<std::string_view, Ref>> indexes_;
 };
@@ -95,8 +102,11 @@ struct Pickle {
     std::size_t end = 0;  ///< the offset after the STOP opcode
 };
 
-/// Reads protocols 0 to 5. Throws an InputError that gives the byte offset.
-Pickle parse(Bytes bytes, const Progress& progress = {});
+/// Gives the array that a persistent id stands for.
+using ArrayLoader = std::function<Array(std::string_view id)>;
+
+/// Reads protocols 0 to 5, also as joblib writes them. Throws an InputError that gives the byte offset.
+Pickle parse(Bytes bytes, const Progress& progress = {}, const ArrayLoader& load_array = {});
 
 /// Whether the bytes begin as a pickle of an object or a container does.
 bool looks_like_pickle(std::string_view bytes);

@@ -102,7 +102,12 @@ GraphId GraphReader::read_held(const HeldGraph& held, std::int64_t depth) {
 
 Node GraphReader::describe(const Object& op, std::int64_t depth) {
     if (!ops_.contains(op.ref())) {
+        const bool was_noted = fields_.left_something_out();
         ops_.emplace(op.ref(), Op{fields_.describe(op), held_graphs(op, expansion_)});
+        if (fields_.left_something_out() && !was_noted) {
+            model_.notes.push_back("a field of " + quoted(op.class_name()) +
+                                   " nests more than 8 deep; what lies deeper is not shown or compared");
+        }
     }
     const Op& known = ops_.at(op.ref());
     Node node = known.node;

@@ -84,6 +84,7 @@ std::optional<Attribute> FieldReader::to_list(const std::vector<Object>& items, 
 std::optional<Attribute> FieldReader::to_attribute(const Object& object, int depth) {
     expansion_.add(kItemCost + object.text().size() + sizeof(Object) * object.size());
     if (depth > kDeepestAttribute) {
+        left_something_out_ = true;
         return std::nullopt;
     }
     switch (object.kind()) {
@@ -159,6 +160,7 @@ Attribute FieldReader::sketch_instance(const Object& object, int depth) {
 Attribute FieldReader::sketch(const Object& object, int depth) {
     expansion_.add(kItemCost);
     if (depth > kDeepestAttribute) {
+        left_something_out_ = true;
         return "...";
     }
     const bool is_called_set = object.class_name() == "set" || object.class_name() == "frozenset";

@@ -21,6 +21,9 @@ public:
     /// Absent for an object that is not plain data.
     std::optional<Attribute> to_attribute(const pickle::Object& object, int depth = 0);
 
+    /// Whether some object was nested too deeply to be shown in full.
+    bool left_something_out() const { return left_something_out_; }
+
 private:
     void add_fields(const pickle::Object& holder, Attributes& attributes);
     /// Any object, as far as plain data can show it: [class, arguments..., [field, value]...].
@@ -29,6 +32,7 @@ private:
     std::optional<Attribute> to_list(const std::vector<pickle::Object>& items, int depth);
 
     Expansion& expansion_;
+    bool left_something_out_ = false;
     std::unordered_set<pickle::Ref> sketched_;  ///< within one field, since objects may form cycles
 };
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/pickle/numpy.h"
 #include "formats/theano/graph_reader.h"
+#include "formats/theano/pickle_archive.h"
 #include "formats/theano/recorded_profile.h"
 
 namespace opscope {
@@ -49,6 +50,7 @@ Contents find_roots(const pickle::Pickle& pickle, Expansion& expansion) {
             continue;
         }
         contents.has_arrays |= object.callable().module().starts_with("numpy");
+        contents.has_arrays |= pickle.arena.attached_array(object.ref()) != nullptr;
         contents.has_torch |= object.callable().module().starts_with("torch");
         const std::size_t first = stack.size();
         for (const Object& item : object.elements()) {
@@ -184,9 +186,10 @@ private:
 
 }  // namespace
 
-Model read_pickle(Bytes bytes, const LoadOptions& options) {
-    const pickle::Pickle pickle = pickle::parse(std::move(bytes), options.progress);
-    Expansion expansion(options.limits, pickle.end);
+Model read_pickle(const Bytes& bytes, const LoadOptions& options, Expansion& expansion) {
+    const pickle::Pickle pickle = theano::is_pickle_archive(bytes.view)
+                                      ? theano::parse_pickle_archive(bytes, expansion, options.progress)
+                                      : pickle::parse(bytes, options.progress);
     const Contents contents = find_roots(pickle, expansion);
     std::vector<Root> roots = contents.roots;
     drop_redundant(roots);

@@ -26,7 +26,7 @@ namespace {
 /// Builds items from events, since yaml-cpp's own tree takes several times the time and memory.
 class Builder : public YAML::EventHandler {
 public:
-    Builder(std::deque<Item>& items, const Limits& limits) : items_(items), limits_(limits) {}
+    Builder(std::deque<Item>& items, UnpackBudget& budget) : items_(items), budget_(budget) {}
 
     void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
     void OnDocumentEnd() override {}
@@ -48,10 +48,10 @@ public:
         if (found == anchors_.end()) {
             fail_at(mark, "an alias refers to the list or map that it lies in");
         }
-        expanded_ += found->second.cost;
-        if (expanded_ > limits_.unpacked_bytes) {
-            fail_at(mark, "aliases expand to more than " + format_bytes(limits_.unpacked_bytes) +
-                              "; --max-unpacked raises the limit");
+        try {
+            budget_.add(static_cast<std::size_t>(found->second.cost));
+        } catch (const InputError& error) {
+            fail_at(mark, error.what());
         }
         attach(found->second);
     }
@@ -110,10 +110,9 @@ private:
     }
 
     std::deque<Item>& items_;
-    const Limits& limits_;
+    UnpackBudget& budget_;
     std::vector<Open> open_;
     std::unordered_map<YAML::anchor_t, Open> anchors_;
-    std::int64_t expanded_ = 0;
 };
 
 /// A graph that is pasted from a Markdown page may bring its fence. The lines keep their numbers.
@@ -238,9 +237,9 @@ void Item::allow_keys(const std::vector<std::string_view>& keys) const {
     }
 }
 
-Document::Document(std::string_view text, const Limits& limits) {
+Document::Document(std::string_view text, UnpackBudget& budget) {
     std::istringstream stream(without_fence(text));
-    Builder builder(items_, limits);
+    Builder builder(items_, budget);
     try {
         YAML::Parser(stream).HandleNextDocument(builder);
     } catch (const YAML::DeepRecursion& error) {

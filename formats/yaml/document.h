@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file_limits.h"
+#include "base/unpack_budget.h"
 
 namespace opscope::yaml {
 
@@ -54,7 +54,7 @@ public:
 /// The first document of a YAML text. Duplicate keys and aliases that form a cycle are refused.
 class Document {
 public:
-    Document(std::string_view text, const Limits& limits);
+    Document(std::string_view text, UnpackBudget& budget);
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
 

@@ -55,7 +55,7 @@ int read_small(const Item& item) {
     return static_cast<int>(std::clamp<std::int64_t>(item.integer(), 0, INT32_MAX));
 }
 
-yaml::ArrayStore read_store(const Item& root, SideFiles files, const Limits& limits, Model& model) {
+yaml::ArrayStore read_store(const Item& root, SideFiles files, UnpackBudget& budget, Model& model) {
     yaml::ArrayStore store;
     const Item* name = root.find("arrays");
     if (name == nullptr) {
@@ -70,7 +70,7 @@ yaml::ArrayStore read_store(const Item& root, SideFiles files, const Limits& lim
         model.notes.push_back("its arrays are in " + quoted(path) + ", which is missing");
         return store;
     }
-    for (NamedArray& array : parse_arrays(gunzip(*bytes, limits), path, limits)) {
+    for (NamedArray& array : parse_arrays(*bytes, path, budget)) {
         store.emplace(std::move(array.name), std::move(array.array));
     }
     return store;
@@ -78,8 +78,8 @@ yaml::ArrayStore read_store(const Item& root, SideFiles files, const Limits& lim
 
 class Reader {
 public:
-    Reader(const Item& root, const SideFiles& files, const Limits& limits, std::size_t file_bytes)
-        : limits_(limits), expansion_(limits, file_bytes), values_(read_store(root, files, limits, model_), limits) {
+    Reader(const Item& root, const SideFiles& files, const Limits& limits, Expansion& expansion)
+        : limits_(limits), expansion_(expansion), values_(read_store(root, files, expansion, model_), expansion) {
         const std::string family = root.text_of("family");
         if (!family.empty() && family != "theano" && family != "onnx") {
             root.at("family").fail("the family is theano (also for Aesara and PyTensor) or onnx");
@@ -330,7 +330,7 @@ private:
     }
 
     const Limits& limits_;
-    Expansion expansion_;
+    Expansion& expansion_;
     Model model_{.format = "yaml"};
     yaml::ValueReader values_;
     TraceTable traces_{model_};
@@ -342,8 +342,8 @@ private:
 
 }  // namespace
 
-Model read_yaml(std::string_view text, const std::string& path, const LoadOptions& options) {
-    const yaml::Document document(text, options.limits);
+Model read_yaml(std::string_view text, const std::string& path, const LoadOptions& options, Expansion& expansion) {
+    const yaml::Document document(text, expansion);
     const Item& root = document.root();
     const Item* version = root.find("opscope");
     if (version == nullptr) {
@@ -355,7 +355,7 @@ Model read_yaml(std::string_view text, const std::string& path, const LoadOption
     }
     root.allow_keys({"opscope", "family", "producer", "name", "cannot_run", "arrays", "opsets", "inputs", "constants",
                      "nodes", "outputs", "updates", "graphs", "traces"});
-    return Reader(root, SideFiles(path, options), options.limits, text.size()).take();
+    return Reader(root, SideFiles(path, options), options.limits, expansion).take();
 }
 
 }  // namespace opscope

@@ -78,9 +78,10 @@ Array read_elements(const Item& data, DType dtype, const std::vector<std::int64_
             leaf->fail("expected a number, found " + quoted(leaf->scalar));
         }
     }
-    return dtype == DType::String ? Array::of_strings(shape, texts)
-           : is_float(dtype)      ? Array::of_reals(dtype, shape, reals)
-                                  : Array::of_integers(dtype, shape, wholes);
+    if (dtype == DType::String) {
+        return Array::of_strings(shape, texts);
+    }
+    return is_float(dtype) ? Array::of_reals(dtype, shape, reals) : Array::of_integers(dtype, shape, wholes);
 }
 
 std::string read_hex(const Item& item) {
@@ -128,10 +129,7 @@ Array ValueReader::read_contents(const Item& map, DType dtype, std::vector<std::
     if (const Item* fill = map.find("fill"); fill != nullptr && dtype != DType::String) {
         const Array one = read_elements(*fill, dtype, {});
         const std::int64_t size = element_count(shape) * std::ssize(one.bytes().view);
-        bytes_left_ -= size;
-        if (bytes_left_ < 0) {
-            fill->fail("filled arrays take more memory than allowed; --max-unpacked raises the limit");
-        }
+        budget_.add(static_cast<std::size_t>(size));
         std::string bytes;
         bytes.reserve(static_cast<std::size_t>(size));
         while (std::ssize(bytes) < size) {
@@ -256,7 +254,10 @@ std::string ValueWriter::attribute(const Attribute& value) {
     if (value.is_real()) {
         return yaml_real(format_real(value.as_real()));
     }
-    return value.is_none() ? "null" : value.is_text() ? scalar(value.as_text()) : to_string(value);
+    if (value.is_none()) {
+        return "null";
+    }
+    return value.is_text() ? scalar(value.as_text()) : to_string(value);
 }
 
 }  // namespace opscope::yaml

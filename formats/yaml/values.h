@@ -17,8 +17,7 @@ using ArrayStore = std::map<std::string, Array>;
 
 class ValueReader {
 public:
-    ValueReader(ArrayStore store, const Limits& limits)
-        : store_(std::move(store)), bytes_left_(limits.unpacked_bytes) {}
+    ValueReader(ArrayStore store, UnpackBudget& budget) : store_(std::move(store)), budget_(budget) {}
 
     /// From a map's `data`, `fill`, `hex`, `digest`, `shape` and `dtype`; null when it has none of them.
     std::shared_ptr<const Array> read_array(const Item& map, const Type& type);
@@ -28,7 +27,7 @@ private:
     Array read_contents(const Item& map, DType dtype, std::vector<std::int64_t> shape);
 
     ArrayStore store_;
-    std::int64_t bytes_left_;
+    UnpackBudget& budget_;
 };
 
 class ValueWriter {

@@ -22,8 +22,9 @@ public:
             return name;
         }
         std::string stem = name + "$";
-        for (const unsigned char c : name.empty() ? to_lower(hint) : "") {
-            stem += std::isalnum(c) != 0 ? std::string(1, static_cast<char>(c)) : "";
+        if (name.empty()) {
+            const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+            std::ranges::copy_if(to_lower(hint), std::back_inserter(stem), is_plain);
         }
         stem += std::isdigit(static_cast<unsigned char>(stem.back())) != 0 ? "_" : "";
         int& count = counts_[stem];
@@ -224,7 +225,8 @@ private:
         Ids names;
         std::vector<std::string> ids(graph.values.size());
         const auto name = [&](ValueId value, std::string_view hint) -> const std::string& {
-            return ids[value] = scalar(names.make(graph.values[value].name, hint));
+            ids[value] = scalar(names.make(graph.values[value].name, hint));
+            return ids[value];
         };
         for (const ValueId input : graph.inputs) {
             parts.inputs.push_back(name(input, "i") + ": " + leaf(graph.values[input]));

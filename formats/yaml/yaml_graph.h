@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/load.h"
+#include "graph/expansion.h"
 
 // The native format, which docs/yaml-format.md describes.
 namespace opscope {
@@ -19,7 +20,7 @@ inline constexpr std::array<std::string_view, 5> kBodyKeys{"call", "loop", "bran
 std::string_view name_in_id(std::string_view id);
 
 /// `path` tells where the file of arrays lies.
-Model read_yaml(std::string_view text, const std::string& path, const LoadOptions& options);
+Model read_yaml(std::string_view text, const std::string& path, const LoadOptions& options, Expansion& expansion);
 
 struct YamlGraph {
     std::string text;

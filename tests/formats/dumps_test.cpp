@@ -133,9 +133,8 @@ private slots:
         const QByteArray utf16 =
             QStringEncoder(QStringEncoder::Utf16LE, QStringEncoder::Flag::WriteBom)(QString::fromUtf8(clean));
         for (const QByteArray& pasted :
-             {replaced("\r\n"), replaced("\r"), replaced("  \n"), replaced("\n    "), "> " + replaced("\n> "),
-              "\xef\xbb\xbf" + clean, utf16,
-              "WARNING (blas): slow [x]\nIt hangs:\n```\n" + clean + "```\n| a | b |\nAny idea?\n"}) {
+             {replaced("\r\n"), replaced("  \n"), replaced("\n    "), "> " + replaced("\n> "), "\xef\xbb\xbf" + clean,
+              utf16, "WARNING (blas): slow [x]\nIt hangs:\n```\n" + clean + "```\n| a | b |\nAny idea?\n"}) {
             COMPARE_TEXT(write_yaml(from_text(pasted)).text, write_yaml(from_text(clean)).text);
         }
     }

@@ -112,6 +112,36 @@ private slots:
         VERIFY_CONTAINS(outcome(make(2000), limits), "--max-unpacked raises the limit");
     }
 
+    void all_growth_draws_on_one_budget() {
+        // Each part takes some 600 KB: the array as 150,000 floats, and the aliases at 512 bytes for each item.
+        const std::string filled = "constants: {c: {type: \"float32[150000]\", fill: 1}}\n";
+        const auto graph = [](const std::string& constants, int aliases) {
+            return "opscope: 1\ninputs: {x: float32}\noutputs: [x]\n" + constants +
+                   "nodes: [{out: y, op: Op, type: float32, attrs: {a: &a [" + times(39, "0,") + "0], b: [" +
+                   times(aliases, "*a,") + "0]}}]\n";
+        };
+        const Limits limits{.unpacked_bytes = 1 << 20};
+        COMPARE_TEXT(outcome(graph(filled, 0), limits), "(accepted)");
+        COMPARE_TEXT(outcome(graph("", 30), limits), "(accepted)");
+        VERIFY_CONTAINS(outcome(graph(filled, 30), limits), "--max-unpacked raises the limit");
+    }
+
+    void a_sparse_tensor_past_the_limit_is_refused() {
+        // One float, at position 0 of 2^21.
+        const std::string values = "\x08\x01\x10\x01" + field(8, "w") + field(9, "\0\0\x80\x3f"s);
+        const std::string indices = "\x08\x01\x10\x07" + field(9, std::string(8, '\0'));
+        const std::string model =
+            onnx_model("", field(15, field(1, values) + field(2, indices) + "\x18\x80\x80\x80\x01"));
+        COMPARE_TEXT(outcome(model, {}), "(accepted)");
+        VERIFY_CONTAINS(outcome(model, {.unpacked_bytes = 1 << 20}), "--max-unpacked raises the limit");
+    }
+
+    void no_field_of_a_large_op_is_lost() {
+        const std::string fields = times(600, [](const std::string& k) { return "V_cache" + k + "\nN"; });
+        const std::string op = fields + "Vdestroy_map\n(K\0(K\0ld"s;  // {0: [0]}, though the node has no input
+        VERIFY_CONTAINS(outcome(pickled(1, "x", "", op), {}), "destroy map that points outside");
+    }
+
     void a_file_that_shares_nothing_passes_any_limit() {
         COMPARE_TEXT(outcome(onnx_model("", onnx_readers(2000, "Relu")), {.unpacked_bytes = 0}), "(accepted)");
     }

@@ -3,7 +3,9 @@
 #include <QTemporaryDir>
 
 #include "base/error.h"
+#include "exec/run.h"
 #include "tests/support/checks.h"
+#include "tests/support/graphs.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 
@@ -36,6 +38,24 @@ private slots:
         write_npz(path, arrays);
         COMPARE_TEXT(described(read_arrays(path)), described(arrays));
         QVERIFY_THROWS_EXCEPTION(InputError, write_npz(path, {{"x", Array::of_reals(DType::BFloat16, {0}, {})}}));
+    }
+
+    void what_is_no_number_comes_without_data() {
+        const std::vector<NamedArray> arrays = read_arrays(data_path("arrays/remarks.npz"));
+        COMPARE_TEXT(
+            join(arrays, " ", [](const NamedArray& named) { return named.array.has_data() ? named.name : "-"; }),
+            "x - - -");
+    }
+
+    void a_remark_does_not_stop_a_run() {
+        const Model model = graph_from(R"(
+            inputs: {x: "float64[2]", other: "float64[2]"}
+            nodes: [{out: y, op: Elemwise, in: [x], attrs: {scalar_op: Neg}}]
+            outputs: [y, other])");
+        RunOptions options{.inputs = read_arrays(data_path("arrays/remarks.npz")), .calls = 1};
+        COMPARE_TEXT(run(model, options).outputs.at(0).preview(), "[-1.5, 2.0]");
+        options.inputs[1].name = "other";
+        QVERIFY_THROWS_EXCEPTION(InputError, run(model, options));
     }
 
     void objects_and_bombs_are_refused() {

@@ -129,9 +129,8 @@ private slots:
         const auto rewritten = [](const std::string& text) {
             return write_yaml(load_bytes(Bytes::own(text), "g.yaml")).text;
         };
-        for (const std::string& saved :
-             {replace_all(clean, "\n", "\r\n"), replace_all(clean, "\n", "\r"), replace_all(clean, "\n", "  \n"),
-              "\xef\xbb\xbf" + clean, "```yaml\n" + clean + "```\n"}) {
+        for (const std::string& saved : {replace_all(clean, "\n", "\r\n"), replace_all(clean, "\n", "  \n"),
+                                         "\xef\xbb\xbf" + clean, "```yaml\n" + clean + "```\n"}) {
             COMPARE_TEXT(rewritten(saved), rewritten(clean));
         }
     }

@@ -76,18 +76,19 @@ void run_briefly(const Model& model, std::size_t variant) {
 }
 
 void feed(std::string_view target, const Bytes& bytes) {
+    Expansion expansion(kOptions.limits, bytes.view.size());
     if (target == "pickle") {
-        use(read_pickle(bytes, kOptions));
+        use(read_pickle(bytes, kOptions, expansion));
     } else if (target == "onnx") {
-        use(read_onnx(bytes, "fuzzed.onnx", kOptions));
+        use(read_onnx(bytes, "fuzzed.onnx", kOptions, expansion));
     } else if (target == "debugprint") {
-        use(read_debugprint(bytes.view, kOptions.limits));
+        use(read_debugprint(bytes.view, kOptions.limits, expansion));
     } else if (target == "dot") {
-        use(read_d3viz_dot(bytes.view, kOptions.limits));
+        use(read_d3viz_dot(bytes.view, kOptions.limits, expansion));
     } else if (target == "yaml") {
-        use(read_yaml(bytes.view, "fuzzed.yaml", kOptions));
+        use(read_yaml(bytes.view, "fuzzed.yaml", kOptions, expansion));
     } else if (target == "arrays") {
-        for (const NamedArray& named : parse_arrays(bytes, "fuzzed.npz", kOptions.limits)) {
+        for (const NamedArray& named : parse_arrays(bytes, "fuzzed.npz", expansion)) {
             named.array.preview();
         }
     } else if (target == "profile") {

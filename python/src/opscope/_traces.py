@@ -58,7 +58,7 @@ class Traces:
     def key(self, variable: Any) -> str | None:
         """Of the traces that rewrites gave the variable, the one where the user's code is nearest to the op."""
         recorded = getattr(getattr(variable, "tag", None), "trace", None) or ()
-        found = [trace for trace in map(self._convert, recorded[:64]) if trace]
+        found = [trace for trace in map(self._convert, recorded) if trace]
         if not found:
             return None
         depth, trace = min(found, key=lambda candidate: candidate[0])

@@ -23,6 +23,8 @@ def write_arrays() -> None:
     np.savez(HERE / "stored.npz", **arrays)
     np.savez_compressed(HERE / "compressed.npz", **arrays)
     np.savez_compressed(HERE / "zeros.npz", zeros=np.zeros(10000))
+    remarks = {"note": "hello", "settings": np.array({"rate": 1}), "day": np.datetime64("2020-01-01")}
+    np.savez(HERE / "remarks.npz", x=np.array([1.5, -2]), **remarks)
     np.save(HERE / "objects.npy", np.array([None]))
     path = HERE / "long_shape.npy"  # as Python 2 wrote a shape of longs
     np.save(path, np.arange(2, dtype="int32"))
