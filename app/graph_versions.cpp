@@ -15,6 +15,27 @@ GraphVersion version_in_tree(const std::string& path, GitTree tree) {
     return {path, shared->read(path), shared};
 }
 
+Model load_version(const GraphVersion& version, LoadOptions options) {
+    options.tree = version.tree.get();
+    return load_bytes(*version.bytes, version.name, options);
+}
+
+/// The file's name does not tell this version from the new one, so its messages must.
+Model load_older_namesake(const GraphVersion& version, const LoadOptions& options) {
+    const std::string which = "the old version of ";
+    try {
+        Model model = load_version(version, options);
+        for (std::string& note : model.notes) {
+            note.insert(0, "in the old version, ");
+        }
+        return model;
+    } catch (const NoGraphError& error) {
+        throw NoGraphError(which + error.what());
+    } catch (const InputError& error) {
+        throw InputError(which + error.what());
+    }
+}
+
 /// It must be of the other side's family to be compared with it.
 Model empty_graph(const std::string& name, const Model* other) {
     Model model{.file = name, .graphs = {Graph()}};
@@ -56,8 +77,8 @@ GraphVersion version_from_driver(const std::string& name, const std::string& fil
     return version_in_file(is_link ? name : file, name);
 }
 
-std::optional<std::array<Model, 2>> load_versions(const std::array<GraphVersion, 2>& versions, LoadOptions options,
-                                                  bool allows_other_data) {
+std::optional<std::array<Model, 2>> load_versions(const std::array<GraphVersion, 2>& versions,
+                                                  const LoadOptions& options, bool allows_other_data) {
     std::array<std::optional<Model>, 2> models;
     bool met_other_data = false;
     for (std::size_t side = 0; side < 2; ++side) {
@@ -65,18 +86,14 @@ std::optional<std::array<Model, 2>> load_versions(const std::array<GraphVersion,
         if (!version.bytes) {
             continue;
         }
-        const bool is_ambiguous = side == 0 && version.name == versions[1].name;
-        const std::string which = is_ambiguous ? "the old version of " : "";
         try {
-            options.tree = version.tree.get();
-            models[side] = load_bytes(*version.bytes, version.name, options);
-        } catch (const NoGraphError& error) {
+            const bool is_namesake = side == 0 && version.name == versions[1].name;
+            models[side] = is_namesake ? load_older_namesake(version, options) : load_version(version, options);
+        } catch (const NoGraphError&) {
             if (!allows_other_data) {
-                throw InputError(which + error.what());
+                throw;
             }
             met_other_data = true;
-        } catch (const InputError& error) {
-            throw InputError(which + error.what());
         }
     }
     if (met_other_data && !models[0] && !models[1]) {

@@ -25,7 +25,7 @@ GraphVersion version_from_driver(const std::string& name, const std::string& fil
 
 /// A version without bytes becomes an empty graph. With `allows_other_data`, so does a pickle that holds no graph.
 /// Absent if that leaves no graph on either side.
-std::optional<std::array<Model, 2>> load_versions(const std::array<GraphVersion, 2>& versions, LoadOptions options,
-                                                  bool allows_other_data);
+std::optional<std::array<Model, 2>> load_versions(const std::array<GraphVersion, 2>& versions,
+                                                  const LoadOptions& options, bool allows_other_data);
 
 }  // namespace opscope

@@ -244,6 +244,7 @@ private slots:
         put_onnx("m", 300);
         commit_all();
         VERIFY_CONTAINS(diff("--base HEAD m.onnx"), "the graph did not change");
+        VERIFY_CONTAINS(diff("--base HEAD m.onnx"), "in the old version, its external data is missing");
         put_onnx("m", 100);
         QCOMPARE(weight_change(diff("--base HEAD m.onnx")), "300 to 100");
     }
