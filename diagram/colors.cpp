@@ -141,7 +141,9 @@ private:
                                  ? std::max(most_, subject_.total().seconds)
                                  : most_;
         Paint paint = theme_.heat(whole > 0 ? amount(box.element) / whole : 0);
-        paint.stroke = is_transfer ? theme_.danger : paint.stroke;
+        if (is_transfer) {
+            paint.stroke = theme_.danger;
+        }
         return paint;
     }
 

@@ -56,7 +56,9 @@ std::vector<std::string> wrap_text(std::string_view text, Font font, double widt
                 break;
             }
             fits = text.size() - rest.size();
-            pause = first == ' ' || ((first == '/' || first == '(') && used > width / 2) ? fits : pause;
+            if (first == ' ' || ((first == '/' || first == '(') && used > width / 2)) {
+                pause = fits;
+            }
         }
         const std::size_t cut = fits < text.size() && pause > 0 ? pause : fits;
         lines.emplace_back(text.substr(0, cut));

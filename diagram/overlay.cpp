@@ -47,7 +47,9 @@ void Subject::mark_nodes() {
     }
     for (const ChangeMark& change : overlay_.changes ? std::span(*overlay_.changes) : std::span<ChangeMark>()) {
         Marks& marks = marks_at(change.node);
-        marks.change = marks.change != nullptr ? marks.change : &change;
+        if (marks.change == nullptr) {
+            marks.change = &change;
+        }
         marks.changes = 1;
     }
     if (const Profile* profile = overlay_.profile.get()) {

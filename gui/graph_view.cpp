@@ -202,7 +202,9 @@ void GraphView::wheelEvent(QWheelEvent* event) {
         return;
     }
     QPoint by = event->pixelDelta().isNull() ? event->angleDelta() : event->pixelDelta();
-    by = event->modifiers().testFlag(Qt::ShiftModifier) && by.x() == 0 ? by.transposed() : by;
+    if (event->modifiers().testFlag(Qt::ShiftModifier) && by.x() == 0) {
+        by = by.transposed();
+    }
     look_at(centre_ - Point{by.x() / scale_, by.y() / scale_}, scale_);
 }
 

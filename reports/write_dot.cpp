@@ -209,7 +209,7 @@ private:
         set(made, "style", edge.is_transfer ? "dashed" : "");
         if (keeps_positions_ && route.points.size() <= kMostRoutePoints) {
             set(made, "pos",
-                "e," + place(route.tip) + " " + join(route.points, " ", [&](Point p) { return place(p); }));
+                "e," + place(route.tip) + " " + join(route.points, " ", [&](Point point) { return place(point); }));
             set(made, "lp", edge.label.empty() ? "" : place(route.label.centre()));
         }
     }

@@ -108,10 +108,9 @@ private:
                 return {nest, at->second};
             }
         }
-        level.edges.push_back({.from = from.node,
-                               .to = to.node,
-                               .position = is_last ? edge.position : 0,
-                               .label = is_last ? edge.label : Size{}});
+        const Index position = is_last ? edge.position : 0;
+        const Size label = is_last ? edge.label : Size{};
+        level.edges.push_back({.from = from.node, .to = to.node, .position = position, .label = label});
         nests_[nest].gates.emplace_back(from.gate, to.gate);
         return piece;
     }

@@ -35,7 +35,9 @@ void finish_ranks(const Level& level, std::vector<Index>& rank) {
     const auto last = static_cast<Index>(level.nodes.size() + 1);
     std::vector<Index> used_before(last + 2);
     for (Index node = 0; node < rank.size(); ++node) {
-        rank[node] = level.nodes[node].role == Role::Exit ? last : rank[node];
+        if (level.nodes[node].role == Role::Exit) {
+            rank[node] = last;
+        }
         used_before[rank[node] + 1] = 1;
     }
     std::partial_sum(used_before.begin(), used_before.end(), used_before.begin());
@@ -80,7 +82,9 @@ Ranking rank_nodes(const Level& level) {
         Index lowest = kNone;
         for (const Index edge : out[node]) {
             const Index to = level.edges[edge].to;
-            lowest = hangs[to] ? lowest : std::min(lowest, ranking.rank[to] - 1);
+            if (!hangs[to]) {
+                lowest = std::min(lowest, ranking.rank[to] - 1);
+            }
             ranking.height[node] = std::max(ranking.height[node], ranking.height[to] + 1);
         }
         if (lowest != kNone && firm_readers[node] >= held[node]) {

@@ -67,6 +67,9 @@ private slots:
             write_bytes(tree.filePath("analysis/a.cpp"), QByteArray("#include ") + include + "\n");
             QCOMPARE(run_program("cmake", words).exit_code == 0, allowed);
         }
+        QDir(tree.path()).rename("analysis", "cli");
+        write_bytes(tree.filePath("cli/a.cpp"), "#include \"gui/session.h\"\n");
+        VERIFY_CONTAINS(run_program("cmake", words).err.toStdString(), "gui/session.h");
     }
 };
 
