@@ -26,6 +26,8 @@ foreach(name IN ITEMS gather gemm strided windows)
     set_property(SOURCE cpu/${name}.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endforeach()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Writing out the loop over the axes for each rank doubles this file's compile time, and saves no division.
+    set_property(SOURCE cpu/gather.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-peel-loops)
     set_property(SOURCE cpu/arithmetic.cpp APPEND PROPERTY COMPILE_OPTIONS -funroll-loops --param=max-unroll-times=4)
 endif()
 

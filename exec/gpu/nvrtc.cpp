@@ -33,7 +33,7 @@ const Nvrtc& nvrtc() {
     return kNvrtc;
 }
 
-void check(int status, const char* call) {
+void check_nvrtc(int status, const char* call) {
     if (status != 0) {
         fail("NVRTC's {} failed with status {}", call, status);
     }
@@ -41,9 +41,9 @@ void check(int status, const char* call) {
 
 std::string fetch(Handle program, int (*size_of)(Handle, std::size_t*), int (*get)(Handle, char*)) {
     std::size_t size = 0;
-    check(size_of(program, &size), "query of a size");
+    check_nvrtc(size_of(program, &size), "query of a size");
     std::string bytes(size, '\0');
-    check(get(program, bytes.data()), "query of a result");
+    check_nvrtc(get(program, bytes.data()), "query of a result");
     return bytes;
 }
 
@@ -62,9 +62,9 @@ std::string compiler_name() {
 
 std::string architecture_option(int capability) {
     int count = 0;
-    check(nvrtc().nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+    check_nvrtc(nvrtc().nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
     std::vector<int> known(static_cast<std::size_t>(count));
-    check(nvrtc().nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
+    check_nvrtc(nvrtc().nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
     std::erase_if(known, [&](int other) { return other > capability; });
     if (known.empty()) {
         fail("{} cannot compile for sm_{}; this card needs an older CUDA Toolkit", compiler_name(), capability);
@@ -76,7 +76,8 @@ std::string architecture_option(int capability) {
 std::string compile(const std::string& source, const std::string& architecture_option) {
     const Nvrtc& api = nvrtc();
     Handle program = nullptr;
-    check(api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr), "nvrtcCreateProgram");
+    check_nvrtc(api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr),
+                "nvrtcCreateProgram");
     const std::unique_ptr<Handle, int (*)(Handle*)> destroyer(&program, api.nvrtcDestroyProgram);
     const char* option = architecture_option.c_str();
     if (api.nvrtcCompileProgram(program, 1, &option) != 0) {

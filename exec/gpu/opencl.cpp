@@ -36,7 +36,7 @@ const SharedLibrary& clblast() {
         return kFunction;                                                     \
     }())
 #define OPSCOPE_CL(name) OPSCOPE_FIND(loader, name)
-#define OPSCOPE_CALL(name, ...) check(OPSCOPE_CL(name)(__VA_ARGS__), #name)
+#define OPSCOPE_CL_CALL(name, ...) check(OPSCOPE_CL(name)(__VA_ARGS__), #name)
 
 bool is_out_of_memory(cl_int status) {
     return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
@@ -70,8 +70,8 @@ std::string text_of(cl_device_id device, cl_device_info which) {
 template <class T>
 T number_of(cl_device_id device, cl_device_info which) {
     T value{};
-    OPSCOPE_CALL(clGetDeviceInfo, device, which, sizeof(T), static_cast<void*>(&value),
-                 nullptr);  // NOLINT(bugprone-sizeof-expression)
+    OPSCOPE_CL_CALL(clGetDeviceInfo, device, which, sizeof(T), static_cast<void*>(&value),
+                    nullptr);  // NOLINT(bugprone-sizeof-expression)
     return value;
 }
 
@@ -85,12 +85,12 @@ std::vector<cl_device_id> device_ids() {
         fail("no OpenCL platform is installed; a GPU's own driver brings one, and pocl-opencl-icd is one for the CPU");
     }
     std::vector<cl_platform_id> platforms(count);
-    OPSCOPE_CALL(clGetPlatformIDs, count, platforms.data(), nullptr);
+    OPSCOPE_CL_CALL(clGetPlatformIDs, count, platforms.data(), nullptr);
     std::vector<cl_device_id> all;
     for (cl_platform_id platform : platforms) {
         if (OPSCOPE_CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS && count > 0) {
             all.resize(all.size() + count);
-            OPSCOPE_CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, count, &all[all.size() - count], nullptr);
+            OPSCOPE_CL_CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, count, &all[all.size() - count], nullptr);
         }
     }
     if (all.empty()) {
@@ -176,11 +176,11 @@ public:
                          1000));
         }
         std::size_t size = 0;
-        OPSCOPE_CALL(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+        OPSCOPE_CL_CALL(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
         std::string binary(size, '\0');
         char* bytes = binary.data();
-        OPSCOPE_CALL(clGetProgramInfo, program.get(), CL_PROGRAM_BINARIES, sizeof(char*), static_cast<void*>(&bytes),
-                     nullptr);
+        OPSCOPE_CL_CALL(clGetProgramInfo, program.get(), CL_PROGRAM_BINARIES, sizeof(char*), static_cast<void*>(&bytes),
+                        nullptr);
         return binary;
     }
 
@@ -203,34 +203,34 @@ public:
     void launch(void* kernel, std::int64_t groups, std::span<const KernelArgument> arguments) override {
         auto* function = static_cast<cl_kernel>(kernel);
         for (cl_uint at = 0; at < arguments.size(); ++at) {
-            OPSCOPE_CALL(clSetKernelArg, function, at, arguments[at].size, arguments[at].value);
+            OPSCOPE_CL_CALL(clSetKernelArg, function, at, arguments[at].size, arguments[at].value);
         }
         const std::size_t local = kGroupSize;
         const std::size_t global = static_cast<std::size_t>(groups) * local;
-        OPSCOPE_CALL(clEnqueueNDRangeKernel, queue_.get(), function, 1, nullptr, &global, &local, 0, nullptr,
-                     next_event());
+        OPSCOPE_CL_CALL(clEnqueueNDRangeKernel, queue_.get(), function, 1, nullptr, &global, &local, 0, nullptr,
+                        next_event());
     }
 
     void upload(DeviceAddress target, const void* source, std::int64_t bytes) override {
-        OPSCOPE_CALL(clEnqueueWriteBuffer, queue_.get(), buffer_of(target), CL_FALSE, target.offset, bytes, source, 0,
-                     nullptr, next_event());
+        OPSCOPE_CL_CALL(clEnqueueWriteBuffer, queue_.get(), buffer_of(target), CL_FALSE, target.offset, bytes, source,
+                        0, nullptr, next_event());
     }
     void download(void* target, DeviceAddress source, std::int64_t bytes) override {
-        OPSCOPE_CALL(clEnqueueReadBuffer, queue_.get(), buffer_of(source), CL_FALSE, source.offset, bytes, target, 0,
-                     nullptr, next_event());
+        OPSCOPE_CL_CALL(clEnqueueReadBuffer, queue_.get(), buffer_of(source), CL_FALSE, source.offset, bytes, target, 0,
+                        nullptr, next_event());
     }
     void copy(DeviceAddress target, DeviceAddress source, std::int64_t bytes) override {
-        OPSCOPE_CALL(clEnqueueCopyBuffer, queue_.get(), buffer_of(source), buffer_of(target), source.offset,
-                     target.offset, bytes, 0, nullptr, next_event());
+        OPSCOPE_CL_CALL(clEnqueueCopyBuffer, queue_.get(), buffer_of(source), buffer_of(target), source.offset,
+                        target.offset, bytes, 0, nullptr, next_event());
     }
-    void finish() override { OPSCOPE_CALL(clFinish, queue_.get()); }
+    void finish() override { OPSCOPE_CL_CALL(clFinish, queue_.get()); }
 
     void prepare_products() override { clblast(); }
 
     /// CLBlast may queue several kernels and gives an event only for the last, so a marker tells when it began.
     void multiply(const DeviceProduct& product) override {
         if (in_span_) {
-            OPSCOPE_CALL(clEnqueueMarkerWithWaitList, queue_.get(), 0, nullptr, next_event());
+            OPSCOPE_CL_CALL(clEnqueueMarkerWithWaitList, queue_.get(), 0, nullptr, next_event());
             events_.back().is_marker = true;
         }
         check(product.dtype == DType::Float32 ? multiply<float>(product, OPSCOPE_FIND(clblast, CLBlastSgemm),
@@ -273,7 +273,7 @@ private:
 
     static cl_ulong moment(cl_event event, cl_profiling_info which) {
         cl_ulong nanoseconds = 0;
-        OPSCOPE_CALL(clGetEventProfilingInfo, event, which, sizeof nanoseconds, &nanoseconds, nullptr);
+        OPSCOPE_CL_CALL(clGetEventProfilingInfo, event, which, sizeof nanoseconds, &nanoseconds, nullptr);
         return nanoseconds;
     }
 

@@ -5,22 +5,22 @@
 namespace opscope::exec::onnx {
 namespace {
 
-enum class Mode : std::uint8_t { Constant, Reflect, Edge, Wrap };
+enum class PadMode : std::uint8_t { Constant, Reflect, Edge, Wrap };
 
 /// Fills what follows the `count` elements from `start` on, along one axis.
-void extend(const Call& call, const Tensor& x, int axis, std::int64_t start, std::int64_t count, Mode mode) {
+void extend(const Call& call, const Tensor& x, int axis, std::int64_t start, std::int64_t count, PadMode mode) {
     const std::int64_t size = x.shape()[axis];
-    if (count == 0 && mode != Mode::Constant && start < size) {
+    if (count == 0 && mode != PadMode::Constant && start < size) {
         fail("axis {} is empty, so it has nothing to repeat", axis);
     }
     for (std::int64_t end = start + count; end < size;) {
         std::int64_t length = size - end;
         Tensor source;
-        if (mode == Mode::Constant) {
+        if (mode == PadMode::Constant) {
             source = call.in(1);
-        } else if (mode == Mode::Edge || count == 1) {
+        } else if (mode == PadMode::Edge || count == 1) {
             source = x.sliced(axis, end - 1, 1);
-        } else if (mode == Mode::Reflect) {
+        } else if (mode == PadMode::Reflect) {
             length = std::min(length, count - 1);
             source = x.sliced(axis, end - 2, length, -1);
         } else {
@@ -33,7 +33,7 @@ void extend(const Call& call, const Tensor& x, int axis, std::int64_t start, std
 }
 
 /// The inputs are the array, the constant, the pads and their optional axes. A negative pad crops.
-void run_pad(Call& call, Mode mode) {
+void run_pad(Call& call, PadMode mode) {
     Tensor x = call.in(0);
     const Dims axes = call.has(3) ? call.in(3).to_dims() : Dims::counting(x.rank());
     axis_mask(axes, x.rank());
@@ -69,7 +69,7 @@ void run_pad(Call& call, Mode mode) {
     }
 }
 
-Slot pad(Builder& b, Slot x, Slot value, Slot pads, Slot axes, Mode mode) {
+Slot pad(Builder& b, Slot x, Slot value, Slot pads, Slot axes, PadMode mode) {
     return b.emit({"pad", Affinity::Anywhere, "ddh", [mode](Call& call) { run_pad(call, mode); }},
                   {x, cast(b, value, b.dtype(x)), pads, axes}, b.dtype(x));
 }
@@ -77,7 +77,7 @@ Slot pad(Builder& b, Slot x, Slot value, Slot pads, Slot axes, Mode mode) {
 Slot pad_node(N n) {
     const Slot value = n.optional(2) ? n.in(2) : n.b.number(n.b.dtype(n.in(0)), n.attributes.real("value", 0));
     return pad(n.b, n.in(0), value, attribute_or_input(n, n.node.opset < 2 ? "paddings" : "pads", 1), n.optional(3),
-               static_cast<Mode>(choice(n, "mode", "constant reflect edge wrap")));
+               static_cast<PadMode>(choice(n, "mode", "constant reflect edge wrap")));
 }
 
 Slot center_crop_pad(N n) {
@@ -92,7 +92,7 @@ Slot center_crop_pad(N n) {
         }
     };
     const Slot pads = n.b.emit({"shape", Affinity::Metadata, "sh", run}, {n.in(0), n.in(1), axes}, DType::Int64);
-    return pad(n.b, n.in(0), n.b.number(n.b.dtype(n.in(0)), 0), pads, axes, Mode::Constant);
+    return pad(n.b, n.in(0), n.b.number(n.b.dtype(n.in(0)), 0), pads, axes, PadMode::Constant);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace opscope::exec::onnx {
 namespace {
 
 // In the order in which `grid_sample` names them.
-enum class Mode : std::uint8_t { Linear, Nearest, Cubic };
+enum class SampleMode : std::uint8_t { Linear, Nearest, Cubic };
 enum class Outside : std::uint8_t { Zeros, Border, Reflection };
 
 struct Tap {
@@ -26,7 +26,7 @@ double mix(const std::vector<Tap>& taps, const Tensor& images, std::int64_t chan
 }
 
 struct Sampler {
-    Mode mode = Mode::Linear;
+    SampleMode mode = SampleMode::Linear;
     Outside outside = Outside::Zeros;
     bool align_corners = false;
 
@@ -49,13 +49,13 @@ struct Sampler {
     /// Combines the taps so far with those of one more axis.
     void extend(std::vector<Tap>& taps, double place, std::int64_t pixels, std::int64_t stride) const {
         const auto size = static_cast<double>(pixels);
-        place = mode == Mode::Nearest ? std::nearbyint(static_cast<float>(place)) : place;
-        const int count = mode == Mode::Nearest ? 1 : mode == Mode::Linear ? 2 : 4;
+        place = mode == SampleMode::Nearest ? std::nearbyint(static_cast<float>(place)) : place;
+        const int count = mode == SampleMode::Nearest ? 1 : mode == SampleMode::Linear ? 2 : 4;
         const std::size_t earlier = taps.size();
         for (int tap = 0; tap < count; ++tap) {
-            const double at = std::floor(place) + tap - (mode == Mode::Cubic ? 1 : 0);
-            const double weight =
-                mode == Mode::Cubic ? cubic_weight(std::abs(at - place), -0.75) : linear_weight(std::abs(at - place));
+            const double at = std::floor(place) + tap - (mode == SampleMode::Cubic ? 1 : 0);
+            const double weight = mode == SampleMode::Cubic ? cubic_weight(std::abs(at - place), -0.75)
+                                                            : linear_weight(std::abs(at - place));
             const double pixel = folded(at, size);
             for (std::size_t old = 0; pixel >= 0 && pixel < size && old < earlier; ++old) {
                 taps.push_back({taps[old].offset + std::llround(pixel) * stride, taps[old].weight * weight});
@@ -91,7 +91,7 @@ struct Sampler {
 };
 
 Slot grid_sample(N n) {
-    const Sampler sampler{static_cast<Mode>(choice(n, "mode", "linear nearest cubic bilinear  bicubic") % 3),
+    const Sampler sampler{static_cast<SampleMode>(choice(n, "mode", "linear nearest cubic bilinear  bicubic") % 3),
                           static_cast<Outside>(choice(n, "padding_mode", "zeros border reflection")),
                           n.attributes.flag("align_corners")};
     const Slots inputs = cast(n.b, {n.in(0), n.in(1)}, DType::Float64);

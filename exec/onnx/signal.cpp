@@ -55,7 +55,7 @@ private:
     Complex* scratch_;
 };
 
-struct Transform {
+struct FourierTransform {
     bool inverse = false;
     bool one_sided = false;
 
@@ -97,7 +97,7 @@ struct Transform {
     }
 };
 
-Slot fourier_transform(N n, Slot x, Slot axis, Slot length, Transform how) {
+Slot fourier_transform(N n, Slot x, Slot axis, Slot length, FourierTransform how) {
     const Slot result =
         on_host(n.b, "Fourier transforms", {cast(n.b, x, DType::Float64), axis, length}, DType::Float64, how);
     return cast(n.b, result, n.b.dtype(n.in(0)));

@@ -35,9 +35,9 @@ Type box_type(const DotNode& box) {
                                          : type;  // a bare dtype stands for any shape that has no name
 }
 
-class Builder {
+class DotGraphBuilder {
 public:
-    Builder(const std::vector<DotNode>& nodes, const Limits& limits)
+    DotGraphBuilder(const std::vector<DotNode>& nodes, const Limits& limits)
         : nodes_(nodes), limits_(limits), ids_(nodes.size(), kNone) {
         for (std::uint32_t index = 0; index < nodes.size(); ++index) {
             members_[nodes[index].cluster].push_back(index);
@@ -209,7 +209,7 @@ bool looks_like_dot(std::string_view text) {
 
 Model read_d3viz_dot(std::string_view text, const Limits& limits, Expansion& expansion) {
     const std::vector<DotNode> nodes = dumps::parse_dot(text, limits, expansion);
-    Model model = Builder(nodes, limits).build();
+    Model model = DotGraphBuilder(nodes, limits).build();
     model.notes.emplace_back(
         "d3viz records the types of inputs and outputs only; to check float64 throughout, use a "
         "pickle, or debugprint with print_type=True");

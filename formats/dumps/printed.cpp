@@ -9,8 +9,6 @@
 namespace opscope::dumps {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
-
 std::optional<std::vector<Dim>> named_shape(std::string_view word) {
     static const std::map<std::string_view, std::vector<Dim>> kShapes{
         {"scalar", {}},     {"vector", {{}}},          {"matrix", {{}, {}}},         {"row", {{1}, {}}},
@@ -96,7 +94,9 @@ Label split_label(std::string_view label) {
     const std::size_t open = label.find('{');
     const std::size_t close = label.rfind('}');
     return {label.substr(0, label.find_first_of("{(<,[")),
-            open != kNowhere && close != kNowhere && close > open ? label.substr(open + 1, close - open - 1) : ""};
+            open != std::string_view::npos && close != std::string_view::npos && close > open
+                ? label.substr(open + 1, close - open - 1)
+                : ""};
 }
 
 void describe_scalar_op(const Label& label, Node& node) {
@@ -111,7 +111,7 @@ void describe_scalar_op(const Label& label, Node& node) {
 
 std::optional<std::vector<Dim>> parse_printed_shape(std::string_view text) {
     const std::size_t open = text.find('(');
-    if (open == kNowhere) {
+    if (open == std::string_view::npos) {
         return named_shape(trim(text.substr(0, text.find(')'))));
     }
     std::vector<Dim> dims;
@@ -133,12 +133,12 @@ Type parse_printed_type(std::string_view text) {
     if (text.starts_with("NoneType") || text == "slice" || text.starts_with("SliceType")) {
         return {.kind = text.starts_with("NoneType") ? TypeKind::None : TypeKind::Slice};
     }
-    if (open == kNowhere) {
+    if (open == std::string_view::npos) {
         constexpr std::string_view kLetters = "bwilfd";
         constexpr std::array kTypes{DType::Int8,  DType::Int16,   DType::Int32,
                                     DType::Int64, DType::Float32, DType::Float64};
-        if (const std::size_t letter = text.empty() ? kNowhere : kLetters.find(text[0]);
-            letter != kNowhere && named_shape(text.substr(1))) {
+        if (const std::size_t letter = text.empty() ? std::string_view::npos : kLetters.find(text[0]);
+            letter != std::string_view::npos && named_shape(text.substr(1))) {
             return {kTypes[letter], named_shape(text.substr(1))};
         }
         const DType dtype = parse_dtype(text).value_or(DType::Unknown);
@@ -147,7 +147,7 @@ Type parse_printed_type(std::string_view text) {
     const std::string_view inside = text.substr(open + 1);
     const std::size_t end = inside.find_first_of(",)");
     const auto dtype = parse_dtype(trim(inside.substr(0, end)));
-    if (!dtype || end == kNowhere) {
+    if (!dtype || end == std::string_view::npos) {
         return {};
     }
     if (inside[end] == ')') {
