@@ -49,11 +49,11 @@ class Settings:
         self.itself = self
 
 
-class Doubling(OpFromGraph):
+class Doubling(OpFromGraph):  # type: ignore[misc]
     pass
 
 
-class Pipeline(Op):
+class Pipeline(Op):  # type: ignore[misc]
     """A user's own op, with a graph in each kind of place."""
 
     def __init__(self, tolerance: float) -> None:

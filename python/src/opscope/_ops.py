@@ -134,12 +134,13 @@ def telling_fields(obj: Any) -> dict[str, Any]:
 def _reduced(obj: Any) -> tuple[str, tuple[Any, ...], Any]:
     """The name of what a pickle would call to make the object, its arguments, and its state."""
     try:
-        maker, arguments, state, *_ = (*obj.__reduce_ex__(2), None)
+        maker, arguments, *rest = obj.__reduce_ex__(2)
+        state = rest[0] if rest else None
         if maker.__name__ == "__newobj__":
             return type(obj).__name__, arguments[1:], state
+        return maker.__name__, arguments, state
     except Exception:  # as in _state
         return type(obj).__name__, (), None
-    return maker.__name__, arguments, state
 
 
 def _sketch_instance(obj: Any, depth: int, sketched: dict[int, Any]) -> Any:
