@@ -33,9 +33,9 @@ Baseline Baseline::to_update(const std::string& path) {
     return baseline;
 }
 
-void Baseline::parse(Bytes bytes) {
+void Baseline::parse(const Bytes& bytes) {
     try {
-        const Json document = Json::parse(decode_text(std::move(bytes)).view);
+        const Json document = Json::parse(decode_text(bytes).view);
         if (document.at("schema") != 1) {
             throw InputError(printable(path_) + ": this baseline is of a newer version than this opscope reads");
         }

@@ -32,7 +32,7 @@ private:
 
     explicit Baseline(std::string path);
 
-    void parse(Bytes bytes);
+    void parse(const Bytes& bytes);
     std::string key(const std::string& graph_path) const;
 
     std::string path_;
