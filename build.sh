@@ -11,6 +11,9 @@ if [ "${1:-}" = --only ]; then
 fi
 
 .ci/install packages.txt
+if [ ! -e build/CMakeCache.txt ]; then
+    set -- -DOPSCOPE_BATCHES=ON "$@"
+fi
 cmake -B build -G Ninja "$@"
 cmake --build build --target opscope opscope-window reference --parallel "$(nproc)"
 
