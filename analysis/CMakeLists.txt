@@ -3,5 +3,4 @@ target_link_libraries(opscope_analysis PUBLIC opscope_dialects)
 
 find_library(MD_LIBRARY md REQUIRED)
 target_link_libraries(opscope_analysis PRIVATE ${MD_LIBRARY})
-opscope_embed(opscope_analysis onnx_schemas_text ${PROJECT_SOURCE_DIR}/resources/onnx/schemas.tsv)
 opscope_embed(opscope_analysis ort_kernels_text ${PROJECT_SOURCE_DIR}/resources/onnx/onnxruntime-cuda.tsv)

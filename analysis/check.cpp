@@ -4,8 +4,10 @@
 #include <array>
 #include <unordered_map>
 
+#include "analysis/recorded_placement.h"
 #include "analysis/rules/rule.h"
 #include "base/hash.h"
+#include "dialects/dialect.h"
 
 namespace opscope {
 namespace {
@@ -24,7 +26,8 @@ void seal_fingerprints(std::vector<Finding>& findings) {
 
 std::span<const Rule* const> all_rules() {
     static constexpr std::array kRules{&kFloat64Source,  &kFloat64Accumulator, &kHostFallback,     &kTransferRoundTrip,
-                                       &kTransferInLoop, &kPredictedFallback,  &kObservedFallback, &kTypeMismatch};
+                                       &kTransferInLoop, &kPredictedFallback,  &kObservedFallback, &kTypeMismatch,
+                                       &kShapeMismatch,  &kNotPlaced};
     return kRules;
 }
 
@@ -51,16 +54,17 @@ bool has_types(const Model& model) {
         const Type& type = model.top().values[output].type;
         return type.dtype != DType::Unknown || type.kind != TypeKind::Tensor;
     };
-    return model.family == Family::Onnx || std::ranges::all_of(model.top().nodes, [&](const Node& node) {
-               return node.outputs.empty() || std::ranges::any_of(node.outputs, is_typed);
-           });
+    return !dialect_of(model).records_types || std::ranges::all_of(model.top().nodes, [&](const Node& node) {
+        return node.outputs.empty() || std::ranges::any_of(node.outputs, is_typed);
+    });
 }
 
 std::vector<Finding> check(const Model& model, const CheckOptions& options) {
     const Flow flow(model);
+    const RuleContext context{model, options, flow, first_unplaced_node(flow)};
     std::vector<Finding> findings;
     for (const Rule* rule : all_rules()) {
-        for (Finding& finding : rule->find({model, options, flow})) {
+        for (Finding& finding : rule->find(context)) {
             finding.rule = rule->name;
             findings.push_back(std::move(finding));
         }

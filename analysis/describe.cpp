@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dialects/definition.h"
 #include "dialects/label.h"
-#include "dialects/op_names.h"
+#include "dialects/source.h"
 
 namespace opscope {
 namespace {
@@ -12,11 +13,12 @@ namespace {
 /// Each look back is bounded, so that checking stays linear.
 constexpr int kMostSteps = 32;
 
-bool keeps_identity(const Node& node) {
-    const std::string_view op = host_twin(node.op);
-    return transfer_of(node) != Transfer::None || op == "DimShuffle" || op == "ScalarFromTensor" ||
-           op == "TensorFromScalar" || op == "Rebroadcast" || op == "Unbroadcast" || op == "SpecifyShape" ||
-           op == "Contiguous" || op == "Identity" || op == "Unsqueeze";
+/// Whether the node gives a shape, or picks from one.
+bool gives_size(const Flow& flow, Flow::SiteId site) {
+    const Node& node = flow.node(site);
+    const Node* before = node.inputs.empty() ? nullptr : flow.scope(site).graph().producer(node.inputs[0]);
+    const bool reads_shape = before != nullptr && definition_of(flow.scope(site), *before).has(Trait::GivesShape);
+    return flow.definition(site).has(Trait::GivesShape) || (reads_shape && flow.definition(site).has(Trait::Picks));
 }
 
 /// `hidden`, from the line `hidden = tanh(...)`.
@@ -50,8 +52,8 @@ const Frame* neighbours_line(const Flow& flow, Flow::SiteId site) {
 Flow::SlotId origin_of(const Flow& flow, Flow::SlotId slot) {
     Flow::SlotId named = kNone;
     for (int step = 0; step < kMostSteps && !flow.sources(slot).empty(); ++step) {
-        const Flow::Slot& at = flow.slots()[slot];
-        if (!at.relays && (at.site == kNone || !keeps_identity(flow.node(at.site)))) {
+        const Flow::ValueSlot& at = flow.slots()[slot];
+        if (!at.relays && (at.site == kNone || !flow.definition(at.site).has(Trait::Relabels))) {
             break;
         }
         named = flow.value(slot).name.empty() ? named : slot;
@@ -87,21 +89,22 @@ std::string describe_value(const Flow& flow, Flow::SlotId slot, const Frame* bla
     const Value& value = flow.value(origin);
     if (value.kind == ValueKind::Constant) {
         const std::string label = value_label(flow.graph_of(origin), flow.slots()[origin].value);
-        return label != "constant" ? "constant " + label
-               : value.data        ? "constant of " + plural(value.data->size(), "element")
-                                   : label;
+        if (label != "constant") {
+            return "constant " + label;
+        }
+        return value.data ? "constant of " + plural(value.data->size(), "element") : label;
     }
     if (value.kind != ValueKind::Result) {
         return "input " + value_label(flow.graph_of(origin), flow.slots()[origin].value);
     }
-    const Node& node = flow.node(flow.slots()[origin].site);
-    const std::string_view scalar_op = contains(node.op, "Elemwise") ? node.attributes.peek_text("scalar_op") : "";
-    const Node* before = node.inputs.empty() ? nullptr : flow.graph_of(origin).producer(node.inputs[0]);
-    const bool picks_a_size =
-        (node.op == "Subtensor" || node.op == "Gather") && before != nullptr && before->op == "Shape";
-    return node.op.starts_with("Shape") || picks_a_size
-               ? "shape"
-               : "result of " + printable(scalar_op.empty() ? node.op : scalar_op);
+    const Flow::SiteId site = flow.slots()[origin].site;
+    if (gives_size(flow, site)) {
+        return "shape";
+    }
+    const Node& node = flow.node(site);
+    const bool maps = flow.definition(site).has(Trait::MapsScalarOp);
+    const std::string_view scalar_op = maps ? node.attributes.peek_text("scalar_op") : "";
+    return "result of " + printable(scalar_op.empty() ? node.op : scalar_op);
 }
 
 std::string describe_node(const Flow& flow, Flow::SiteId site) {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "analysis/describe.h"
-#include "dialects/op_names.h"
+#include "dialects/definition.h"
 
 namespace opscope {
 namespace {
@@ -88,13 +88,14 @@ private:
         }
     }
 
-    const Node* maker(SlotId slot) const {
-        return flow_.is_computed(slot) ? &flow_.node(flow_.slots()[slot].site) : nullptr;
+    /// Of the node that computes the value; one that says nothing for any other value.
+    const OpDefinition& maker(SlotId slot) const {
+        static const OpDefinition kNothing;
+        return flow_.is_computed(slot) ? flow_.definition(flow_.slots()[slot].site) : kNothing;
     }
 
     bool is_constant(SlotId slot) const {
-        return flow_.value(slot).kind == ValueKind::Constant ||
-               (maker(slot) != nullptr && maker(slot)->op == "Constant");
+        return flow_.value(slot).kind == ValueKind::Constant || maker(slot).has(Trait::HoldsConstant);
     }
 
     /// Data is what a user's arrays flow into. Scalar constants and shapes are not data.
@@ -109,19 +110,16 @@ private:
                 return flow_.slots()[slot].scope == 0;  // an inner one with no source is a counter or an accumulator
             }
         }
-        const Node* node = maker(slot);
-        if (node != nullptr &&
-            (node->op.starts_with("Shape") || node->op == "Size" || host_twin(node->op) == "AllocEmpty")) {
+        if (maker(slot).has(Trait::IgnoresData)) {
             return false;
         }
-        return (node != nullptr && op_kind(flow_.graph_of(slot), *node) == OpKind::Random) ||
+        return maker(slot).kind == OpKind::Random ||
                std::ranges::any_of(flow_.sources(slot), [&](SlotId source) { return is_data_[source]; });
     }
 
     /// Whether the node turns data of another type into float64; an index or a size is not turned.
     bool widens_data(SlotId slot) const {
-        const Node* node = maker(slot);
-        const OpKind kind = node != nullptr ? op_kind(flow_.graph_of(slot), *node) : OpKind::Other;
+        const OpKind kind = maker(slot).kind;
         const bool takes_integers = kind == OpKind::Indexing || kind == OpKind::Shape || kind == OpKind::Allocation;
         return kind == OpKind::Random || std::ranges::any_of(flow_.sources(slot), [&](SlotId source) {
                    const DType dtype = flow_.value(source).type.dtype;
@@ -129,8 +127,26 @@ private:
                });
     }
 
+    /// A rewrite may fold a narrowing cast into the op before it, which still promotes its operands first.
+    bool promotes_and_narrows(SlotId slot) const {
+        if (maker(slot).scalar_op.empty() || maker(slot).infix.words.empty() || is_float64(slot)) {
+            return false;
+        }
+        DType common = DType::Bool;
+        for (const SlotId source : flow_.sources(slot)) {
+            if (is_float64(source) || flow_.value(source).type.dtype == DType::Unknown) {
+                return false;
+            }
+            common = promote(common, flow_.value(source).type.dtype);
+        }
+        return common == DType::Float64 && is_float(flow_.value(slot).type.dtype);
+    }
+
     void classify(SlotId slot) {
         is_data_[slot] = carries_data(slot);
+        if (is_data_[slot] && promotes_and_narrows(slot)) {
+            add_cause(slot, 0);
+        }
         if (!is_float64(slot)) {
             return;
         }
@@ -162,18 +178,18 @@ private:
         if (kind != ValueKind::Result) {
             return kind == ValueKind::Shared ? CauseKind::Shared : CauseKind::Input;
         }
-        const Node& node = flow_.node(flow_.slots()[slot].site);
-        if (node.op.starts_with("Cast") || node.attributes.peek_text("scalar_op") == "Cast") {
+        const OpDefinition& definition = flow_.definition(flow_.slots()[slot].site);
+        if (definition.has(Trait::Casts)) {
             return CauseKind::Cast;
         }
-        const OpKind op = op_kind(flow_.graph_of(slot), node);
+        const OpKind op = definition.kind;
         return op == OpKind::Allocation || op == OpKind::Random || flow_.sources(slot).empty() ? CauseKind::Creation
                                                                                                : CauseKind::Promotion;
     }
 
     /// One line of source in a Python loop, or one body that is called twice, is one cause.
     std::string identity(SlotId slot, CauseKind kind) const {
-        const Flow::Slot& at = flow_.slots()[slot];
+        const Flow::ValueSlot& at = flow_.slots()[slot];
         const Value& value = flow_.value(slot);
         const Frame* line =
             model_.source(at.site != kNone ? flow_.node(flow_.sites()[at.site].shown).trace : value.trace);

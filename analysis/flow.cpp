@@ -12,7 +12,7 @@ Flow::Flow(const Model& model) {
     index_readers();
 }
 
-void Flow::add_slot(Slot slot, std::span<const SlotId> sources) {
+void Flow::add_slot(ValueSlot slot, std::span<const SlotId> sources) {
     slot.first_source = static_cast<std::uint32_t>(sources_.size());
     slot.source_count = static_cast<std::uint32_t>(sources.size());
     sources_.insert(sources_.end(), sources.begin(), sources.end());
@@ -44,14 +44,15 @@ std::uint32_t Flow::add_scope(const Scope& scope, SiteId parent, const std::vect
     return id;
 }
 
-void Flow::add_site(const Scope& scope, Site site) {
+void Flow::add_site(const Scope& scope, NodeSite site) {
     const auto id = static_cast<SiteId>(sites_.size());
     const Node& node = scope.node(site.index);
+    site.definition = &definition_of(scope, node);
     sites_.push_back(site);
 
     std::vector<std::vector<SlotId>> handed_out(node.bodies.empty() ? 0 : node.outputs.size());
     for (std::size_t body = 0; body < node.bodies.size(); ++body) {
-        const Binding binding = bind(scope.model(), node, body);
+        const Binding binding = bind(scope.model(), scope.graph(), node, body);
         if (node.bodies[body].kind == BodyKind::Scalar && !binding.input_from.empty() &&
             binding.input_from[0] == kNone) {
             continue;  // the formula of a reduction starts from its accumulator, which no value feeds

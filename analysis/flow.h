@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "graph/scope.h"
+#include "dialects/definition.h"
 
 namespace opscope {
 
@@ -15,16 +15,17 @@ public:
     using SiteId = std::uint32_t;
 
     /// One node at one path. Sites are in path order.
-    struct Site {
+    struct NodeSite {
         std::uint32_t scope = 0;
         NodeIndex index = 0;
         SiteId parent = kNone;
         /// The node that people see: itself, or for a step of a formula the node that has the formula.
         SiteId shown = kNone;
+        const OpDefinition* definition = nullptr;
     };
 
     /// One value at one path. A slot comes after its sources.
-    struct Slot {
+    struct ValueSlot {
         std::uint32_t scope = 0;
         ValueId value = 0;
         SiteId site = kNone;  ///< the node that makes it
@@ -35,8 +36,8 @@ public:
 
     explicit Flow(const Model& model);
 
-    const std::vector<Site>& sites() const { return sites_; }
-    const std::vector<Slot>& slots() const { return slots_; }
+    const std::vector<NodeSite>& sites() const { return sites_; }
+    const std::vector<ValueSlot>& slots() const { return slots_; }
     std::span<const SlotId> sources(SlotId slot) const {
         return {sources_.data() + slots_[slot].first_source, slots_[slot].source_count};
     }
@@ -47,6 +48,7 @@ public:
 
     const Scope& scope(SiteId site) const { return scopes_[sites_[site].scope]; }
     const Node& node(SiteId site) const { return scope(site).node(sites_[site].index); }
+    const OpDefinition& definition(SiteId site) const { return *sites_[site].definition; }
     NodePath path(SiteId site) const { return scope(site).path(sites_[site].index); }
     const Graph& graph_of(SlotId slot) const { return scopes_[slots_[slot].scope].graph(); }
     const Value& value(SlotId slot) const { return graph_of(slot).values[slots_[slot].value]; }
@@ -63,15 +65,15 @@ private:
         return value == kNone ? kNone : slot_table_[table_starts_[scope] + value];
     }
     std::uint32_t add_scope(const Scope& scope, SiteId parent, const std::vector<SlotId>& fed);
-    void add_site(const Scope& scope, Site site);
-    void add_slot(Slot slot, std::span<const SlotId> sources);
+    void add_site(const Scope& scope, NodeSite site);
+    void add_slot(ValueSlot slot, std::span<const SlotId> sources);
     void index_readers();
 
     std::vector<Scope> scopes_;
     std::vector<std::size_t> table_starts_;
     std::vector<SlotId> slot_table_;
-    std::vector<Site> sites_;
-    std::vector<Slot> slots_;
+    std::vector<NodeSite> sites_;
+    std::vector<ValueSlot> slots_;
     std::vector<SlotId> sources_;
     std::vector<std::uint32_t> reader_starts_;
     std::vector<SlotId> readers_;

@@ -1,50 +1,73 @@
 #include "analysis/recorded_placement.h"
 
 #include <algorithm>
-#include <unordered_map>
 
+#include "analysis/describe.h"
 #include "base/text.h"
-#include "dialects/op_names.h"
 
 namespace opscope {
 
-bool is_host_pinned(const Node& node, std::size_t position) {
-    if (node.opset == 0) {
-        return false;
+namespace {
+
+bool is_float64(const Scope& scope, ValueId value) {
+    return value != kNone && scope.value(value).type.dtype == DType::Float64;
+}
+
+/// Only the compiler fuses nodes, makes them work in place, or moves arithmetic to the GPU.
+bool shows_compilation(const Flow& flow, Flow::SiteId site) {
+    const OpDefinition& definition = flow.definition(site);
+    const bool is_arithmetic = definition.kind == OpKind::Elementwise || definition.kind == OpKind::Reduction;
+    const bool was_moved = definition.has(Trait::OnGpu) && definition.has(Trait::HasGpuForm) && is_arithmetic;
+    const bool overwrites = !flow.node(site).destroys.empty();
+    return was_moved || overwrites || definition.has(Trait::Fused);
+}
+
+}  // namespace
+
+bool is_host_pinned(const Flow& flow, Flow::SiteId site, std::size_t position) {
+    const OpDefinition& definition = flow.definition(site);
+    return definition.reads_on_host != nullptr && definition.reads_on_host(flow.node(site), position);
+}
+
+HostReason reason_for_host(const Flow& flow, Flow::SiteId site) {
+    const Node& node = flow.node(site);
+    const Scope& scope = flow.scope(site);
+    const Dialect& dialect = dialect_of(scope.model());
+    const auto is_wide = [&](ValueId id) { return is_float64(scope, id); };
+    const auto is_scalar = [&](ValueId id) { return id == kNone || scope.value(id).type.elements() == 1; };
+    if (flow.definition(site).has(Trait::CopiesToDevice)) {
+        return {"it only sends the value back", "remove the pair of transfers"};
     }
-    // The first and last such input of ONNX Runtime's CUDA kernels.
-    static const std::unordered_map<std::string_view, std::pair<std::size_t, std::size_t>> kPinned{
-        {"If", {0, 0}},
-        {"ConstantOfShape", {0, 0}},
-        {"Loop", {0, 1}},
-        {"Range", {0, 2}},
-        {"Reshape", {1, 1}},
-        {"Expand", {1, 1}},
-        {"Tile", {1, 1}},
-        {"Squeeze", {1, 1}},
-        {"Unsqueeze", {1, 1}},
-        {"Split", {1, 1}},
-        {"TopK", {1, 1}},
-        {"CumSum", {1, 1}},
-        {"Trilu", {1, 1}},
-        {"Upsample", {1, 1}},
-        {"SequenceAt", {1, 1}},
-        {"SequenceErase", {1, 1}},
-        {"OneHot", {1, 2}},
-        {"Dropout", {1, 2}},
-        {"Pad", {1, 3}},
-        {"Resize", {1, 3}},
-        {"Slice", {1, 4}},
-        {"SequenceInsert", {2, 2}},
-        {"MatMulInteger", {2, 3}},
-        {"NonMaxSuppression", {2, 4}},
-        {"LSTM", {4, 4}},
-        {"GRU", {4, 4}},
-        {"RNN", {4, 4}}};
-    if (const auto found = kPinned.find(node.op); found != kPinned.end()) {
-        return position >= found->second.first && position <= found->second.second;
+    if (const auto reason = dialect.lacks_gpu_form(flow.definition(site), node)) {
+        return *reason;
     }
-    return (node.op.starts_with("Reduce") && position == 1) || (node.op == "Scan" && node.opset < 9 && position == 0);
+    if (std::ranges::all_of(node.inputs, is_scalar)) {
+        return {"scalar work is kept there", "this costs one wait for the GPU; it matters only in a tight loop"};
+    }
+    if (const auto wide = std::ranges::find_if(node.inputs, is_wide); wide != node.inputs.end()) {
+        const std::string name = user_name(flow, flow.slot(site, *wide));
+        const std::string input = name.empty() ? std::to_string(wide - node.inputs.begin()) : quoted(name);
+        return {"its input " + input + " is float64", "make that input float32; see the float64-source findings"};
+    }
+    if (std::ranges::any_of(node.outputs, is_wide)) {
+        return {"its result is float64", "keep it in float32; see the float64-source findings"};
+    }
+    return {"", replace_all(dialect.advice.host_node, "{}", printable(node.op))};
+}
+
+Flow::SiteId first_unplaced_node(const Flow& flow) {
+    Flow::SiteId movable = kNone;
+    for (Flow::SiteId site = 0; site < flow.sites().size(); ++site) {
+        if (shows_compilation(flow, site)) {
+            return kNone;
+        }
+        const bool could_move =
+            flow.definition(site).has(Trait::HasGpuForm) && !flow.definition(site).has(Trait::OnGpu);
+        if (movable == kNone && could_move && !inputs_from_device(flow, site).empty()) {
+            movable = reason_for_host(flow, site).why.empty() ? site : kNone;
+        }
+    }
+    return movable;
 }
 
 std::vector<Flow::SlotId> inputs_from_device(const Flow& flow, Flow::SiteId site) {
@@ -52,7 +75,8 @@ std::vector<Flow::SlotId> inputs_from_device(const Flow& flow, Flow::SiteId site
     const Node& node = flow.node(site);
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
         const Node* maker = flow.scope(site).graph().producer(node.inputs[position]);
-        if (maker != nullptr && transfer_of(*maker) == Transfer::ToHost && !is_host_pinned(node, position)) {
+        const bool is_copied = maker != nullptr && definition_of(flow.scope(site), *maker).has(Trait::CopiesToHost);
+        if (is_copied && !is_host_pinned(flow, site, position)) {
             found.push_back(flow.slot(site, node.inputs[position]));
         }
     }
@@ -64,8 +88,10 @@ std::vector<Flow::SlotId> inputs_from_device(const Flow& flow, Flow::SiteId site
 std::string describe_size(const Value& value) {
     Type type = value.type;
     type.on_gpu = false;
-    const auto bytes = type.bytes();
-    return bytes ? format_bytes(*bytes) : type.dtype == DType::Unknown ? "a value" : printable(to_string(type));
+    if (const auto bytes = type.bytes()) {
+        return format_bytes(*bytes);
+    }
+    return type.dtype == DType::Unknown ? "a value" : printable(to_string(type));
 }
 
 }  // namespace opscope

@@ -74,7 +74,7 @@ Config read_config(const std::string& path, Family family) {
         UnpackBudget budget(Limits{});
         Config config = read_settings(yaml::Document(text.view, budget).root(), fs::path(path).parent_path());
         const Target* target = find_target(config.target);
-        if (target != nullptr && target->needs_onnx && family != Family::Onnx) {
+        if (target != nullptr && target->family.value_or(family) != family) {
             config.target.clear();
         }
         return config;

@@ -11,7 +11,7 @@ namespace {
 constexpr std::array kTargets{
     Target{.name = "cuda", .predict = predict_fallbacks},
     Target{.name = "opencl", .predict = predict_fallbacks},
-    Target{.name = "onnxruntime-cuda", .needs_onnx = true},
+    Target{.name = "onnxruntime-cuda", .family = Family::Onnx},
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace opscope {
 /// A place where a graph may run, and for which `check` predicts what would fall back to the host.
 struct Target {
     std::string_view name;
-    bool needs_onnx = false;
+    std::optional<Family> family;  ///< the only one that it runs
     /// Null where the rule makes the prediction itself, from a table of kernels.
     std::vector<Fallback> (*predict)(const Model& model, std::string_view name) = nullptr;
 };

@@ -7,7 +7,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "formats/npz.h"
-#include "formats/yaml/document.h"
 #include "formats/yaml/yaml_graph.h"
 #include "formats/zip.h"
 
@@ -16,12 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether the graph at `output` is one that `convert` stored with these arrays, so that both may be replaced.
-bool is_earlier_conversion(const std::string& output, const fs::path& data_file) {
-    const std::string naming = "\narrays: " + yaml::scalar(data_file.filename().string()) + "\n";
-    if (!contains(earlier_output(output).value_or(""), naming)) {
-        return false;
-    }
+/// Whether `convert` wrote these arrays, so that it may replace them.
+bool is_earlier_conversion(const fs::path& data_file) {
     const auto is_named_by_digest = [](const ZipMember& member) {
         constexpr std::size_t kDigestLength = 16;
         return member.name.find_first_not_of("0123456789abcdef") == kDigestLength &&
@@ -42,10 +37,10 @@ void claim_data_file(const std::string& output, const fs::path& data_file) {
         throw InputError("--with-data needs -o FILE, beside which the arrays go");
     }
     claim_output(data_file, "--with-data");
-    if (std::error_code ignored; fs::exists(data_file, ignored) && !is_earlier_conversion(output, data_file)) {
-        throw InputError(printable(data_file.string()) +
-                         ": --with-data would write over this file, which is not part of " + quoted(output) +
-                         "; move it, or give -o another name");
+    if (std::error_code ignored; fs::exists(data_file, ignored) && !is_earlier_conversion(data_file)) {
+        throw InputError(
+            printable(data_file.string()) +
+            ": --with-data would write over this file, which `convert` did not make; move it, or give -o another name");
     }
 }
 

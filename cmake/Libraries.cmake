@@ -12,9 +12,6 @@ add_library(opscope_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cpp)
 target_link_libraries(opscope_headers PRIVATE fmt::fmt)
 target_precompile_headers(opscope_headers PRIVATE ${standard_headers})
 
-# The files of these folders reuse names, as each rule does with `find`, so they cannot be compiled as one.
-set(unbatched_folders analysis/onnx analysis/rules exec/inputs)
-
 # opscope_batch(TARGET) compiles the sources of each folder as one file, so that the templates which they share are
 # compiled once. Two files of one folder may therefore not use one name, even in an unnamed namespace, and a
 # local `split` or `join` hides that of base/text.h from the others. A source with options of its own stays by itself.
@@ -24,10 +21,7 @@ function(opscope_batch target)
     foreach(source IN LISTS sources)
         cmake_path(GET source PARENT_PATH folder)
         cmake_path(GET folder FILENAME group)
-        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-        if(NOT folder IN_LIST unbatched_folders)
-            set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-        endif()
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endforeach()
 endfunction()
 

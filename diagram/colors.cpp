@@ -82,8 +82,8 @@ private:
     }
 
     Paint by_kind(const Box& box) {
-        if (const Node* node = hierarchy_.node_of(box.element)) {
-            const OpKind kind = op_kind(hierarchy_.graph_of(box.element), *node);
+        if (hierarchy_.node_of(box.element) != nullptr) {
+            const OpKind kind = hierarchy_.definition_of(box.element).kind;
             return box.shape == Shape::Ellipse ? noted(Sample::Ellipse, theme_.of(kind), op_kind_name(kind))
                                                : noted(Sample::Box, theme_.of(OpKind::Control), "inner graph");
         }
@@ -122,7 +122,7 @@ private:
 
     Paint paint_of(const Box& box) {
         const Node* node = hierarchy_.node_of(box.element);
-        const bool is_transfer = node != nullptr && transfer_of(*node) != Transfer::None;
+        const bool is_transfer = node != nullptr && hierarchy_.definition_of(box.element).is_transfer();
         switch (diagram_.view.color) {
             case ColorBy::Op: return by_kind(box);
             case ColorBy::DType: return by_dtype(box);

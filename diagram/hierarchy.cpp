@@ -7,6 +7,7 @@
 #include "diagram/name_scopes.h"
 #include "dialects/binding.h"
 #include "dialects/label.h"
+#include "dialects/source.h"
 #include "graph/users.h"
 
 namespace opscope {
@@ -28,12 +29,9 @@ Access access_of(const Node& node, std::uint32_t position) {
 }
 
 /// For an input that steers the node, and is no input of its body.
-std::string steering_title(const Node& node, std::uint32_t position) {
-    if (node.body(BodyKind::Branch) != nullptr && position == 0) {
-        return "condition";
-    }
-    const bool counts = node.body(BodyKind::Loop) != nullptr && (position == 0 || node.opset == 0);
-    return !counts ? "input " + std::to_string(position) : position == 0 ? "steps" : "length";
+std::string steering_title(const Binding& binding, std::uint32_t position) {
+    const std::string_view purpose = position == 0 ? binding.first_input : binding.other_inputs;
+    return purpose.empty() ? "input " + std::to_string(position) : std::string(purpose);
 }
 
 }  // namespace
@@ -120,17 +118,17 @@ private:
 
     void feed(ElementId op, const Node& node, std::uint32_t position, ElementId to) {
         const ValueId value = node.inputs[position];
-        if (value != kNone && !is_small_constant(graph_, value)) {
+        if (value != kNone && !is_small_constant(scope_.model(), graph_, value)) {
             whole_.connections.push_back({source(value), to, index_, value, op, position, access_of(node, position)});
         } else if (value != kNone && to != op) {
-            whole_.elements[to].title += " = " + small_constant_text(graph_, value);
+            whole_.elements[to].title += " = " + small_constant_text(scope_.model(), graph_, value);
         }
     }
 
     /// Whether it is a Constant node whose readers show its value.
     bool is_written_inside(NodeIndex index) const {
         const std::vector<ValueId>& results = graph_.nodes[index].outputs;
-        return results.size() == 1 && results[0] != kNone && is_small_constant(graph_, results[0]) &&
+        return results.size() == 1 && results[0] != kNone && is_small_constant(scope_.model(), graph_, results[0]) &&
                !users_.of(results[0]).empty() && !users_.is_output(results[0]);
     }
 
@@ -173,6 +171,7 @@ private:
         const Node& node = graph_.nodes[index];
         std::vector<bool> is_fed(node.inputs.size());
         std::vector<std::vector<ElementId>> writers(node.outputs.size());
+        Binding binding;
         for (std::size_t body = 0; body < node.bodies.size(); ++body) {
             if (!is_drawn(scope_.model(), node.bodies[body])) {
                 continue;
@@ -181,7 +180,7 @@ private:
                 .kind = ElementKind::Scope, .is_group = true, .parent = op, .title = printable(node.bodies[body].name)};
             const HierarchyBuilder inner(whole_, scope_.enter(index, body), node.bodies.size() > 1 ? add(frame) : op,
                                          op);
-            const Binding binding = bind(scope_.model(), node, body);
+            binding = bind(scope_.model(), scope_.graph(), node, body);
             for (std::size_t at = 0; at < inner.inputs_.size(); ++at) {
                 if (const std::uint32_t position = binding.input_from[at]; position != kNone) {
                     feed(op, node, position, inner.inputs_[at]);
@@ -197,7 +196,7 @@ private:
         for (std::uint32_t position = 0; position < node.inputs.size(); ++position) {
             if (!is_fed[position] && node.inputs[position] != kNone) {
                 feed(op, node, position,
-                     add_value(ElementKind::Input, node.inputs[position], op, steering_title(node, position)));
+                     add_value(ElementKind::Input, node.inputs[position], op, steering_title(binding, position)));
             }
         }
         std::vector<ElementId> results;
@@ -253,26 +252,25 @@ std::string_view element_kind_name(ElementKind kind) {
     return kNames[static_cast<std::size_t>(kind)];
 }
 
-const Array* constant_data(const Graph& graph, ValueId id) {
+const Array* constant_data(const Model& model, const Graph& graph, ValueId id) {
     if (const Node* node = graph.producer(id)) {
-        const Attribute* held =
-            node->op == "Constant" && node->inputs.empty() && node->outputs.size() == 1 && node->bodies.empty()
-                ? node->attributes.find("value")
-                : nullptr;
+        const bool stands_alone = node->inputs.empty() && node->outputs.size() == 1 && node->bodies.empty();
+        const bool is_constant = stands_alone && definition_of(model, graph, *node).has(Trait::HoldsConstant);
+        const Attribute* held = is_constant ? node->attributes.find("value") : nullptr;
         return held != nullptr && held->is_array() ? &held->as_array() : nullptr;
     }
     return graph.values[id].kind == ValueKind::Constant ? graph.values[id].data.get() : nullptr;
 }
 
-bool is_small_constant(const Graph& graph, ValueId id) {
-    if (const Array* data = constant_data(graph, id)) {
+bool is_small_constant(const Model& model, const Graph& graph, ValueId id) {
+    if (const Array* data = constant_data(model, graph, id)) {
         return data->is_numeric() && data->size() <= 4;
     }
     return graph.values[id].kind == ValueKind::Constant && graph.values[id].type.elements().value_or(1) <= 1;
 }
 
-std::string small_constant_text(const Graph& graph, ValueId id) {
-    const Array* data = constant_data(graph, id);
+std::string small_constant_text(const Model& model, const Graph& graph, ValueId id) {
+    const Array* data = constant_data(model, graph, id);
     if (data == nullptr) {
         return value_label(graph, id);
     }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "diagram/buckets.h"
-#include "graph/scope.h"
+#include "dialects/definition.h"
 
 namespace opscope {
 
@@ -80,6 +80,10 @@ public:
     ElementId find(const NodePath& path) const;
     /// The user's own line for it, or null.
     const Frame* source_of(ElementId id) const;
+    /// Only for an element that has a node.
+    const OpDefinition& definition_of(ElementId id) const {
+        return opscope::definition_of(model(), graph_of(id), *node_of(id));
+    }
 
     /// The element and all that is inside it.
     std::vector<ElementId> subtree(ElementId id) const;
@@ -96,13 +100,13 @@ private:
     std::unordered_map<ElementId, std::vector<ElementId>> ops_;
 };
 
-/// The data of a constant, or of the result of an ONNX Constant node; null for other values.
-const Array* constant_data(const Graph& graph, ValueId id);
+/// The data of a constant, or of the result of a node that holds one; null for other values.
+const Array* constant_data(const Model& model, const Graph& graph, ValueId id);
 
 /// Whether the value is written inside the node that reads it, and gets no box.
-bool is_small_constant(const Graph& graph, ValueId id);
+bool is_small_constant(const Model& model, const Graph& graph, ValueId id);
 
 /// The contents of a small constant.
-std::string small_constant_text(const Graph& graph, ValueId id);
+std::string small_constant_text(const Model& model, const Graph& graph, ValueId id);
 
 }  // namespace opscope

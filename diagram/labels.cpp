@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "diagram/steps.h"
+#include "dialects/dialect.h"
 #include "dialects/label.h"
 
 namespace opscope {
@@ -58,11 +59,11 @@ std::string round_numbers(std::string_view text) {
     return rounded;
 }
 
-std::map<std::size_t, std::string> small_constants(const Graph& graph, const Node& node) {
+std::map<std::size_t, std::string> small_constants(const Model& model, const Graph& graph, const Node& node) {
     std::map<std::size_t, std::string> found;
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
-        if (const ValueId id = node.inputs[position]; id != kNone && is_small_constant(graph, id)) {
-            found[position] = round_numbers(small_constant_text(graph, id));
+        if (const ValueId id = node.inputs[position]; id != kNone && is_small_constant(model, graph, id)) {
+            found[position] = round_numbers(small_constant_text(model, graph, id));
         }
     }
     return found;
@@ -147,7 +148,7 @@ private:
     /// The user's name for it. A scope that the clusters around it show is not repeated.
     std::string name_of(ElementId id) const {
         const Node& node = *hierarchy_.node_of(id);
-        if (hierarchy_.model().family == Family::Onnx) {
+        if (!dialect_of(hierarchy_.model()).names_results) {
             const std::string name = node.scope.empty() ? node.name : node.name.substr(node.name.rfind('/') + 1);
             return name == node.op ? "" : printable(name);
         }
@@ -160,7 +161,7 @@ private:
         const Node& node = *hierarchy_.node_of(box.element);
         const Graph& graph = hierarchy_.graph_of(box.element);
         const Element& element = hierarchy_.elements[box.element];
-        auto constants = small_constants(graph, node);
+        auto constants = small_constants(hierarchy_.model(), graph, node);
         const std::string computed =
             shorten(round_numbers(formula(hierarchy_.model(), graph, node, 3 * kLongestFormula)), kLongestFormula);
         const Font font = element.is_group ? kTitleFont : kLabelFont;
@@ -172,11 +173,12 @@ private:
                 written.push_back(written.size() == kMostConstants ? "…" : fmt::format("i{}={}", position, text));
             }
         }
-        if (node.op == "Constant" && !node.attributes.empty() && !node.attributes.has("value")) {
+        if (hierarchy_.definition_of(box.element).has(Trait::HoldsConstant) && !node.attributes.empty() &&
+            !node.attributes.has("value")) {
             written.push_back(shorten(printable(to_string(node.attributes.begin()->second)), 40));
         }
         const ValueId result = node.outputs.empty() ? kNone : node.outputs[0];
-        const Array* held = result != kNone ? constant_data(graph, result) : nullptr;
+        const Array* held = result != kNone ? constant_data(hierarchy_.model(), graph, result) : nullptr;
         add(box, held != nullptr ? shorten(round_numbers(printable(held->preview(4))), 40) : join(written, ", "));
 
         std::string identity = "#" + path_text(hierarchy_.path_of(box.element));

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "dialects/op_names.h"
+#include "dialects/definition.h"
 
 namespace opscope {
 
@@ -80,7 +80,7 @@ void Subject::mark_transfers() {
     for (const TransferProfile& transfer : overlay_.profile->transfers) {
         // A copy that is a node, or lies inside one, is part of that node's time already.
         const auto reader = find_node(*model_, transfer.node);
-        if (transfer.node.size() <= 1 && (!reader || transfer_of(reader->node()) == Transfer::None)) {
+        if (transfer.node.size() <= 1 && (!reader || !definition_of(*reader).is_transfer())) {
             marks_.back().seconds += per_call(*overlay_.profile, transfer.seconds);
         }
         if (!transfer.node.empty()) {

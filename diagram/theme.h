@@ -4,7 +4,7 @@
 #include <string>
 
 #include "diagram/hierarchy.h"
-#include "dialects/op_names.h"
+#include "dialects/definition.h"
 #include "graph/change.h"
 #include "graph/finding.h"
 

@@ -1,2 +1,3 @@
 opscope_library(dialects)
 target_link_libraries(opscope_dialects PUBLIC opscope_graph)
+opscope_embed(opscope_dialects onnx_schemas_text ${PROJECT_SOURCE_DIR}/resources/onnx/schemas.tsv)

@@ -1,5 +1,7 @@
 #include "exec/run.h"
 
+#include <set>
+
 #include "base/text.h"
 #include "exec/cpu/simd.h"
 #include "exec/gpu/gpu_backend.h"
@@ -42,22 +44,31 @@ std::vector<Array> call_first(Session& session, InputSet& inputs, Timer& timer, 
     std::rethrow_exception(first_failure);
 }
 
-/// A model may need a short sequence or a large image, so a guess at open sizes that fails is followed by others.
+/// A model may need a short sequence or a large image in a way that no shape shows, so a guess at open sizes that
+/// fails is followed by others. The first failure is the one reported.
 std::vector<Array> call_with_guesses(InputSet& inputs, const RunOptions& options,
                                      const std::function<std::vector<Array>()>& call) {
-    std::exception_ptr first_failure;
-    for (const std::int64_t size : {64, 1, 512}) {
-        const bool guessed = inputs.guess_sizes(size);
-        try {
-            return call();
-        } catch (const NodeError&) {
-            first_failure = first_failure ? first_failure : std::current_exception();
-            if (!guessed || options.check_nan || options.verify) {
-                break;
+    try {
+        return call();
+    } catch (const NodeError& first_failure) {
+        std::set<std::string> tried{inputs.guessed_sizes()};
+        const std::optional<std::string> request = inputs.request_for_shapes();
+        for (const std::int64_t usual : {1, 512}) {
+            inputs.guess_sizes(usual);
+            if (options.check_nan || options.verify || !tried.insert(inputs.guessed_sizes()).second) {
+                continue;
+            }
+            try {
+                return call();
+            } catch (const RunError&) {
+                continue;
             }
         }
+        if (request) {
+            throw InputError(first_failure.what() + ("\n" + *request));
+        }
+        throw;
     }
-    std::rethrow_exception(first_failure);
 }
 
 Lowered lower_or_refuse(const Model& model, const RunOptions& options) {
@@ -109,7 +120,9 @@ RunResult exec::run_on(const Model& model, const RunOptions& options, std::uniqu
                                        [&] { return call_first(session, inputs, timer, program, options, profile); });
     builder.add_first_call(timer.end_call());
     builder.fill_peak(profile, session.memories());
+    profile.guessed_sizes = inputs.guessed_sizes();
     profile.notes = inputs.notes();
+    profile.notes.insert(profile.notes.end(), session.notes().begin(), session.notes().end());
     if (options.verify) {
         profile.notes.push_back("--verify: the device agrees with the CPU on all " +
                                 plural(session.compared_steps(), "kernel call"));
@@ -123,7 +136,7 @@ RunResult exec::run_on(const Model& model, const RunOptions& options, std::uniqu
 }
 
 std::vector<ShapeRequest> missing_shapes(const Model& model, const RunOptions& options) {
-    return exec::InputSet(model, options).missing_shapes().requests;
+    return exec::InputSet(model, options).open_shapes();
 }
 
 }  // namespace opscope

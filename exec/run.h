@@ -68,14 +68,14 @@ private:
 /// Throws InputError for inputs that are missing or do not fit, RunError (often a NodeError), or Cancelled.
 RunResult run(const Model& model, const RunOptions& options = {});
 
-/// An input that cannot be generated until the user gives its shape.
+/// An input whose shape the graph leaves open.
 struct ShapeRequest {
     std::string name;  ///< the key for RunOptions::shapes
     Type type;
-    std::vector<std::int64_t> example;  ///< a shape that fits what the graph implies
+    std::vector<std::int64_t> example;  ///< the guess; empty if even the number of axes is unknown
 };
 
-/// What `run` would ask for, given these options.
+/// The shapes that `run` would guess, given these options.
 std::vector<ShapeRequest> missing_shapes(const Model& model, const RunOptions& options = {});
 
 }  // namespace opscope

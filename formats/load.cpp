@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "dialects/validate.h"
 #include "formats/decode_text.h"
 #include "formats/dumps/d3viz_dot.h"
 #include "formats/dumps/debugprint.h"
@@ -13,7 +14,6 @@
 #include "formats/theano/read_pickle.h"
 #include "formats/yaml/yaml_graph.h"
 #include "graph/profile.h"
-#include "graph/validate.h"
 
 namespace opscope {
 namespace {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "dialects/dialect.h"
 #include "formats/decode_text.h"
 #include "formats/onnx/ort_profile.h"
 #include "formats/profile_json.h"
@@ -11,8 +12,49 @@
 namespace opscope {
 namespace {
 
-void require_same_graph(const Profile& profile, const Model& model) {
-    if (profile.graph_fingerprint != fingerprint(model)) {
+/// The fingerprint covers what opscope works out about a file, so a release that knows more can change it.
+bool fingerprint_may_move(const Model& model) {
+    const auto holds_named_graph = [](const Node& node) {
+        return !node.bodies.empty() && !node.bodies[0].name.empty();
+    };
+    const auto has_such_node = [&](const Graph& graph) { return std::ranges::any_of(graph.nodes, holds_named_graph); };
+    return !dialect_of(model).records_types || std::ranges::any_of(model.graphs, has_such_node);
+}
+
+bool describes(const NodeProfile& recorded, const NodeRef& at) {
+    const std::vector<ValueId>& outputs = at.node().outputs;
+    for (std::size_t position = 0; position < std::min(outputs.size(), recorded.outputs.size()); ++position) {
+        const DType seen = recorded.outputs[position].dtype;
+        if (outputs[position] == kNone || seen == DType::Unknown) {
+            continue;
+        }
+        const Value& value = at.scope.value(outputs[position]);
+        if (value.type.dtype != DType::Unknown && seen != value.type.dtype && seen != value.claimed_dtype) {
+            return false;
+        }
+    }
+    return recorded.op == at.node().op;
+}
+
+bool matches_node_by_node(const Profile& profile, const Model& model) {
+    std::size_t top_level = 0;
+    for (const NodeProfile& recorded : profile.nodes) {
+        const std::optional<NodeRef> at = find_node(model, recorded.node);
+        if (!at || !describes(recorded, *at)) {
+            return false;
+        }
+        top_level += recorded.node.size() == 1 ? 1 : 0;
+    }
+    // A framework's own profile leaves out the nodes that it folded away.
+    return profile.origin == ProfileOrigin::Measured ? top_level == model.top().nodes.size() : top_level > 0;
+}
+
+void require_same_graph(Profile& profile, const Model& model) {
+    const bool is_exact = profile.graph_fingerprint == fingerprint(model);
+    if (!is_exact && fingerprint_may_move(model) && matches_node_by_node(profile, model)) {
+        profile.notes.emplace_back("the profile has another fingerprint than this graph, but the same ops and types");
+        profile.graph_fingerprint = fingerprint(model);
+    } else if (!is_exact) {
         throw InputError("it is a profile of another graph than " + printable(model.file) + " (fingerprint " +
                          quoted(profile.graph_fingerprint) + ", not " + quoted(fingerprint(model)) + ")");
     }

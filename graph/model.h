@@ -43,6 +43,8 @@ struct Value {
     NodeIndex producer = kNone;
     std::uint32_t output_index = 0;
     TraceId trace = kNone;  ///< for a Result, see its node
+    /// The element type that the file declares, where the op that makes the value gives another. Unknown otherwise.
+    DType claimed_dtype = DType::Unknown;
 };
 
 enum class BodyKind : std::uint8_t {

@@ -29,18 +29,6 @@ std::optional<NodeRef> find_inside(const NodeRef& outer, std::size_t number) {
     return std::nullopt;
 }
 
-/// Fusing drops a node's trace, but not that of a view which its line made to broadcast an operand.
-const Frame* line_of(const NodeRef& at) {
-    const Model& model = at.scope.model();
-    const Frame* line = model.source(at.node().trace);
-    for (std::size_t position = 0;
-         line == nullptr && position < at.node().inputs.size() && at.node().op.ends_with("Elemwise"); ++position) {
-        const Node* maker = at.scope.graph().producer(at.node().inputs[position]);
-        line = maker != nullptr && maker->op.ends_with("DimShuffle") ? model.source(maker->trace) : nullptr;
-    }
-    return line;
-}
-
 }  // namespace
 
 Scope Scope::enter(NodeIndex index, std::size_t body_index) const {
@@ -88,16 +76,6 @@ NodeRef require_node(const Model& model, std::string_view id_or_name) {
 
 void for_each_scope(const Model& model, const std::function<void(const Scope&)>& visit) {
     visit_from(Scope(model), visit);
-}
-
-const Frame* source_of(const Model& model, const NodePath& path) {
-    for (NodePath at = path; !at.empty(); at.pop_back()) {
-        const auto found = find_node(model, at);
-        if (const Frame* frame = found ? line_of(*found) : nullptr) {
-            return frame;
-        }
-    }
-    return nullptr;
 }
 
 }  // namespace opscope

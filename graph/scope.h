@@ -54,7 +54,4 @@ NodeRef require_node(const Model& model, std::string_view id_or_name);
 /// Visits the top level, then every body of every kind, outer before inner.
 void for_each_scope(const Model& model, const std::function<void(const Scope&)>& visit);
 
-/// The user's line for a node; failing that, the line of the nearest node around it. May be null.
-const Frame* source_of(const Model& model, const NodePath& path);
-
 }  // namespace opscope

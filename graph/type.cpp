@@ -20,11 +20,17 @@ bool has_elements(TypeKind kind) {
 
 /// A symbol goes in quotes, which it doubles, when it could be read as anything else.
 std::string dim_text(const Dim& dim) {
-    if (dim.known() || dim.symbol.empty()) {
-        return dim.known() ? std::to_string(dim.size) : "?";
+    if (dim.known()) {
+        return std::to_string(dim.size);
     }
-    const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    if (std::ranges::all_of(dim.symbol, plain) && std::isdigit(static_cast<unsigned char>(dim.symbol[0])) == 0) {
+    if (dim.symbol.empty()) {
+        return "?";
+    }
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::string_view("_+-*/()").find(letter) != std::string_view::npos;
+    };
+    const auto first = static_cast<unsigned char>(dim.symbol[0]);
+    if (std::ranges::all_of(dim.symbol, is_plain) && std::isdigit(first) == 0 && first != '-' && dim.symbol != "None") {
         return dim.symbol;
     }
     return "'" + replace_all(dim.symbol, "'", "''") + "'";

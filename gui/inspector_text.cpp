@@ -210,9 +210,10 @@ private:
         for (std::uint32_t position = 0; position < node.inputs.size(); ++position) {
             if (node.inputs[position] != kNone && has_room()) {
                 const Value& value = graph.values[node.inputs[position]];
-                const QString name = sources.contains(position)
-                                         ? link(sources[position])
-                                         : escaped(small_constant_text(graph, node.inputs[position]));
+                const QString name =
+                    sources.contains(position)
+                        ? link(sources[position])
+                        : escaped(small_constant_text(hierarchy_.model(), graph, node.inputs[position]));
                 row(faint("i" + std::to_string(position) + " ") + name, type_of(value));
             }
         }

@@ -121,7 +121,7 @@ void MainWindow::open_run_dialog(const std::vector<ShapeRequest>& requests) {
         connect(run_dialog_, &QDialog::accepted, this,
                 [this] { session_.run(run_dialog_->options(), run_dialog_->inputs_file()); });
     }
-    run_dialog_->ask_for(requests, session_.subject().model().family);
+    run_dialog_->ask_for(requests);
     run_dialog_->open();
 }
 

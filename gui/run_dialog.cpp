@@ -59,7 +59,7 @@ void RunDialog::choose_inputs() {
     dialog->open();
 }
 
-void RunDialog::ask_for(const std::vector<ShapeRequest>& requests, Family family) {
+void RunDialog::ask_for(const std::vector<ShapeRequest>& requests) {
     const std::map<std::string, QLineEdit*> before = std::exchange(shapes_, {});
     auto* page = new QWidget;
     auto* rows = new QFormLayout(page);
@@ -67,9 +67,9 @@ void RunDialog::ask_for(const std::vector<ShapeRequest>& requests, Family family
     for (const ShapeRequest& request : requests) {
         const QString example =
             to_qt(join(request.example, ", ", [](std::int64_t size) { return std::to_string(size); }));
-        // A run guesses the open sizes of an ONNX model, and tries others if those fail.
-        auto* field = new QLineEdit(family == Family::Onnx ? QString() : example);
-        field->setPlaceholderText(family == Family::Onnx ? tr("Guessed, or such as %1").arg(example) : example);
+        // Left empty, a run guesses the sizes, and tries others if those fail.
+        auto* field = new QLineEdit;
+        field->setPlaceholderText(tr("Guessed, or such as %1").arg(example));
         field->setMinimumWidth(field->fontMetrics().horizontalAdvance(field->placeholderText()) + 16);
         field->setObjectName("shape " + to_qt(request.name));
         field->setValidator(

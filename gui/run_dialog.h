@@ -22,7 +22,7 @@ public:
     explicit RunDialog(QWidget* parent);
 
     /// Shows a field for each. What the user typed for an input of that name stays.
-    void ask_for(const std::vector<ShapeRequest>& requests, Family family);
+    void ask_for(const std::vector<ShapeRequest>& requests);
 
     RunOptions options() const;
     /// The .npz of inputs, or empty.

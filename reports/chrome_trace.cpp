@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "dialects/label.h"
+#include "dialects/source.h"
 #include "formats/json.h"
 #include "graph/scope.h"
 #include "reports/profile.h"

@@ -5,8 +5,9 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "dialects/definition.h"
 #include "dialects/label.h"
-#include "dialects/op_names.h"
+#include "dialects/source.h"
 #include "graph/scope.h"
 #include "reports/profile.h"
 #include "reports/table.h"
@@ -45,7 +46,7 @@ public:
         }
         for (const TransferProfile& transfer : profile.transfers) {
             const auto reader = find_node(model, transfer.node);
-            const bool is_node = reader && transfer_of(reader->node()) != Transfer::None;
+            const bool is_node = reader && definition_of(*reader).is_transfer();
             const NodePath parent = transfer.node.empty() ? NodePath() : parent_path(transfer.node);
             own_[parent] -= is_node ? 0 : transfer.seconds;
             transfer_seconds_ += transfer.seconds;

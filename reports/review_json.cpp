@@ -1,6 +1,7 @@
 #include <array>
 
 #include "dialects/label.h"
+#include "dialects/source.h"
 #include "graph/scope.h"
 #include "reports/findings_json.h"
 #include "reports/review.h"

@@ -8,7 +8,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "dialects/binding.h"
+#include "dialects/dialect.h"
 #include "dialects/label.h"
+#include "dialects/source.h"
 #include "graph/scope.h"
 
 namespace opscope {
@@ -19,8 +21,10 @@ using EditId = std::uint32_t;
 /// Two dumps of one kind leave out the same things, so all that they have counts.
 Detail shared_detail(const Model& first, const Model& second) {
     const auto detail = [](const Model& model) {
-        const bool is_dump = model.family == Family::Theano && !model.cannot_run.empty();
-        return !is_dump ? Detail::All : model.format == "dot" ? Detail::Ops : Detail::ScalarOps;
+        if (!is_text_dump(model)) {
+            return Detail::All;
+        }
+        return model.format == "dot" ? Detail::Ops : Detail::ScalarOps;
     };
     return detail(first) == detail(second) ? Detail::All : std::min(detail(first), detail(second));
 }
@@ -101,15 +105,14 @@ private:
                                     ? lone_.find({kind, scope.path(scope.value(input).producer)})
                                     : lone_.end();
             if (source == nullptr && edit == kNone && before != lone_.end() &&
-                scope.graph().producer(input)->op != "Constant") {
+                !definition_of(scope, *scope.graph().producer(input)).has(Trait::HoldsConstant)) {
                 edit = before->second;
             }
         }
         if (edit == kNone) {
-            edit = edit_for(kind, "", source,
-                            source != nullptr       ? to_string(*source)
-                            : node.op == "Constant" ? node.op
-                                                    : path_text(scope.path(index)));
+            const bool is_constant = definition_of(scope, node).has(Trait::HoldsConstant);
+            const std::string place = is_constant ? node.op : path_text(scope.path(index));
+            edit = edit_for(kind, "", source, source != nullptr ? to_string(*source) : place);
         }
         lone_[{kind, scope.path(index)}] = edit;
         constexpr std::size_t kMostNamed = 4;
@@ -127,7 +130,8 @@ private:
         const Node& node = state.after.node(index);
         const EditId cause = first_cause(state, node.inputs, false);
         // A gradient casts back to the type of its variable, on no line of the user's.
-        if (cause != kNone && node.attributes.peek_text("scalar_op") == "Cast" &&
+        const OpDefinition& definition = definition_of(state.after, node);
+        if (cause != kNone && definition.has(Trait::MapsScalarOp) && definition.has(Trait::Casts) &&
             new_.model().source(node.trace) == nullptr) {
             record(cause, {.kind = ChangeKind::Added, .new_node = state.after.path(index), .is_consequence = true});
             return;
@@ -199,7 +203,7 @@ private:
         for (std::size_t body = 0; body < node.bodies.size(); ++body) {
             if (const auto inner = state.match.bodies.find({new_index, body}); inner != state.match.bodies.end()) {
                 std::vector<EditId> causes;
-                for (const std::uint32_t from : bind(new_.model(), node, body).input_from) {
+                for (const std::uint32_t from : bind(new_.model(), state.after.graph(), node, body).input_from) {
                     causes.push_back(from == kNone ? kNone : state.causes[node.inputs[from]]);
                 }
                 cause = std::min(cause, walk(state.before.enter(old_index, body), state.after.enter(new_index, body),
@@ -276,12 +280,10 @@ Diff diff(const Model& old_model, const Model& new_model, const DiffOptions& opt
     Diff result{.match = std::make_shared<const GraphMatch>(match_models(old_signer, new_signer))};
     Walker(old_signer, new_signer, result).walk(Scope(old_model), Scope(new_model), *result.match, {});
 
-    const auto opset = [](const Model& model) {
-        const auto standard = std::ranges::find(model.top().nodes, "", &Node::domain);
-        return standard == model.top().nodes.end() ? 0 : standard->opset;
-    };
-    if (opset(old_model) != opset(new_model) && opset(old_model) > 0 && opset(new_model) > 0) {
-        result.edits.push_back({ChangeKind::Changed, fmt::format("opset {} → {}", opset(old_model), opset(new_model))});
+    const int old_opset = standard_opset(old_model);
+    const int new_opset = standard_opset(new_model);
+    if (old_opset != new_opset && old_opset > 0 && new_opset > 0) {
+        result.edits.push_back({ChangeKind::Changed, fmt::format("opset {} → {}", old_opset, new_opset)});
     }
     std::ranges::stable_sort(result.edits, std::greater(), &Edit::followers);
     return result;

@@ -9,7 +9,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "dialects/label.h"
-#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {
@@ -36,6 +35,16 @@ void trim_common(std::string& before, std::string& after) {
 std::string type_text(Type type) {
     type.on_gpu = false;
     return printable(to_string(type));
+}
+
+std::string attribute_text(const Attribute* value, bool names_a_type) {
+    if (value == nullptr) {
+        return "not set";
+    }
+    if (names_a_type && value->is_integer()) {
+        return std::string(dtype_name(dtype_from_onnx(value->as_integer())));
+    }
+    return printable(to_string(*value));
 }
 
 /// The first elements that differ, in full, or else the digests.
@@ -74,7 +83,7 @@ Differences::Differences(Signer& old_signer, Signer& new_signer, const GraphMatc
       partners_(match.partners) {}
 
 std::vector<Differences::Operand> Differences::operands(std::size_t side, const std::vector<ValueId>& values,
-                                                        const Node* reader) const {
+                                                        const OpDefinition* reader) const {
     std::vector<Operand> found;
     for (const ValueId id : values) {
         Operand& operand = found.emplace_back(Operand{found.size(), id});
@@ -136,28 +145,30 @@ std::string Differences::describe(std::size_t side, ValueId value) const {
     }
     const Value& of = graphs_[side]->values[value];
     const std::string label = value_label(*graphs_[side], value);
-    return !of.name.empty()               ? quoted(of.name)
-           : of.kind == ValueKind::Result ? fmt::format("{} {}", label, of.producer)
-                                          : label;
+    if (!of.name.empty()) {
+        return quoted(of.name);
+    }
+    return of.kind == ValueKind::Result ? fmt::format("{} {}", label, of.producer) : label;
 }
 
-Difference Differences::changed_data(const Value& before, const Value& after, const Node* reader) const {
+Difference Differences::changed_data(const Value& before, const Value& after, const OpDefinition* reader) const {
     Difference difference{signers_[1]->is_weight(after, reader) ? "weight" : "constant",
                           after.name.empty() ? "" : quoted(after.name)};
     if (before.data && after.data) {
         return changed_elements(*before.data, *after.data, std::move(difference));
     }
-    for (const auto& [value, text] : {std::pair(&before, &difference.before), {&after, &difference.after}}) {
-        *text = value->data                ? value->data->preview()
-                : value->literal.is_none() ? ""
-                                           : printable(to_string(value->literal));
-        *text = before.type != after.type || text->empty() ? std::string(trim(type_text(value->type) + " " + *text))
-                                                           : *text;
-    }
+    const auto text = [&](const Value& value) {
+        std::string contents = value.literal.is_none() ? "" : printable(to_string(value.literal));
+        contents = value.data ? value.data->preview() : contents;
+        const bool shows_type = before.type != after.type || contents.empty();
+        return shows_type ? std::string(trim(type_text(value.type) + " " + contents)) : contents;
+    };
+    difference.before = text(before);
+    difference.after = text(after);
     return difference;
 }
 
-void Differences::compare_operands(const OperandPairs& pairs, const Node* reader,
+void Differences::compare_operands(const OperandPairs& pairs, const OpDefinition* reader,
                                    std::vector<Difference>& found) const {
     for (const auto& [before, after] : pairs) {
         const bool count_changed = before.value == kNone || after.value == kNone;
@@ -175,39 +186,99 @@ void Differences::compare_operands(const OperandPairs& pairs, const Node* reader
     }
 }
 
+const OpDefinition& Differences::definition(std::size_t side, const Node& node) const {
+    return signers_[side]->definition(*graphs_[side], node);
+}
+
+std::optional<std::int64_t> Differences::axis_from_front(std::size_t side, const Node& node) const {
+    const Attribute* axis = definition(side, node).attribute(node, "axis");
+    const ValueId input = node.inputs.empty() ? kNone : node.inputs[0];
+    if (!definition(side, node).has(Trait::AxisOfInput) || axis == nullptr || !axis->is_integer() || input == kNone) {
+        return std::nullopt;
+    }
+    const int rank = graphs_[side]->values[input].type.rank();
+    if (axis->as_integer() >= 0) {
+        return axis->as_integer();
+    }
+    return rank >= 0 ? std::optional(axis->as_integer() + rank) : std::nullopt;
+}
+
+bool Differences::mean_the_same(const Node& before, const Node& after, std::string_view name) const {
+    const Attribute* old_value = definition(0, before).attribute(before, name);
+    const Attribute* new_value = definition(1, after).attribute(after, name);
+    const bool has_both = old_value != nullptr && new_value != nullptr;
+    if (has_both && signers_[0]->attribute(*old_value) == signers_[1]->attribute(*new_value)) {
+        return true;
+    }
+    if (name == "axis" && axis_from_front(0, before) && axis_from_front(0, before) == axis_from_front(1, after)) {
+        return true;
+    }
+    // An attribute that a version adds has a default that keeps the older meaning.
+    const bool old_is_usual = old_value == nullptr || definition(0, before).is_default(name, *old_value);
+    const bool new_is_usual = new_value == nullptr || definition(1, after).is_default(name, *new_value);
+    const Attribute* old_default = definition(0, before).defaults.find(name);
+    const Attribute* new_default = definition(1, after).defaults.find(name);
+    const bool default_changed = old_default != nullptr && new_default != nullptr && *old_default != *new_default;
+    return old_is_usual && new_is_usual && !default_changed;
+}
+
 void Differences::compare_attributes(const Node& before, const Node& after, std::vector<Difference>& found) const {
     std::set<std::string_view> names;
-    for (const Node* node : {&before, &after}) {
-        for (const Attributes::Entry& entry : node->attributes) {
-            if (signers_[0]->counts(entry) && (entry.first != "scalar_op" || host_twin(node->op) != "Elemwise")) {
-                names.insert(entry.first);
+    for (const auto& [side, node] : {std::pair(0, &before), std::pair(1, &after)}) {
+        const OpDefinition& op = definition(side, *node);
+        for (const Attributes* attributes : {&node->attributes, &op.defaults}) {
+            for (const Attributes::Entry& entry : *attributes) {
+                if (signers_[0]->counts(entry) && (entry.first != "scalar_op" || !op.has(Trait::MapsScalarOp))) {
+                    names.insert(entry.first);
+                }
             }
         }
     }
+    const OpDefinition& op = definition(1, after);
     for (const std::string_view name : names) {
-        const Attribute* old_value = before.attributes.find(name);
-        const Attribute* new_value = after.attributes.find(name);
-        const bool both = old_value != nullptr && new_value != nullptr;
-        if (both && signers_[0]->attribute(*old_value) == signers_[1]->attribute(*new_value)) {
+        if (mean_the_same(before, after, name)) {
             continue;
         }
-        Difference difference{after.op == "Constant" ? "constant" : "attribute",
-                              after.op == "Constant" ? "" : printable(name)};
-        if (both && old_value->is_array() && new_value->is_array()) {
+        const Attribute* old_value = definition(0, before).attribute(before, name);
+        const Attribute* new_value = op.attribute(after, name);
+        Difference difference{"attribute", printable(name)};
+        if (op.has(Trait::HoldsConstant)) {
+            difference = {"constant"};
+        }
+        if (old_value != nullptr && new_value != nullptr && old_value->is_array() && new_value->is_array()) {
             found.push_back(changed_elements(old_value->as_array(), new_value->as_array(), std::move(difference)));
             continue;
         }
-        const auto text = [&](const Attribute* value) {
-            const bool is_type = value != nullptr && after.opset > 0 && name == "to" && value->is_integer();
-            return value == nullptr ? "not set"
-                   : is_type        ? std::string(dtype_name(dtype_from_onnx(value->as_integer())))
-                                    : printable(to_string(*value));
-        };
+        const bool names_a_type = op.has(Trait::Casts) && name == "to";
         difference.is_retyping = name == "dtype" || name == "acc_dtype";
-        difference.before = text(old_value);
-        difference.after = text(new_value);
+        difference.before = attribute_text(old_value, names_a_type);
+        difference.after = attribute_text(new_value, names_a_type);
         trim_common(difference.before, difference.after);
         found.push_back(std::move(difference));
+    }
+}
+
+void Differences::compare_meanings(const Node& before, const Node& after, std::vector<Difference>& found) const {
+    const auto clusters = [](const Node& node) { return std::ranges::count_if(node.bodies, &Body::is_cluster); };
+    if (clusters(before) != clusters(after) && !signers_[0]->is_coarse()) {
+        found.push_back({"inner graphs", "", std::to_string(clusters(before)), std::to_string(clusters(after))});
+    }
+    const std::string old_domain = signers_[0]->domain(*graphs_[0], before);
+    const std::string new_domain = signers_[1]->domain(*graphs_[1], after);
+    if (old_domain != new_domain) {
+        const auto text = [](const std::string& domain) {
+            return domain.empty() ? "the standard one" : quoted(domain);
+        };
+        found.push_back({"domain", "", text(old_domain), text(new_domain)});
+        return;
+    }
+    const std::string old_variant = signers_[0]->variant(*graphs_[0], before);
+    const std::string new_variant = signers_[1]->variant(*graphs_[1], after);
+    if (old_variant != new_variant && before.opset != after.opset) {
+        const auto text = [](const Node& node, const std::string& variant) {
+            return "opset " + std::to_string(node.opset) + (variant.empty() ? "" : " (" + variant + ")");
+        };
+        found.push_back({"meaning", "", text(before, old_variant), text(after, new_variant)});
     }
 }
 
@@ -253,14 +324,16 @@ void Differences::compare_formulas(const Node& before, const Node& after, const 
         }
     }
     const auto operation = [&](std::size_t side, const Node& node) {
-        const std::string_view op = canonical_scalar_op(node.attributes.peek_text("scalar_op"));
-        const bool casts = op == "Cast" && !node.outputs.empty() && !signers_[side]->is_coarse();
+        const std::string_view op = scalar_op_name(node);
+        const bool casts =
+            definition(side, node).has(Trait::Casts) && !node.outputs.empty() && !signers_[side]->is_coarse();
         return std::pair(op, casts ? graphs_[side]->values[node.outputs[0]].type.dtype : DType::Unknown);
     };
-    const bool both_shown =
-        before.attributes.has("scalar_op") && after.attributes.has("scalar_op") && host_twin(after.op) == "Elemwise";
+    const bool both_shown = before.attributes.has("scalar_op") && after.attributes.has("scalar_op") &&
+                            definition(1, after).has(Trait::MapsScalarOp);
     if ((both_shown && operation(0, before) != operation(1, after)) ||
-        signers_[0]->inline_bodies(before, old_operands) != signers_[1]->inline_bodies(after, new_operands)) {
+        signers_[0]->inline_bodies(*graphs_[0], before, old_operands) !=
+            signers_[1]->inline_bodies(*graphs_[1], after, new_operands)) {
         if (compare_formula_constants(before, after, found)) {
             return;
         }
@@ -288,13 +361,15 @@ std::vector<Difference> Differences::of_node(const Node& before, const Node& aft
     std::vector<Difference> found;
     // What a body captures shows inside it.
     const auto explicit_operands = [&](std::size_t side, const Node& node) {
-        return operands(side, {node.explicit_inputs().begin(), node.explicit_inputs().end()}, &node);
+        return operands(side, {node.explicit_inputs().begin(), node.explicit_inputs().end()}, &definition(side, node));
     };
-    const OperandPairs pairs = pair_up(explicit_operands(0, before), explicit_operands(1, after),
-                                       Signer::is_symmetric(before) && Signer::is_symmetric(after));
+    const OperandPairs pairs =
+        pair_up(explicit_operands(0, before), explicit_operands(1, after),
+                signers_[0]->is_symmetric(*graphs_[0], before) && signers_[1]->is_symmetric(*graphs_[1], after));
+    compare_meanings(before, after, found);
     compare_attributes(before, after, found);
     compare_formulas(before, after, pairs, found);
-    compare_operands(pairs, &after, found);
+    compare_operands(pairs, &definition(1, after), found);
     return found;
 }
 
@@ -308,7 +383,7 @@ bool Differences::types_differ(const Type& before, const Type& after) const {
 
 std::vector<Difference> Differences::of_results(const Node& before, const Node& after) const {
     std::vector<Difference> found;
-    std::array on_gpu{host_twin(before.op) != before.op, host_twin(after.op) != after.op};
+    std::array on_gpu{definition(0, before).has(Trait::OnGpu), definition(1, after).has(Trait::OnGpu)};
     for (std::size_t at = 0; at < std::min(before.outputs.size(), after.outputs.size()); ++at) {
         if (before.outputs[at] == kNone || after.outputs[at] == kNone) {
             continue;

@@ -32,15 +32,21 @@ private:
     };
     using OperandPairs = std::vector<std::pair<Operand, Operand>>;
 
-    std::vector<Operand> operands(std::size_t side, const std::vector<ValueId>& values, const Node* reader) const;
+    std::vector<Operand> operands(std::size_t side, const std::vector<ValueId>& values,
+                                  const OpDefinition* reader) const;
     static OperandPairs pair_up(std::vector<Operand> before, std::vector<Operand> after, bool is_symmetric);
+    const OpDefinition& definition(std::size_t side, const Node& node) const;
+    std::optional<std::int64_t> axis_from_front(std::size_t side, const Node& node) const;
+    /// Of one attribute, whether it is written out or left to its default.
+    bool mean_the_same(const Node& before, const Node& after, std::string_view name) const;
+    void compare_meanings(const Node& before, const Node& after, std::vector<Difference>& found) const;
     void compare_attributes(const Node& before, const Node& after, std::vector<Difference>& found) const;
     void compare_formulas(const Node& before, const Node& after, const OperandPairs& pairs,
                           std::vector<Difference>& found) const;
     /// Returns false unless the two formulas differ in their constants alone.
     bool compare_formula_constants(const Node& before, const Node& after, std::vector<Difference>& found) const;
-    void compare_operands(const OperandPairs& pairs, const Node* reader, std::vector<Difference>& found) const;
-    Difference changed_data(const Value& before, const Value& after, const Node* reader) const;
+    void compare_operands(const OperandPairs& pairs, const OpDefinition* reader, std::vector<Difference>& found) const;
+    Difference changed_data(const Value& before, const Value& after, const OpDefinition* reader) const;
     std::string describe(std::size_t side, ValueId value) const;
     bool types_differ(const Type& before, const Type& after) const;
 

@@ -51,7 +51,7 @@ private:
                 if (has_graph_of_its_own(0, nodes[0]->bodies[body]) &&
                     has_graph_of_its_own(1, nodes[1]->bodies[body])) {
                     result.bodies[{index, body}] = match({nodes[0]->bodies[body].graph, nodes[1]->bodies[body].graph},
-                                                         input_keys(nodes, body, makers, result.partners));
+                                                         input_keys(graphs, nodes, body, makers, result.partners));
                 }
             }
         }
@@ -66,9 +66,10 @@ private:
     }
 
     /// Inner inputs go by position, unless their number changed or they are captured; then by what feeds them.
-    Keys input_keys(std::array<const Node*, 2> nodes, std::size_t body,
+    Keys input_keys(std::array<const Graph*, 2> graphs, std::array<const Node*, 2> nodes, std::size_t body,
                     const std::array<std::vector<Skeleton::Vertex>, 2>& makers, const Partners& partners) const {
-        const std::array bindings{bind(model(0), *nodes[0], body), bind(model(1), *nodes[1], body)};
+        const std::array bindings{bind(model(0), *graphs[0], *nodes[0], body),
+                                  bind(model(1), *graphs[1], *nodes[1], body)};
         // A dump lists the inputs of a Scan in the order of their use.
         const bool same_count = bindings[0].input_from.size() == bindings[1].input_from.size() &&
                                 !nodes[0]->attributes.has("fed_by") && !nodes[1]->attributes.has("fed_by");

@@ -6,33 +6,38 @@
 #include "analysis/digest.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "dialects/op_names.h"
+#include "dialects/dialect.h"
+#include "dialects/label.h"
 
 namespace opscope {
 namespace {
 
 constexpr std::int64_t kLargestParameter = 16;
 
-std::string_view operation(const Node& node) {
-    return canonical_scalar_op(host_twin(node.op) == "Elemwise" ? node.attributes.peek_text("scalar_op") : node.op);
-}
-
-bool commutes(const Node& node) {
-    constexpr std::array<std::string_view, 16> kOps{"Add",     "Mul", "AND", "OR",  "XOR",   "EQ",  "NEQ", "Maximum",
-                                                    "Minimum", "And", "Or",  "Xor", "Equal", "Sum", "Max", "Min"};
-    return std::ranges::count(kOps, operation(node)) > 0;
-}
-
 }  // namespace
 
-std::uint64_t Signer::kind(const Node& node) {
-    // Rewrites choose among these by the operands' types and the BLAS at hand.
-    const std::string_view op = canonical_scalar_op(host_twin(node.op));
-    return Hash().add(op == "Dot22" ? "Dot" : op == "CGemv" || op == "CGer" ? op.substr(1) : op).value();
+std::uint64_t Signer::kind(const Graph& graph, const Node& node) const {
+    const OpDefinition& op = definition(graph, node);
+    const std::string_view name = op.same_as.empty() ? std::string_view(op.op) : op.same_as;
+    return Hash().add(name.empty() ? std::string_view(node.op) : name).value();
 }
 
-bool Signer::is_symmetric(const Node& node) {
-    return commutes(node) || operation(node) == "Composite";
+bool Signer::is_symmetric(const Graph& graph, const Node& node) const {
+    const OpDefinition& op = definition(graph, node);
+    return op.has(Trait::Commutes) || op.has(Trait::Fused);
+}
+
+std::string Signer::domain(const Graph& graph, const Node& node) const {
+    // A call means what its body does, and exporters put their own version into the domain of a function.
+    return is_coarse() || definition(graph, node).has(Trait::Call) ? "" : node.domain;
+}
+
+std::string Signer::variant(const Graph& graph, const Node& node) const {
+    const OpDefinition& op = definition(graph, node);
+    if (!op.is_defined() && !node.domain.empty() && node.opset > 0) {
+        return "as in version " + std::to_string(node.opset);
+    }
+    return op.variant != nullptr ? op.variant(graph, node) : "";
 }
 
 bool Signer::counts(const Attributes::Entry& attribute) const {
@@ -77,19 +82,18 @@ std::uint64_t Signer::attribute(const Attribute& value) {
     return hash.value();
 }
 
-bool Signer::is_weight(const Value& value, const Node* reader) const {
-    if (value.kind == ValueKind::Shared || model_.family != Family::Onnx || !value.data) {
+bool Signer::is_weight(const Value& value, const OpDefinition* reader) const {
+    if (value.kind == ValueKind::Shared || !dialect_of(model_).weights_are_constants || !value.data) {
         return value.kind == ValueKind::Shared;
     }
-    // ONNX keeps weights and parameters alike as initializers.
-    const bool scales =
-        reader != nullptr && (reader->op == "Resize" || reader->op == "Upsample" || reader->op == "OneHot");
+    // Weights and settings are then constants alike.
+    const bool scales = reader != nullptr && reader->has(Trait::FloatSettings);
     return is_float(value.data->dtype())
                ? value.data->size() > 1 && !scales
                : value.data->size() > kLargestParameter && value.data->dtype() != DType::Int64;
 }
 
-std::uint64_t Signer::data(const Value& value, const Node* reader) {
+std::uint64_t Signer::data(const Value& value, const OpDefinition* reader) {
     if (is_coarse()) {
         return 1;
     }
@@ -110,7 +114,7 @@ std::uint64_t Signer::type(const Type& of) const {
     return hash.value();
 }
 
-std::uint64_t Signer::inline_bodies(const Node& node, std::span<const std::uint64_t> operands) {
+std::uint64_t Signer::inline_bodies(const Graph& outer, const Node& node, std::span<const std::uint64_t> operands) {
     Hash hash;
     for (const Body& body : node.bodies) {
         if (body.is_cluster() || is_coarse()) {
@@ -118,14 +122,15 @@ std::uint64_t Signer::inline_bodies(const Node& node, std::span<const std::uint6
         }
         const Graph& graph = model_.graph_of(body);
         std::vector<std::uint64_t> values(graph.values.size());
-        const bool takes_operands = graph.inputs.size() <= operands.size() && operation(node) == "Composite";
+        const bool takes_operands = graph.inputs.size() <= operands.size() && definition(outer, node).has(Trait::Fused);
         for (std::size_t position = 0; position < graph.inputs.size(); ++position) {
             values[graph.inputs[position]] = takes_operands ? operands[position] : position;
         }
         const auto value_of = [&](ValueId id) {
-            return id == kNone                                    ? 0
-                   : graph.values[id].kind == ValueKind::Constant ? data(graph.values[id], nullptr)
-                                                                  : values[id];
+            if (id == kNone) {
+                return std::uint64_t{0};
+            }
+            return graph.values[id].kind == ValueKind::Constant ? data(graph.values[id], nullptr) : values[id];
         };
         std::vector<std::uint64_t> inner;
         for (const Node& step : graph.nodes) {
@@ -147,25 +152,27 @@ std::uint64_t Signer::inline_bodies(const Node& node, std::span<const std::uint6
 
 std::uint64_t Signer::apply(const Graph& graph, const Node& node, std::span<const std::uint64_t> operands) {
     Hash hash;
-    hash.add(kind(node)).add(inline_bodies(node, operands));
+    const OpDefinition& op = definition(graph, node);
+    hash.add(kind(graph, node)).add(domain(graph, node)).add(variant(graph, node));
+    hash.add(inline_bodies(graph, node, operands));
     for (const Attributes::Entry& entry : node.attributes) {
-        if (counts(entry)) {
-            hash.add(entry.first)
-                .add(entry.first == "scalar_op" ? Hash().add(canonical_scalar_op(to_string(entry.second))).value()
-                                                : attribute(entry.second));
+        if (counts(entry) && !op.is_default(entry.first, entry.second)) {
+            hash.add(entry.first);
+            hash.add(entry.first == "scalar_op" ? Hash().add(scalar_op_name(node)).value() : attribute(entry.second));
         }
     }
-    if (detail_ == Detail::ScalarOps && host_twin(node.op) == "Elemwise") {
-        hash.add(operation(node));
+    if (detail_ == Detail::ScalarOps && op.has(Trait::MapsScalarOp)) {
+        hash.add(scalar_op_name(node));
     }
-    if (operation(node) == "Cast" && !is_coarse() && !node.outputs.empty() && node.outputs[0] != kNone) {
+    if (op.has(Trait::Casts) && !is_coarse() && !node.outputs.empty() && node.outputs[0] != kNone) {
         hash.add(dtype_name(graph.values[node.outputs[0]].type.dtype));
     }
     // A Composite's formula has used its operands already, each in its place.
-    const bool unordered = commutes(node) || (is_symmetric(node) && (is_coarse() || !node.bodies.empty()));
+    const bool is_in_formula = op.has(Trait::Fused) && (is_coarse() || !node.bodies.empty());
+    const bool unordered = op.has(Trait::Commutes) || is_in_formula;
     std::uint64_t sum = 0;
     for (const std::uint64_t operand : operands) {
-        sum = Hash().add(operand).add(unordered ? 0 : sum).value() + (unordered ? sum : 0);
+        sum = unordered ? sum + Hash().add(operand).value() : Hash().add(operand).add(sum).value();
     }
     return hash.add(sum).value();
 }

@@ -21,17 +21,19 @@ Skeleton::Skeleton(Signer& signer, const Graph& graph, const std::vector<std::ui
     std::vector<std::uint64_t> operands;
     for (Vertex vertex = 0; vertex < graph.nodes.size(); ++vertex) {
         const Node& node = graph.nodes[vertex];
+        const OpDefinition& reader = signer.definition(graph, node);
         operands.clear();
         for (const ValueId input : node.inputs) {
-            operands.push_back(input != kNone && makers_[input] == kNone ? signer.data(graph.values[input], &node) : 0);
+            operands.push_back(input != kNone && makers_[input] == kNone ? signer.data(graph.values[input], &reader)
+                                                                         : 0);
         }
         Facts& facts = facts_[vertex];
-        facts.kind = Signer::kind(node);
+        facts.kind = signer.kind(graph, node);
         facts.label = signer.apply(graph, node, operands);
         const bool result_named = !node.outputs.empty() && node.outputs[0] != kNone;
         const std::string& name = node.name.empty() && result_named ? graph.values[node.outputs[0]].name : node.name;
         facts.name = name.empty() ? 0 : Hash().add(name).value();
-        link(vertex, node.inputs, Signer::is_symmetric(node));
+        link(vertex, node.inputs, signer.is_symmetric(graph, node));
     }
     for (std::size_t position = 0; position < graph.inputs.size(); ++position) {
         facts_[graph.nodes.size() + position].kind = 1;

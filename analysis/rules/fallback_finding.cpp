@@ -39,7 +39,7 @@ std::vector<Finding> fallback_findings(const Flow& flow, const std::vector<Fallb
     }
     const auto made_on_device = [&](Flow::SlotId slot) {
         const Flow::SiteId site = flow.slots()[slot].site;
-        return site != kNone && at_site[site] == nullptr && flow.node(site).op != "Constant";
+        return site != kNone && at_site[site] == nullptr && !flow.definition(site).has(Trait::HoldsConstant);
     };
 
     std::vector<Finding> findings;

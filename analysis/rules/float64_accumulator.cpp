@@ -2,6 +2,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/rules/rule.h"
+#include "dialects/dialect.h"
 
 namespace opscope {
 namespace {
@@ -12,7 +13,7 @@ bool accumulates_in_float64(const Node& node) {
            (stash != nullptr && *stash == Attribute(static_cast<int>(DType::Float64)));
 }
 
-std::vector<Finding> find(const RuleContext& context) {
+std::vector<Finding> find_float64_accumulators(const RuleContext& context) {
     const Flow& flow = context.flow;
     std::vector<Finding> findings;
     for (Flow::SiteId site = 0; site < flow.sites().size(); ++site) {
@@ -31,8 +32,7 @@ std::vector<Finding> find(const RuleContext& context) {
         finding.severity = on_gpu ? Severity::Warning : Severity::Note;
         finding.message = describe_node(flow, site) + " accumulates " + std::string(dtype_name(input.type.dtype)) +
                           " in float64" + (on_gpu ? ", which is slow on most GPUs" : "");
-        finding.hint = node.opset > 0 ? "set stash_type to 1 (float32)"
-                                      : "pass acc_dtype='float32', if the sum can do with less precision";
+        finding.hint = dialect_of(context.model).advice.float64_accumulator;
         finding.weight = estimated_elements(input);
         finding.fingerprint = describe_node(flow, site);
     }
@@ -49,6 +49,6 @@ const Rule kFloat64Accumulator{
     "little and gains precision, so it is a note; on a GPU, or with --target, it is a warning.",
     "cost = errors.sum()  # float32 in, float32 out, float64 between",
     "Pass acc_dtype='float32' to sum, mean or prod.",
-    find};
+    find_float64_accumulators};
 
 }  // namespace opscope

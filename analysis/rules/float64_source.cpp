@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -7,7 +6,8 @@
 #include "analysis/float64_causes.h"
 #include "analysis/rules/rule.h"
 #include "base/text.h"
-#include "dialects/op_names.h"
+#include "dialects/dialect.h"
+#include "dialects/label.h"
 
 namespace opscope {
 namespace {
@@ -114,37 +114,32 @@ private:
         std::string names = join(shown, ", ", [&](Flow::SlotId slot) { return describe_value(flow_, slot); });
         names += cause_.slots.size() > 3 ? fmt::format(" and {} more", cause_.slots.size() - 3) : "";
         return {fmt::format("every float input ({}) is float64", names),
-                std::string(model_.family == Family::Onnx ? "export the model in float32"
-                                                          : "build the model with floatX=float32") +
+                std::string(dialect_of(model_).advice.all_float64) +
                     ", or if float64 is meant, put `float64: intended` in .opscope.yaml",
                 flow_.value(slot_).name};
     }
 
     Wording promotion(const Frame* line) const {
-        static const std::unordered_map<std::string_view, std::string_view> kVerbs{
-            {"Mul", " times "},          {"Add", " plus "},          {"Sub", " minus "},
-            {"TrueDiv", " divided by "}, {"IntDiv", " divided by "}, {"Pow", " to the power of "}};
         const Node& node = flow_.node(site_);
-        const std::string_view op =
-            canonical_scalar_op(contains(node.op, "Elemwise") ? node.attributes.peek_text("scalar_op") : node.op);
+        const OpDefinition& definition = flow_.definition(site_);
+        std::string_view op = definition.has(Trait::MapsScalarOp) ? scalar_op_name(node) : definition.scalar_op;
+        op = op.empty() ? node.op : op;
         const auto operands = flow_.sources(slot_).first(std::min<std::size_t>(flow_.sources(slot_).size(), 4));
         if (std::ranges::any_of(operands,
                                 [&](Flow::SlotId id) { return flow_.value(id).type.dtype == DType::Unknown; })) {
             return {printable(node.op) + " gives float64 from inputs whose types the file does not show",
                     "look for the cause in what feeds it"};
         }
-        const auto verb = kVerbs.find(op);
-        const std::string list = join(operands, verb != kVerbs.end() ? verb->second : " and ",
+        const std::string verb(definition.infix.words);
+        const std::string list = join(operands, verb.empty() ? " and " : " " + verb + " ",
                                       [&](Flow::SlotId operand) { return typed(operand, line); });
-        Wording words{verb != kVerbs.end()
-                          ? list + " gives float64"
-                          : fmt::format("{} of {} gives float64", printable(op.empty() ? node.op : op), list),
+        Wording words{(verb.empty() ? printable(op) + " of " : "") + list + " gives float64",
                       "ask this op for float32, or cast its result at once"};
         const auto wide = std::ranges::find_if(operands, [&](Flow::SlotId operand) {
             const DType dtype = flow_.value(operand).type.dtype;
             return is_integer(dtype) && dtype_bits(dtype) >= 32;
         });
-        if (wide != operands.end() && model_.family == Family::Theano) {
+        if (wide != operands.end() && dialect_of(model_).promotes_integers) {
             words.hint = fmt::format("cast {} to float32", mention(*wide, line));
             words.subject = user_name(flow_, *wide, line);
         }
@@ -152,8 +147,8 @@ private:
     }
 
     std::string constant_hint() const {
-        if (model_.family == Family::Onnx) {
-            return "convert it to float32 before exporting; NumPy makes float64 by default";
+        if (const std::string_view advice = dialect_of(model_).advice.float64_constant; !advice.empty()) {
+            return std::string(advice);
         }
         if (estimated_elements(flow_.value(slot_)) == 1) {
             return "write it as np.float32(...), or pass dtype='float32' to what makes it";
@@ -165,10 +160,14 @@ private:
             whole = data->real_at(index) == static_cast<double>(data->integer_at(index));
             nonzero = nonzero || data->real_at(index) > 1;
         }
-        return std::string("convert it with .astype('float32'); ") +
-               (whole && nonzero            ? "int64 data that meets float32 becomes float64"
-                : data && !data->has_data() ? "NumPy's default float64, and int64 that meets float32, both give this"
-                                            : "NumPy makes float64 by default");
+        const std::string advice = "convert it with .astype('float32'); ";
+        if (whole && nonzero) {
+            return advice + "int64 data that meets float32 becomes float64";
+        }
+        if (data && !data->has_data()) {
+            return advice + "NumPy's default float64, and int64 that meets float32, both give this";
+        }
+        return advice + "NumPy makes float64 by default";
     }
 
     Wording wording(const Frame* line) const {
@@ -205,7 +204,7 @@ private:
     Flow::SiteId site_;
 };
 
-std::vector<Finding> find(const RuleContext& context) {
+std::vector<Finding> find_float64_sources(const RuleContext& context) {
     std::vector<Finding> findings;
     for (const Float64Cause& cause : float64_causes(context.model, context.flow)) {
         findings.push_back(Explainer(context, cause).finding());
@@ -225,6 +224,6 @@ const Rule kFloat64Source{
     "scaled = hidden * counts  # float32 * int64 is float64",
     "Cast the integer or the NumPy array to float32 before it meets float32 data. If the project means to use "
     "float64, put `float64: intended` in .opscope.yaml.",
-    find};
+    find_float64_sources};
 
 }  // namespace opscope

@@ -4,7 +4,7 @@
 namespace opscope {
 namespace {
 
-std::vector<Finding> find(const RuleContext& context) {
+std::vector<Finding> find_observed_fallbacks(const RuleContext& context) {
     if (context.options.profile == nullptr) {
         return {};
     }
@@ -30,6 +30,6 @@ const Rule kObservedFallback{
     "on the host on purpose is not a finding.",
     "opscope check model.onnx --profile onnxruntime_profile.json",
     "Find the reason with --target, then change the opset, the element type or the op.",
-    find};
+    find_observed_fallbacks};
 
 }  // namespace opscope

@@ -1,21 +1,15 @@
-#include "analysis/onnx/ort_placement.h"
 #include "analysis/rules/fallback_finding.h"
-#include "base/error.h"
-#include "base/text.h"
+#include "analysis/targets/ort_placement.h"
 
 namespace opscope {
 namespace {
 
-std::vector<Finding> find(const RuleContext& context) {
+std::vector<Finding> find_predicted_fallbacks(const RuleContext& context) {
     if (context.options.target != "onnxruntime-cuda") {
         return fallback_findings(context.flow, context.options.fallbacks, "would run");
     }
-    if (context.model.family != Family::Onnx) {
-        throw InputError(printable(context.model.file) +
-                         ": the target onnxruntime-cuda is for ONNX models; for this graph use cuda or opencl");
-    }
     const onnx::KernelTable table(context.options.kernel_table);
-    return fallback_findings(context.flow, onnx::predict_fallbacks(context.flow, table), "would run");
+    return fallback_findings(context.flow, onnx::predict_fallbacks(context.model, context.flow, table), "would run");
 }
 
 }  // namespace
@@ -28,6 +22,6 @@ const Rule kPredictedFallback{
     "predict this. Shape arithmetic that stays on the host on purpose is not a finding.",
     "torch.onnx.export(model, x, \"model.onnx\", opset_version=19)  # Resize has a CUDA kernel only up to opset 18",
     "Follow the finding's hint: export at another opset, change the element type or attribute, or replace the op.",
-    find};
+    find_predicted_fallbacks};
 
 }  // namespace opscope

@@ -13,6 +13,8 @@ struct RuleContext {
     const Model& model;
     const CheckOptions& options;
     const Flow& flow;
+    /// A node that shows that the graph is not placed yet, so that its copies mean nothing. kNone if it is placed.
+    Flow::SiteId unplaced;
 };
 
 struct Rule {
@@ -36,6 +38,8 @@ extern const Rule kTransferInLoop;
 extern const Rule kPredictedFallback;
 extern const Rule kObservedFallback;
 extern const Rule kTypeMismatch;
+extern const Rule kShapeMismatch;
+extern const Rule kNotPlaced;
 
 std::span<const Rule* const> all_rules();
 std::vector<std::string_view> rule_names();

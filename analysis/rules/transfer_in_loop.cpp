@@ -3,7 +3,6 @@
 #include "analysis/describe.h"
 #include "analysis/recorded_placement.h"
 #include "analysis/rules/rule.h"
-#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {
@@ -15,19 +14,23 @@ Flow::SiteId loop_around(const Flow& flow, Flow::SiteId site) {
     return flow.sites()[site].parent;
 }
 
-std::vector<Finding> find(const RuleContext& context) {
+std::vector<Finding> find_transfers_in_loops(const RuleContext& context) {
+    if (context.unplaced != kNone) {
+        return {};
+    }
     const Flow& flow = context.flow;
     std::vector<Finding> findings;
     for (Flow::SiteId site = 0; site < flow.sites().size(); ++site) {
         const Node& node = flow.node(site);
-        const Transfer transfer = transfer_of(node);
-        if (!flow.scope(site).in_loop() || transfer == Transfer::None || node.outputs.empty() ||
+        const OpDefinition& definition = flow.definition(site);
+        if (!flow.scope(site).in_loop() || !definition.is_transfer() || node.outputs.empty() ||
             node.outputs[0] == kNone) {
             continue;
         }
         const Value& copy = flow.scope(site).value(node.outputs[0]);
         const std::string loop = describe_node(flow, loop_around(flow, site));
-        const char* direction = transfer == Transfer::ToHost ? "from the GPU to the host" : "from the host to the GPU";
+        const char* direction =
+            definition.has(Trait::CopiesToHost) ? "from the GPU to the host" : "from the host to the GPU";
         Finding& finding = findings.emplace_back(finding_at(flow, site));
         finding.message = fmt::format("{} is copied {} at every step of {}", describe_size(copy), direction, loop);
         finding.hint = "keep the whole body on the GPU, or move the host's work out of the loop";
@@ -47,6 +50,6 @@ const Rule kTransferInLoop{
     "The copy and its wait are paid at every step. A step is usually small, so they can be most of the loop's time.",
     "theano.scan(lambda h: T.sort(T.dot(h, W)), outputs_info=h0, n_steps=100)",
     "Use only ops with a GPU form in the body, or apply the host's op to the whole sequence before or after the loop.",
-    find};
+    find_transfers_in_loops};
 
 }  // namespace opscope

@@ -6,15 +6,14 @@
 #include "analysis/recorded_placement.h"
 #include "analysis/rules/rule.h"
 #include "base/text.h"
-#include "dialects/op_names.h"
 
 namespace opscope {
 namespace {
 
 using SlotId = Flow::SlotId;
 
-Transfer transfer_into(const Flow& flow, SlotId slot) {
-    return flow.is_computed(slot) ? transfer_of(flow.node(flow.slots()[slot].site)) : Transfer::None;
+bool is_made_by(const Flow& flow, SlotId slot, Trait trait) {
+    return flow.is_computed(slot) && flow.definition(flow.slots()[slot].site).has(trait);
 }
 
 /// The source through which data from the device reaches this host value, or kNone.
@@ -26,9 +25,10 @@ SlotId step_back(const Flow& flow, SlotId slot, const std::vector<SlotId>& came_
     }
     const Flow::SiteId site = flow.slots()[slot].site;
     const Node& node = flow.node(site);
-    for (std::size_t position = 0; position < node.inputs.size() && !node.op.starts_with("Shape"); ++position) {
+    for (std::size_t position = 0; position < node.inputs.size() && !is_made_by(flow, slot, Trait::GivesShape);
+         ++position) {
         if (const SlotId source = flow.slot(site, node.inputs[position]);
-            on_trip(source) && !is_host_pinned(node, position)) {
+            on_trip(source) && !is_host_pinned(flow, site, position)) {
             return source;
         }
     }
@@ -66,17 +66,20 @@ Finding round_trip(const Flow& flow, SlotId last, SlotId upload, const std::vect
     return finding;
 }
 
-std::vector<Finding> find(const RuleContext& context) {
+std::vector<Finding> find_round_trips(const RuleContext& context) {
+    if (context.unplaced != kNone) {
+        return {};
+    }
     const Flow& flow = context.flow;
     std::vector<Finding> findings;
     std::vector<SlotId> came_from(flow.slots().size(), kNone);
     std::vector<SlotId> start = came_from;
     for (SlotId slot = 0; slot < flow.slots().size(); ++slot) {
-        const Transfer transfer = transfer_into(flow, slot);
-        if (transfer == Transfer::ToHost) {
-            came_from[slot] = start[slot] = slot;
+        if (is_made_by(flow, slot, Trait::CopiesToHost)) {
+            came_from[slot] = slot;
+            start[slot] = slot;
         } else if (const SlotId before = step_back(flow, slot, came_from); before != kNone) {
-            if (transfer == Transfer::ToDevice) {
+            if (is_made_by(flow, slot, Trait::CopiesToDevice)) {
                 findings.push_back(round_trip(flow, before, slot, came_from, start));
             } else if (!flow.value(slot).type.on_gpu) {
                 came_from[slot] = before;
@@ -97,6 +100,6 @@ const Rule kTransferRoundTrip{
     "output needs anyway; one in the middle costs two and a stall.",
     "out = T.dot(T.sort(T.dot(x, W)), V)  # GPU, host, GPU",
     "Remove the fallback between the copies, which a host-fallback finding explains.",
-    find};
+    find_round_trips};
 
 }  // namespace opscope

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "base/progress.h"
 #include "exec/core/backend.h"
 #include "exec/core/program.h"
@@ -25,6 +28,8 @@ public:
     std::uint64_t seed = 0;
     /// Whether something looks at results, so that memory which a graph leaves unset must be cleared.
     bool watched = false;
+    /// What the user should know about the results.
+    std::set<std::string> notes;
 };
 
 /// One run of one kernel: its inputs, its outputs, and the back end where it was placed.

@@ -7,8 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/model.h"
-#include "graph/node_path.h"
+#include "dialects/definition.h"
 
 // A lowered graph: kernels in order, over numbered values. It holds nothing that a run changes.
 namespace opscope::exec {
@@ -73,6 +72,7 @@ struct Site {
     const Node* node = nullptr;
     Slots inputs;  ///< of the node
     Slots outputs;
+    const OpDefinition* definition = nullptr;
 };
 
 struct Block;

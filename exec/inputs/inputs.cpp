@@ -6,15 +6,54 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "exec/core/tensor.h"
-#include "exec/inputs/generate.h"
 #include "exec/ops/random.h"
-#include "graph/users.h"
 
 namespace opscope::exec {
 namespace {
 
 bool is_array(const Type& type) {
     return (type.kind == TypeKind::Tensor || type.kind == TypeKind::Scalar) && is_supported(type.dtype);
+}
+
+/// "64,3", as --shape takes it.
+std::string sizes_text(const Integers& shape) {
+    return join(shape, ",", [](std::int64_t size) { return std::to_string(size); });
+}
+
+std::string shape_flag(const std::string& name, const Integers& shape) {
+    const std::string word = name + "=" + sizes_text(shape);
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::string_view("_-.,=:/").find(letter) != std::string_view::npos;
+    };
+    const bool needs_quotes = !std::ranges::all_of(word, is_plain);
+    return "--shape " + (needs_quotes ? "'" + replace_all(printable(word), "'", "'\\''") + "'" : word);
+}
+
+bool names_an_axis(const Graph& graph, const std::string& name) {
+    return std::ranges::any_of(graph.values, [&](const Value& value) {
+        return value.type.shape && std::ranges::count(*value.type.shape, name, &Dim::symbol) > 0;
+    });
+}
+
+/// Seeds go by name, so that two versions of a model get the same data. Values with one name are counted.
+class Seeds {
+public:
+    std::uint64_t next(const std::string& name) { return Hash().add(name).add(uses_[name]++).value(); }
+
+private:
+    std::map<std::string, std::uint64_t> uses_;
+};
+
+/// A generator seldom has a name, but what it draws often has. Gives one for each slot that a node reads first.
+std::map<Slot, std::string> names_of_draws(const Program& program) {
+    std::map<Slot, std::string> names;
+    for (const Site& site : program.sites) {
+        if (site.definition->kind == OpKind::Random && !site.inputs.empty() && site.node->outputs.size() == 2) {
+            const ValueId drawn = site.node->outputs[1];
+            names.emplace(site.inputs[0], site.node->op + " " + (drawn != kNone ? site.graph->values[drawn].name : ""));
+        }
+    }
+    return names;
 }
 
 void require_shape(const std::string& name, const Type& type, const Integers& shape) {
@@ -31,14 +70,13 @@ void require_shape(const std::string& name, const Type& type, const Integers& sh
 /// Floats may be rounded. Anything else must keep its value.
 Array converted(const std::string& name, const Array& array, DType dtype) {
     if (array.is_numeric() && is_supported(dtype)) {
-        std::vector<double> reals(static_cast<std::size_t>(array.size()));
-        std::ranges::generate(reals, [&, at = std::int64_t{0}]() mutable { return array.real_at(at++); });
-        Array result = is_float(dtype) ? Array::of_reals(dtype, array.shape(), reals)
-                                       : Array::of_integers(dtype, array.shape(), array.integers());
-        if (is_float(dtype) || std::ranges::all_of(reals, [&, at = std::int64_t{0}](double real) mutable {
-                return result.real_at(at++) == real;
-            })) {
-            return result;
+        const std::vector<double> reals = Attribute(array).as_reals();
+        if (is_float(dtype)) {
+            return Array::of_reals(dtype, array.shape(), reals);
+        }
+        Array whole = Array::of_integers(dtype, array.shape(), array.integers());
+        if (Attribute(whole).as_reals() == reals) {
+            return whole;
         }
     }
     throw InputError(fmt::format("input {} is {}, which cannot hold the {} values given for it", quoted(name),
@@ -59,48 +97,55 @@ InputSet::InputSet(const Model& model, const RunOptions& options) : model_(model
     std::set<std::string> taken;
     for (const ValueId id : model.top().inputs) {
         const Value& value = model.top().values[id];
-        const bool named = !value.name.empty() && taken.insert(value.name).second;
-        Input& input = inputs_.emplace_back(Input{named ? value.name : "i" + std::to_string(inputs_.size()), &value});
+        const bool is_named = !value.name.empty() && taken.insert(value.name).second;
+        GraphInput input{is_named ? value.name : "i" + std::to_string(inputs_.size()), &value};
         if (value.data && !(options.shapes.contains(input.name) && value.kind == ValueKind::Input)) {
             input.shape = value.data->shape();
             input.array = value.data->has_data() ? std::optional(*value.data) : std::nullopt;
         }
-        if (needs_generating(input) &&
-            std::max(value.type.rank(), input.shape ? static_cast<int>(input.shape->size()) : 0) > kMaxRank) {
+        input.is_generated = !input.array && is_array(value.type);
+        const std::int64_t rank = std::max<std::int64_t>(value.type.rank(), input.shape ? std::ssize(*input.shape) : 0);
+        if (input.is_generated && rank > kMaxRank) {
             throw RunError(fmt::format("input {} has more than {} axes", quoted(input.name), kMaxRank));
         }
+        inputs_.push_back(std::move(input));
     }
-    std::vector<std::string> unmatched;
-    std::ranges::for_each(options.inputs, [&](const NamedArray& given) { take_array(given, unmatched); });
-    const auto is_open = [&](const Input& input) {
-        return needs_generating(input) && input.value->kind == ValueKind::Input;
-    };
-    if (!unmatched.empty() && std::ranges::any_of(inputs_, is_open)) {
-        throw InputError("the graph has no input " + quoted(unmatched[0]) + suggestion(unmatched[0], names()) +
-                         " (its inputs are " + shorten(printable(join(names(), ", ")), 300) + ")");
-    }
-    std::ranges::for_each(unmatched,
-                          [&](const std::string& name) { notes_.push_back("the graph has no input " + quoted(name)); });
-    if (!options.shapes.empty() || options.schedule == Schedule::Memory ||
-        std::ranges::any_of(inputs_, [&](const Input& input) { return needs_generating(input); })) {
-        infer();
+    take_arrays();
+    const std::map<std::string, std::int64_t> named_sizes = take_shapes();
+    if (options.schedule == Schedule::Memory || std::ranges::any_of(inputs_, &GraphInput::is_generated)) {
+        sizes_.emplace(model, inputs_, named_sizes);
     }
 }
 
 std::vector<std::string_view> InputSet::names() const {
     std::vector<std::string_view> names;
-    std::ranges::for_each(inputs_, [&](const Input& input) { names.emplace_back(input.name); });
+    for (const GraphInput& input : inputs_) {
+        names.emplace_back(input.name);
+    }
     return names;
 }
 
-bool InputSet::needs_generating(const Input& input) const {
-    return !input.array && is_array(input.value->type);
+void InputSet::take_arrays() {
+    std::vector<std::string> unmatched;
+    for (const NamedArray& given : options_.inputs) {
+        take_array(given, unmatched);
+    }
+    const auto is_open = [](const GraphInput& input) {
+        return input.is_generated && input.value->kind == ValueKind::Input;
+    };
+    if (!unmatched.empty() && std::ranges::any_of(inputs_, is_open)) {
+        throw InputError("the graph has no input " + quoted(unmatched[0]) + suggestion(unmatched[0], names()) +
+                         " (its inputs are " + shorten(printable(join(names(), ", ")), 300) + ")");
+    }
+    for (const std::string& name : unmatched) {
+        notes_.push_back("the graph has no input " + quoted(name));
+    }
 }
 
 /// By name; else NumPy's arr_N by position; else the only array for the only input.
 void InputSet::take_array(const NamedArray& given, std::vector<std::string>& unmatched) {
-    const auto is_plain = [](const Input& input) { return input.value->kind == ValueKind::Input; };
-    auto input = std::ranges::find(inputs_, given.name, &Input::name);
+    const auto is_plain = [](const GraphInput& input) { return input.value->kind == ValueKind::Input; };
+    auto input = std::ranges::find(inputs_, given.name, &GraphInput::name);
     const auto position = given.name.starts_with("arr_") ? parse_integer(given.name.substr(4)) : std::nullopt;
     if (input == inputs_.end() && position && *position >= 0 && *position < std::ssize(inputs_)) {
         input = inputs_.begin() + *position;
@@ -120,6 +165,7 @@ void InputSet::take_array(const NamedArray& given, std::vector<std::string>& unm
     require_shape(input->name, type, given.array.shape());
     const DType dtype = type.kind == TypeKind::Random ? kRandomStateType : type.dtype;
     input->shape = given.array.shape();
+    input->is_generated = false;
     input->array = given.array.dtype() == dtype ? given.array : converted(input->name, given.array, dtype);
     if (promote(given.array.dtype(), dtype) != dtype && is_float(dtype)) {
         notes_.push_back(fmt::format("input {} was rounded from {} to {}", quoted(input->name),
@@ -127,79 +173,45 @@ void InputSet::take_array(const NamedArray& given, std::vector<std::string>& unm
     }
 }
 
-void InputSet::infer() {
-    std::vector<const Integers*> known;
-    for (Input& input : inputs_) {
-        if (const auto given = options_.shapes.find(input.name); given != options_.shapes.end()) {
-            require_shape(input.name, input.array ? input.array->type() : input.value->type, given->second);
-            input.shape = given->second;
-        }
-        known.push_back(input.shape ? &*input.shape : nullptr);
-    }
-    Inference& inference = inference_.emplace(model_, known);
+std::map<std::string, std::int64_t> InputSet::take_shapes() {
+    std::map<std::string, std::int64_t> named_sizes;
     for (const auto& [name, shape] : options_.shapes) {
-        if (std::ranges::count(inputs_, name, &Input::name) > 0) {
-            continue;
-        }
-        if (!inference.symbols.contains(name) || shape.size() != 1) {
+        if (const auto input = std::ranges::find(inputs_, name, &GraphInput::name); input != inputs_.end()) {
+            require_shape(name, input->array ? input->array->type() : input->value->type, shape);
+            input->shape = shape;
+        } else if (shape.size() == 1 && names_an_axis(model_.top(), name)) {
+            named_sizes[name] = shape[0];
+        } else {
             throw InputError("--shape: the graph has no input " + quoted(name) + suggestion(name, names()));
         }
-        inference.sizes.set(inference.symbols[name], shape[0]);
     }
-    inference.sizes.solve();
-    // An input that is only ever cut into fixed pieces is as long as they reach.
-    const Users users(model_.top());
+    return named_sizes;
+}
+
+std::vector<ShapeRequest> InputSet::open_shapes() const {
+    std::vector<ShapeRequest> requests = sizes_ ? sizes_->guessed() : std::vector<ShapeRequest>();
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
-        const ValueId id = model_.top().inputs[at];
-        if (const int uses = inference.needs[at].sliced_uses;
-            uses > 0 && uses == std::ssize(users.of(id)) && !inference.top[id].shape.empty()) {
-            inference.sizes.set(inference.top[id].shape[0], inference.sizes.least(inference.top[id].shape[0]));
+        if (inputs_[at].is_generated && !sizes_->input_shape(at)) {
+            requests.push_back({inputs_[at].name, inputs_[at].value->type});
         }
     }
-    inference.sizes.solve();
+    return requests;
 }
 
-Suggestion InputSet::missing_shapes() const {
-    std::vector<OpenInput> open;
-    for (std::size_t at = 0; at < inputs_.size(); ++at) {
-        if (needs_generating(inputs_[at])) {
-            open.push_back({{inputs_[at].name, inputs_[at].value->type}, &inference_->top[model_.top().inputs[at]]});
-        }
+void InputSet::guess_sizes(std::int64_t usual) {
+    if (sizes_) {
+        sizes_->guess(usual);
     }
-    return open.empty() ? Suggestion() : suggest_shapes(inference_->sizes, open);
 }
 
-bool InputSet::guess_sizes(std::int64_t size) {
-    if (!guessed_.empty()) {
-        guessed_.clear();
-        infer();
+std::optional<std::string> InputSet::request_for_shapes() const {
+    if (!sizes_ || sizes_->fits()) {
+        return std::nullopt;
     }
-    for (std::size_t at = 0; model_.family == Family::Onnx && at < inputs_.size(); ++at) {
-        const Type& type = inputs_[at].value->type;
-        const bool is_open = needs_generating(inputs_[at]) && !inputs_[at].shape;
-        for (int axis = 0; is_open && axis < type.rank(); ++axis) {
-            const SizeId open = inference_->top[model_.top().inputs[at]].shape[axis];
-            if (Sizes& sizes = inference_->sizes; !sizes.value(open)) {
-                const std::string& symbol = (*type.shape)[axis].symbol;
-                const bool batch = contains(symbol, "batch") && !contains(symbol, "len");
-                const bool past = symbol.starts_with("past") && !contains(symbol, "+");
-                const std::int64_t guess = past ? 0 : batch || axis == 0 ? 1 : size;
-                sizes.set(open, guess);
-                sizes.solve();
-                const std::string unnamed = fmt::format("axis {} of {}", axis, quoted(inputs_[at].name));
-                guessed_.push_back(fmt::format("{}={}", symbol.empty() ? unnamed : printable(symbol), guess));
-            }
-        }
-    }
-    return !guessed_.empty();
-}
-
-Integers InputSet::shape_to_generate(std::size_t position) const {
-    Integers shape;
-    for (const SizeId size : inference_->top[model_.top().inputs[position]].shape) {
-        shape.push_back(inference_->sizes.value(size).value_or(0));
-    }
-    return shape;
+    const auto flag = [](const ShapeRequest& request) { return shape_flag(request.name, request.example); };
+    return "No guess was found that fits the whole graph. Give arrays with --inputs, or correct the sizes in this "
+           "one:\n  " +
+           shorten(join(sizes_->guessed(), " ", flag), 2000);
 }
 
 std::int64_t InputSet::estimate_bytes(const Program& program, Slot slot) const {
@@ -214,22 +226,46 @@ std::int64_t InputSet::estimate_bytes(const Program& program, Slot slot) const {
     const std::vector<Dim> declared =
         id != kNone ? site.graph->values[id].type.shape.value_or(std::vector<Dim>(2)) : std::vector<Dim>();
     for (std::size_t axis = 0; axis < declared.size(); ++axis) {
-        const bool inferred = site.parent == kNone && inference_ && axis < inference_->top[id].shape.size();
-        const auto size = inferred ? inference_->sizes.value(inference_->top[id].shape[axis]) : std::nullopt;
-        bytes *= static_cast<double>(size.value_or(declared[axis].known() ? declared[axis].size : kExampleSize));
+        const auto solved = site.parent == kNone && sizes_ ? sizes_->size(id, axis) : std::nullopt;
+        const std::int64_t otherwise = declared[axis].known() ? declared[axis].size : kUsualSize;
+        bytes *= static_cast<double>(std::max<std::int64_t>(solved.value_or(otherwise), 0));
     }
     return static_cast<std::int64_t>(std::fmin(bytes, 1e12));
 }
 
-void InputSet::generate(const Program& program, std::int64_t limit, std::optional<std::int64_t> integers) {
-    if (const Suggestion missing = missing_shapes(); !missing.requests.empty()) {
-        ask_for_shapes(missing);
+Recipe InputSet::recipe_for(std::size_t input, std::optional<std::int64_t> integers) const {
+    const GraphInput& wanted = inputs_[input];
+    const std::optional<Integers> shape = sizes_->input_shape(input);
+    if (!shape) {
+        throw InputError(fmt::format(
+            "the file does not say how many axes input {} has. Give an array with --inputs, or a shape, such as {}",
+            quoted(wanted.name), shape_flag(wanted.name, {1, kUsualSize})));
     }
+    Recipe recipe{.shape = *shape,
+                  .weights = wanted.value->kind == ValueKind::Shared,
+                  .positive_definite = sizes_->needs_positive_definite(input)};
+    const std::optional<std::int64_t> required = sizes_->required_value(input);
+    const std::optional<std::int64_t> index_count = sizes_->index_count(input);
+    if (required || integers) {
+        recipe.least = required ? *required : *integers;
+        recipe.choices = 1;
+    } else if (index_count) {
+        const std::int64_t most = std::int64_t{1} << std::min(dtype_bits(wanted.value->type.dtype) - 1, 40);
+        recipe.choices = std::clamp<std::int64_t>(*index_count, 1, most);
+    } else if (shape->empty()) {  // a count or a divisor; an array is taken for labels or a mask
+        recipe.least = 1;
+        recipe.choices = 1;
+    }
+    return recipe;
+}
+
+void InputSet::generate(const Program& program, std::int64_t limit, std::optional<std::int64_t> integers) {
     program_ = &program;
     generated_.clear();
+    Seeds seeds;
     const auto make = [&](Slot slot, const std::string& name, Recipe recipe) {
         recipe.dtype = program[slot].dtype;
-        recipe.seed = Hash().add(options_.seed).add(name).add(slot.id).value();
+        recipe.seed = Hash().add(options_.seed).add(seeds.next(name)).value();
         const std::int64_t bytes = bytes_to_generate(name, recipe);
         limit -= bytes;
         if (limit < 0) {
@@ -242,29 +278,20 @@ void InputSet::generate(const Program& program, std::int64_t limit, std::optiona
         generated_.push_back(shorten(printable(name), 40) + " " + to_string(arrays_[slot].type()));
     };
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
-        const Input& input = inputs_[at];
-        if (input.array && (is_array(input.array->type()) || is_supported(program[program.top.inputs[at]].dtype))) {
-            arrays_[program.top.inputs[at]] = *input.array;
-        } else if (needs_generating(input)) {
-            const InputNeeds& needs = inference_->needs[at];
-            Recipe recipe{.shape = shape_to_generate(at),
-                          .weights = input.value->kind == ValueKind::Shared,
-                          .positive_definite = needs.positive_definite};
-            recipe.choices = std::int64_t{1} << std::min(dtype_bits(input.value->type.dtype) - 1, 40);
-            for (const SizeId axis : needs.indexed_axes) {
-                recipe.choices = std::clamp<std::int64_t>(inference_->sizes.value(axis).value_or(1), 1, recipe.choices);
-            }
-            if (integers || needs.indexed_axes.empty()) {  // a count, a divisor, a label or a mask
-                recipe.least = integers.value_or(recipe.shape.empty() ? 1 : 0);
-                recipe.choices = integers || recipe.shape.empty() ? 1 : 2;
-            }
-            make(program.top.inputs[at], input.name, recipe);
+        const GraphInput& input = inputs_[at];
+        const Slot slot = program.top.inputs[at];
+        if (input.array && (is_array(input.array->type()) || is_supported(program[slot].dtype))) {
+            arrays_[slot] = *input.array;
+        } else if (input.is_generated) {
+            make(slot, input.name, recipe_for(at, integers));
         }
     }
+    std::map<Slot, std::string> draws = names_of_draws(program);
     for (Slot slot{1}; slot.id < program.slots.size(); ++slot.id) {
         const SlotInfo& info = program[slot];
         if (info.leaf != nullptr && info.leaf->type.kind == TypeKind::Random && !has(slot)) {
-            arrays_[slot] = Array::of_integers(kRandomStateType, {2}, std::array<std::int64_t, 2>{slot.id, 0});
+            const auto key = static_cast<std::int64_t>(seeds.next(info.leaf->name + " " + draws[slot]) >> 1U);
+            arrays_[slot] = Array::of_integers(kRandomStateType, {2}, std::array<std::int64_t, 2>{key, 0});
         } else if (info.leaf != nullptr && info.is_constant() && info.constant == nullptr && info.leaf->data &&
                    is_supported(info.dtype)) {
             make(slot, info.leaf->name.empty() ? "a constant" : info.leaf->name,
@@ -289,9 +316,10 @@ const Array& InputSet::array(Slot slot) const {
 std::vector<std::string> InputSet::notes() const {
     constexpr std::size_t kMostNamed = 8;
     std::vector<std::string> notes = notes_;
-    if (!guessed_.empty()) {
-        notes.push_back("sizes that the file leaves open were guessed, and --shape sets them: " +
-                        shorten(join(guessed_, ", "), 300));
+    if (const std::string guessed = guessed_sizes(); !guessed.empty()) {
+        const ShapeRequest& first = sizes_->guessed().front();
+        notes.push_back(fmt::format("sizes that the file leaves open were guessed: {}. Set them as in {}", guessed,
+                                    shape_flag(first.name, first.example)));
     }
     if (!generated_.empty()) {
         const std::size_t named = std::min(generated_.size(), kMostNamed);

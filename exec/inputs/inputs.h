@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "exec/core/program.h"
-#include "exec/inputs/suggestion.h"
+#include "exec/inputs/generate.h"
+#include "exec/inputs/open_sizes.h"
 #include "exec/run.h"
 
 namespace opscope::exec {
@@ -12,51 +13,52 @@ namespace opscope::exec {
 /// The arrays that a run starts from: given by the user, held by the file, or generated.
 class InputSet {
 public:
-    /// Matches the given arrays and shapes with the graph's inputs. Throws InputError when they do not fit.
+    /// Matches the given arrays and shapes with the graph's inputs, and guesses the sizes that are left open.
+    /// Throws InputError when they do not fit.
     InputSet(const Model& model, const RunOptions& options);
+    InputSet(const InputSet&) = delete;
+    InputSet& operator=(const InputSet&) = delete;
 
-    /// The inputs that cannot be generated yet.
-    Suggestion missing_shapes() const;
-    /// An ONNX file leaves sizes open on purpose, and names them. This gives such axes the size, though a batch
-    /// gets 1 and a cached past 0, in place of an earlier guess. False when there is nothing to guess.
-    bool guess_sizes(std::int64_t size);
+    /// The inputs whose shapes nothing settles, with the guess for each.
+    std::vector<ShapeRequest> open_shapes() const;
+    /// Guesses again, near this size.
+    void guess_sizes(std::int64_t usual);
+    /// "batch=1, sequence=64"; empty when nothing was guessed.
+    std::string guessed_sizes() const { return sizes_ ? sizes_->describe_guess() : ""; }
+    /// Absent when the guess fits all that is known of the graph; otherwise it tells the user what to pass.
+    std::optional<std::string> request_for_shapes() const;
+
     /// A guess at the bytes of a value of the program.
     std::int64_t estimate_bytes(const Program& program, Slot slot) const;
 
     /// Makes every array that the program reads. `integers`, if present, is the value of all generated integers.
-    /// Throws InputError for a missing shape, and RunError past `limit` bytes.
+    /// Throws InputError for an input whose number of axes is unknown, and RunError past `limit` bytes.
     void generate(const Program& program, std::int64_t limit, std::optional<std::int64_t> integers = {});
     bool generated_integers() const { return generated_integers_; }
 
     /// After generate. An input that is no array is absent.
     bool has(Slot slot) const { return arrays_.contains(slot); }
     const Array& array(Slot slot) const;
+
     /// What the user should know, such as which inputs were generated.
     std::vector<std::string> notes() const;
 
 private:
-    struct Input {
-        std::string name;
-        const Value* value = nullptr;
-        std::optional<Array> array;
-        std::optional<std::vector<std::int64_t>> shape;
-    };
-
     std::vector<std::string_view> names() const;
+    void take_arrays();
     void take_array(const NamedArray& given, std::vector<std::string>& unmatched);
-    void infer();
-    bool needs_generating(const Input& input) const;
-    std::vector<std::int64_t> shape_to_generate(std::size_t position) const;
+    /// Gives the sizes that the options set by the name of an axis.
+    std::map<std::string, std::int64_t> take_shapes();
+    Recipe recipe_for(std::size_t input, std::optional<std::int64_t> integers) const;
 
     const Model& model_;
     const RunOptions& options_;
-    std::vector<Input> inputs_;
-    std::optional<Inference> inference_;  ///< absent when nothing needs it
+    std::vector<GraphInput> inputs_;
+    std::optional<OpenSizes> sizes_;  ///< absent when nothing needs them
     const Program* program_ = nullptr;
     std::map<Slot, Array> arrays_;
     std::vector<std::string> notes_;
     std::vector<std::string> generated_;
-    std::vector<std::string> guessed_;
     bool generated_integers_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "dialects/dialect.h"
 #include "exec/onnx/converters.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/random.h"
@@ -83,7 +84,13 @@ public:
         for (const Node& node : graph.nodes) {
             std::vector<Site>& sites = result_.program.sites;
             const auto site = static_cast<SiteId>(sites.size());
-            sites.push_back({parent, first_number++, &graph, &node, slots_of(node.inputs)});
+            sites.push_back({parent,
+                             first_number++,
+                             &graph,
+                             &node,
+                             slots_of(node.inputs),
+                             {},
+                             &definition_of(model_, graph, node)});
             b_.site = site;
             b_.spend(bytes_for_each_use(node));
             Slots outputs = lower_node(Lowering(*this, b_, model_, graph, node, sites[site].inputs));
@@ -118,13 +125,12 @@ private:
     Slots lower_node(const Lowering& n) {
         const SiteId site = b_.site;
         const std::size_t refused_before = result_.refusals.size();
-        const Converter* convert =
-            model_.family == Family::Onnx ? find_onnx_converter(n.node) : find_theano_converter(n);
+        const Converter* convert = converters_of(model_.family).find(n.definition.name);
         std::string reason;
         try {
-            if (convert != nullptr || (n.node.bodies.size() == 1 && n.node.bodies[0].kind == BodyKind::Call)) {
+            if (convert != nullptr || n.definition.has(Trait::Call)) {
                 const std::size_t emitted = b_.steps_emitted();
-                Slots outputs = convert != nullptr ? (*convert)(n) : n.inline_body(0, n.inputs);
+                Slots outputs = convert != nullptr ? (*convert)(n) : call(n);
                 return conform(n, std::move(outputs), emitted);
             }
         } catch (const Failure& failure) {
@@ -139,6 +145,14 @@ private:
             result_.refusals.push_back({site, reason});
         }
         return stand_in(n);
+    }
+
+    Slots call(const Lowering& n) const {
+        Slots arguments = n.inputs;
+        if (dialect_of(model_).has_optional_values) {
+            arguments.resize(std::max(arguments.size(), n.body_graph().inputs.size()));
+        }
+        return n.inline_body(0, arguments);
     }
 
     /// A step that never runs. It keeps the graph connected, so that the other nodes can be lowered and placed.
@@ -236,6 +250,22 @@ void Converters::add_converter(std::string_view names, const Converter& convert)
     for (const std::string_view name : opscope::split(names, ' ')) {
         by_name_.emplace(name, convert);
     }
+}
+
+std::vector<std::string> Converters::names() const {
+    std::vector<std::string> all;
+    for (const auto& [name, converter] : by_name_) {
+        all.push_back(name);
+    }
+    return all;
+}
+
+const Converters& converters_of(Family family) {
+    switch (family) {
+        case Family::Onnx: return onnx_converters();
+        case Family::Theano: break;
+    }
+    return theano_converters();
 }
 
 Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress) {

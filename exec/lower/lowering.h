@@ -21,6 +21,7 @@ public:
           model(source_model),
           graph(source_graph),
           node(source_node),
+          definition(definition_of(model, graph, node)),
           attributes(node.attributes),
           inputs(part(input_slots, 0, node.explicit_inputs().size())),
           owner_(owner),
@@ -30,6 +31,7 @@ public:
     const Model& model;
     const Graph& graph;
     const Node& node;
+    const OpDefinition& definition;
     const Attributes& attributes;
     /// Without the captures of its bodies. None, and an input that is left out, are the default Slot.
     const Slots inputs;
@@ -63,7 +65,7 @@ using Converter = std::function<Slots(const Lowering&)>;
 
 class Converters {
 public:
-    /// `names` are separated by spaces. `convert` gives a Slot or Slots.
+    /// `names` are those of definitions, with spaces between them. `convert` gives a Slot or Slots.
     template <class Convert>
     void add(std::string_view names, Convert convert) {
         add_converter(names, [convert](const Lowering& node) { return Slots{convert(node)}; });
@@ -71,12 +73,15 @@ public:
 
     /// Null when there is none.
     const Converter* find(std::string_view name) const;
+    std::vector<std::string> names() const;
 
 private:
     void add_converter(std::string_view names, const Converter& convert);
 
     std::unordered_map<std::string, Converter> by_name_;
 };
+
+const Converters& converters_of(Family family);
 
 /// A node with no kernel.
 struct Refusal {
@@ -89,7 +94,7 @@ struct Lowered {
     std::vector<Refusal> refusals;
 };
 
-/// A node with no converter runs its Call body if it has one, and is refused otherwise.
+/// Only a call, or an op that has a definition and a converter, runs. Any other node is refused.
 /// Throws RunError when the program would not fit the limit, and Cancelled.
 Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress);
 

@@ -4,7 +4,7 @@
 
 namespace opscope::exec {
 
-const Converter* find_onnx_converter(const Node& node) {
+const Converters& onnx_converters() {
     static const Converters kConverters = [] {
         using namespace onnx;
         Converters all;
@@ -17,15 +17,7 @@ const Converter* find_onnx_converter(const Node& node) {
         }
         return all;
     }();
-    static const Converter kFunction = [](const Lowering& n) {
-        Slots arguments = n.inputs;
-        arguments.resize(std::max(arguments.size(), n.body_graph().inputs.size()));  // the last ones may be left out
-        return n.inline_body(0, arguments);
-    };
-    if (node.body(BodyKind::Call) != nullptr) {
-        return &kFunction;
-    }
-    return kConverters.find(node.domain.empty() ? node.op : node.domain + "." + node.op);
+    return kConverters;
 }
 
 }  // namespace opscope::exec

@@ -4,7 +4,6 @@
 
 namespace opscope::exec {
 
-/// Null for an ONNX op that has no converter.
-const Converter* find_onnx_converter(const Node& node);
+const Converters& onnx_converters();
 
 }  // namespace opscope::exec

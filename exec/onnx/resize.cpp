@@ -24,6 +24,7 @@ struct Settings {
     bool exclude_outside = false;
     double cubic = 0;
     Integers axes;
+    std::string node;  ///< for a note
 };
 
 Settings settings_of(N n) {
@@ -42,6 +43,7 @@ Settings settings_of(N n) {
     how.exclude_outside = n.attributes.flag("exclude_outside");
     how.cubic = n.attributes.real("cubic_coeff_a", -0.75);
     how.axes = n.attributes.integers("axes");
+    how.node = "Resize (node " + path_text(n.b.program().path(n.b.site)) + ")";
     return how;
 }
 
@@ -182,6 +184,7 @@ public:
         Tensor x = call.in(kData);
         std::vector<std::pair<int, Integers>> outside;
         for (const Axis& axis : axes) {
+            note_fractional_length(call, axis);
             if (axis.scale != 1 || axis.output != axis.input || axis.start != 0 || axis.end != 1) {
                 const Taps taps(*call.runtime().host_memory, axis, how_, x.dtype());
                 x = mix(call, x, axis, taps);
@@ -197,6 +200,19 @@ public:
     }
 
 private:
+    /// ONNX's own test data and ONNX Runtime disagree here.
+    void note_fractional_length(const Call& call, const Axis& axis) const {
+        const bool uses_length = how_.transform == Transform::AlignCorners || how_.transform == Transform::Crop;
+        const double length = axis.scale * static_cast<double>(axis.input);
+        if (uses_length && axis.output > 1 && std::abs(length - static_cast<double>(axis.output)) > 1e-3) {
+            call.runtime().notes.insert(
+                how_.node +
+                " scales an axis to a length that is no whole number. Its results follow ONNX's test "
+                "data, and differ from ONNX Runtime's, which rounds the length first; with `sizes` in "
+                "place of `scales` the two agree");
+        }
+    }
+
     Tensor mix(const Call& call, const Tensor& x, const Axis& axis, const Taps& taps) const {
         const auto placed = [&](const Tensor& table) { return x.on_device() ? call.runtime().transfer(table) : table; };
         const Tensor indices = placed(taps.indices);

@@ -1,17 +1,11 @@
 // Convolution and pooling.
+#include "dialects/onnx/ops.h"
 #include "exec/onnx/families.h"
 #include "exec/onnx/layers.h"
 #include "exec/ops/indexing.h"
 
 namespace opscope::exec::onnx {
 namespace {
-
-enum class AutoPad : std::uint8_t { NotSet, Valid, SameUpper, SameLower };
-
-AutoPad auto_pad(N n) {
-    const bool blank = n.attributes.text("auto_pad").empty();
-    return blank ? AutoPad::NotSet : static_cast<AutoPad>(choice(n, "auto_pad", "NOTSET VALID SAME_UPPER SAME_LOWER"));
-}
 
 std::int64_t item(const Integers& values, std::size_t at, std::int64_t otherwise) {
     return at < values.size() ? values[at] : otherwise;
@@ -172,15 +166,7 @@ Slots causal_convolution(N n) {
 }  // namespace
 
 Window window_of(N n) {
-    const AutoPad mode = auto_pad(n);
-    return {n.attributes.integers("kernel_shape"),
-            n.attributes.integers("strides"),
-            n.attributes.integers("dilations"),
-            mode == AutoPad::NotSet ? n.attributes.integers("pads") : Integers(),
-            mode == AutoPad::SameUpper   ? Padding::SameUpper
-            : mode == AutoPad::SameLower ? Padding::SameLower
-                                         : Padding::Given,
-            n.attributes.flag("ceil_mode") ? Rounding::Up : Rounding::Down};
+    return dialects::onnx::window_of(n.attributes);
 }
 
 Slot convolution(N n, Slot images, Slot filters, Slot bias) {

@@ -159,6 +159,20 @@ Engine advance(Call& call, std::array<std::uint64_t, 2>& own) {
     return {Hash().add(call.runtime().seed).add(state[0]).add(state[1]).value(), call.runtime().progress};
 }
 
+/// By name, so that a node draws the same numbers in two versions of a model.
+std::uint64_t key_of_site(const Builder& b) {
+    Hash hash;
+    for (SiteId id = b.site; id != kNone; id = b.program().sites[id].parent) {
+        const Site& site = b.program().sites[id];
+        std::string_view name = site.node->name;
+        if (name.empty() && !site.node->outputs.empty() && site.node->outputs[0] != kNone) {
+            name = site.graph->values[site.node->outputs[0]].name;
+        }
+        hash.add(name).add(name.empty() ? site.number : 0);
+    }
+    return hash.value();
+}
+
 class DrawKernel {
 public:
     DrawKernel(const Distribution& distribution, std::uint64_t key, DType dtype)
@@ -205,14 +219,14 @@ Slots draw(Builder& b, std::string_view distribution, Slot state, Slot shape, co
         fail("there is no kernel for the distribution '{}' with {} parameters", distribution, parameters.size());
     }
     const DType work = dtype == DType::Float32 ? dtype : DType::Float64;
-    Slots results = b.emit({"random numbers", Affinity::Host, "h", DrawKernel(*found, b.steps_emitted(), work)},
+    Slots results = b.emit({"random numbers", Affinity::Host, "h", DrawKernel(*found, key_of_site(b), work)},
                            Slots{state, shape} + cast(b, parameters, DType::Float64), {kRandomStateType, work});
     results[1] = cast(b, results[1], dtype);
     return results;
 }
 
 Slots draw_multinomial(Builder& b, Slot state, Slot shape, Slot trials, Slot weights) {
-    const auto run = [own = std::array<std::uint64_t, 2>{b.steps_emitted(), 0}](Call& call) mutable {
+    const auto run = [own = std::array<std::uint64_t, 2>{key_of_site(b), 0}](Call& call) mutable {
         Engine engine = advance(call, own);
         const std::int64_t categories = call.in(3).dim(-1);
         Dims batch = call.has(1) ? call.in(1).to_dims() : call.in(2).shape();

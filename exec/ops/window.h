@@ -1,33 +1,11 @@
 #pragma once
 
+#include "dialects/window.h"
 #include "exec/core/backend.h"
 #include "exec/core/builder.h"
 
 // Convolution and pooling over the last one to three axes.
 namespace opscope::exec {
-
-enum class Padding : std::uint8_t {
-    Given,
-    SameUpper,  ///< as many outputs as strides fit the input, with an odd pad's extra after
-    SameLower,
-    Half,  ///< half the window on each side
-    Full,  ///< all of the window but one element
-};
-
-enum class Rounding : std::uint8_t {
-    Down,  ///< only whole windows
-    Up,    ///< also a last window that sticks out, if it starts before the padding after the input
-};
-
-/// A list may be empty for its default.
-struct Window {
-    Integers size;  ///< for pooling; a convolution takes it from its filters
-    Integers strides;
-    Integers dilations;
-    Integers pads;  ///< all those before, then all those after
-    Padding padding = Padding::Given;
-    Rounding rounding = Rounding::Down;
-};
 
 /// Cross-correlation of (batch, channels, space...) with (filters, channels / groups, window...).
 Slot convolve(Builder& b, Slot images, Slot filters, const Window& window, std::int64_t groups = 1);

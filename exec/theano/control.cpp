@@ -11,6 +11,12 @@ Slots convert_if_else(N n) {
     return if_else(n.b, n.in(0), part(n.inputs, 1, count), n.from(1 + count));
 }
 
+Slots convert_lazy_if_else(N n) {
+    return branch(
+        n.b, n.in(0), [&](const Slots&) { return n.inline_body(0, n.from(1)); },
+        [&](const Slots&) { return n.inline_body(1, n.from(1)); });
+}
+
 Slots convert_scan(N n) {
     const ScanLayout layout = scan_layout(n.node, n.body_graph());
     const std::size_t stepped = n.inputs.size() - layout.non_sequences;
@@ -26,7 +32,8 @@ Slots convert_blockwise(N n) {
     const Signature signature = parse_signature(n.attributes.text("signature"));
     const std::vector<Node>& core = n.body_graph().nodes;
     const auto is_matrix = [](const std::vector<std::string>& axes) { return axes.size() == 2; };
-    if (core.size() == 1 && core[0].op == "Dot" && std::ranges::all_of(signature.inputs, is_matrix)) {
+    if (core.size() == 1 && definition_of(n.model, n.body_graph(), core[0]).name == "Dot" &&
+        std::ranges::all_of(signature.inputs, is_matrix)) {
         return {matmul(n.b, n.in(0), n.in(1))};
     }
     return vectorize(n.b, signature, n.inputs, [&](const Slots& inner) { return n.inline_body(0, inner); });
@@ -36,6 +43,7 @@ Slots convert_blockwise(N n) {
 
 void add_control_converters(Converters& all) {
     all.add("IfElse", convert_if_else);
+    all.add("LazyIfElse", convert_lazy_if_else);
     all.add("Scan", convert_scan);
     all.add("Blockwise", convert_blockwise);
 }

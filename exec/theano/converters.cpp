@@ -1,13 +1,8 @@
 #include "exec/theano/converters.h"
 
-#include "dialects/op_names.h"
-#include "exec/ops/elementwise.h"
-#include "exec/ops/shape.h"
-#include "exec/theano/scalar_ops.h"
-
 namespace opscope::exec {
 
-const Converter* find_theano_converter(N n) {
+const Converters& theano_converters() {
     static const Converters kConverters = [] {
         Converters all;
         for (const auto add :
@@ -18,12 +13,7 @@ const Converter* find_theano_converter(N n) {
         }
         return all;
     }();
-    if (!n.node.domain.empty()) {
-        return nullptr;  // a user's own op, which may only share its name with one of these
-    }
-    const bool gives_scalar =
-        !n.node.outputs.empty() && n.node.outputs[0] != kNone && n.output_type().kind == TypeKind::Scalar;
-    return kConverters.find(gives_scalar && is_scalar_op(n.node.op) ? "Elemwise" : host_twin(n.node.op));
+    return kConverters;
 }
 
 Axes axes_of(N n) {

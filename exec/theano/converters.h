@@ -3,11 +3,10 @@
 #include "exec/lower/lowering.h"
 #include "exec/ops/reduce.h"
 
-// Converters for the ops of Theano, Aesara and PyTensor, under all their names. A Gpu op finds that of its host twin.
+// Converters for the ops of Theano, Aesara and PyTensor, under all their names.
 namespace opscope::exec {
 
-/// Null for an op that has no converter.
-const Converter* find_theano_converter(const Lowering& node);
+const Converters& theano_converters();
 
 // Each is in the file of its name.
 void add_elementwise_converters(Converters& all);

@@ -1,5 +1,6 @@
 #include "exec/ops/elementwise.h"
 
+#include "dialects/theano/ops.h"
 #include "exec/theano/converters.h"
 #include "exec/theano/scalar_ops.h"
 
@@ -27,6 +28,9 @@ Slot convert_pattern(N n, ScalarOp comparison) {
 
 void add_elementwise_converters(Converters& all) {
     all.add("Elemwise", convert_elemwise);
+    for (const auto& [name, definition] : dialects::theano::scalar_ops()) {
+        all.add(name, convert_elemwise);
+    }
     all.add("ARange", convert_arange);
     all.add("Eye", [](N n) { return convert_pattern(n, ScalarOp::Equal); });
     all.add("Tri", [](N n) { return convert_pattern(n, ScalarOp::LessEqual); });

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "dialects/op_names.h"
+#include "dialects/theano/ops.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/indexing.h"
 #include "exec/ops/shape.h"
@@ -30,7 +30,8 @@ ScalarOp fold_named(std::string_view name) {
         {"any", ScalarOp::Or},
         {"xor", ScalarOp::Xor},
     });
-    const std::string lower = to_lower(canonical_scalar_op(name));
+    const OpDefinition* scalar = dialects::theano::find_scalar_op(name);
+    const std::string lower = to_lower(scalar != nullptr ? scalar->name : name);
     const auto* found = std::ranges::find_if(kFolds, [&](const auto& fold) { return fold.first == lower; });
     if (found == kFolds.end()) {
         fail("there is no kernel that reduces with {}", quoted(name));
@@ -64,7 +65,7 @@ Slot map_before_fused_reduction(N n, const Graph& body, ScalarOp& op) {
 }
 
 Slot convert_reduce(N n) {
-    const std::string_view op = host_twin(n.node.op);
+    const std::string_view op = n.definition.op;
     const DType result = n.output_dtype();
     Reduction how{.axes = axes_of(n), .result = result};
     how.accumulator = parse_dtype(n.attributes.text("acc_dtype")).value_or(result);

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
-#include "dialects/op_names.h"
+#include "dialects/theano/ops.h"
 #include "exec/core/builder.h"
 
 namespace opscope::exec {
@@ -185,7 +185,8 @@ Rules make_rules() {
 
 const Rule* find_rule(std::string_view name) {
     static const Rules kRules = make_rules();
-    const auto found = kRules.find(canonical_scalar_op(name));
+    const OpDefinition* definition = dialects::theano::find_scalar_op(name);
+    const auto found = definition != nullptr ? kRules.find(definition->name) : kRules.end();
     return found != kRules.end() ? &found->second : nullptr;
 }
 
@@ -220,10 +221,6 @@ Scalars apply_loop(ScalarBuilder& builder, const Model& model, const Graph& body
 
 }  // namespace
 
-bool is_scalar_op(std::string_view name) {
-    return find_rule(name) != nullptr || name == "Composite" || name == "InRange" || is_loop(name);
-}
-
 Scalar apply_scalar_op(std::string_view name, const Attributes& attributes, V arguments, DType result) {
     if (name == "InRange" && arguments.size() == 3) {
         const Scalar above = attributes.flag("openlow") ? arguments[0] > arguments[1] : arguments[0] >= arguments[1];
@@ -251,6 +248,9 @@ Scalar apply_scalar_op(std::string_view name, const Attributes& attributes, V ar
 Scalars apply_scalar_node(ScalarBuilder& builder, const Model& model, const Graph& graph, const Node& node,
                           V arguments) {
     const std::string name = node.attributes.text("scalar_op", node.op);
+    if (!node.domain.empty()) {
+        fail("there is no kernel for the scalar op {} of {}", quoted(name), quoted(node.domain));
+    }
     if (node.outputs.empty() || std::ranges::count(node.outputs, kNone) > 0) {
         fail("an output is missing");
     }

@@ -6,8 +6,6 @@
 // The scalar ops of the Theano family, as expressions.
 namespace opscope::exec {
 
-bool is_scalar_op(std::string_view name);
-
 /// Applies a plain scalar op whose result has this type.
 Scalar apply_scalar_op(std::string_view name, const Attributes& attributes, const Scalars& arguments, DType result);
 

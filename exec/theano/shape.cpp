@@ -93,12 +93,9 @@ Slot make_diagonal(N n, std::int64_t offset, std::int64_t first_axis, std::int64
     return n.b.emit({"diagonal", Affinity::Creates, "d", run}, {n.in(0)}, n.b.dtype(n.in(0)));
 }
 
-Slots convert_alloc_diag(N n) {
-    if (!n.node.bodies.empty()) {
-        return n.inline_body(0, n.inputs);
-    }
-    return {make_diagonal(n, n.attributes.integer("offset", 0), n.attributes.integer("axis1", 0),
-                          n.attributes.integer("axis2", 1))};
+Slot convert_alloc_diag(N n) {
+    return make_diagonal(n, n.attributes.integer("offset", 0), n.attributes.integer("axis1", 0),
+                         n.attributes.integer("axis2", 1));
 }
 
 Slot convert_fill_diagonal(N n) {

@@ -2,14 +2,18 @@
 #include "exec/ops/window.h"
 
 #include "base/text.h"
+#include "dialects/theano/window_settings.h"
 #include "exec/ops/control.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/shape.h"
 #include "exec/theano/converters.h"
-#include "exec/theano/window_settings.h"
 
 namespace opscope::exec {
 namespace {
+
+using dialects::theano::convolution_of;
+using dialects::theano::ConvolutionSettings;
+using dialects::theano::pooling_window_of;
 
 /// `sizes` ends with those of the result's spatial axes, and may be left out.
 Slot emit_convolution(N n, const ConvolutionSettings& how, Slot sizes) {

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "dialects/op_names.h"
 #include "exec/core/builder.h"
 
 namespace opscope::exec {
@@ -99,7 +98,7 @@ void NanCheck::after(const Step& step) {
         return;
     }
     const Site& site = program_.sites[step.site];
-    const OpKind kind = op_kind(*site.graph, *site.node);
+    const OpKind kind = site.definition->kind;
     const bool only_moves =
         step.kernel.affinity == Affinity::View ? kind != OpKind::LinearAlgebra : kind == OpKind::Allocation;
     if (only_moves || kind == OpKind::Shape || kind == OpKind::Transfer) {

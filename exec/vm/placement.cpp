@@ -2,7 +2,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "dialects/op_names.h"
 #include "exec/core/call.h"
 #include "exec/vm/plan.h"
 
@@ -180,9 +179,9 @@ private:
 
     /// A transfer that the file records was lowered to a view.
     bool make_recorded_transfer(Step& step) const {
-        const Transfer transfer = transfer_of(*program_.sites[step.site].node);
-        const Place to = transfer == Transfer::ToDevice ? Place::Device : Place::Host;
-        if (!recorded_ || transfer == Transfer::None || step.kernel.affinity != Affinity::View ||
+        const OpDefinition& definition = *program_.sites[step.site].definition;
+        const Place to = definition.has(Trait::CopiesToDevice) ? Place::Device : Place::Host;
+        if (!recorded_ || !definition.is_transfer() || step.kernel.affinity != Affinity::View ||
             program_[step.inputs[0]].place != other(to)) {
             return false;
         }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "dialects/label.h"
+#include "dialects/source.h"
 #include "graph/scope.h"
 #include "graph/users.h"
 

@@ -29,6 +29,7 @@ public:
     Accelerator* device() const { return device_.get(); }
     const std::vector<Memory*>& memories() const { return memories_; }
     const Recorder& recorder() const { return *recorder_; }
+    const std::set<std::string>& notes() const { return machine_.notes; }
     int threads() const { return threads_; }
     std::int64_t compared_steps() const { return device_check_.compared(); }
 

@@ -7,11 +7,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "dialects/validate.h"
 #include "formats/dumps/dot_text.h"
 #include "formats/dumps/printed.h"
 #include "formats/node_order.h"
 #include "graph/profile.h"
-#include "graph/validate.h"
 
 namespace opscope {
 namespace {

@@ -8,6 +8,8 @@
 #include "analysis/check.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "dialects/theano/ops.h"
+#include "dialects/validate.h"
 #include "formats/dumps/debugprint_ids.h"
 #include "formats/dumps/debugprint_tree.h"
 #include "formats/dumps/printed.h"
@@ -15,7 +17,6 @@
 #include "formats/theano/held_graphs.h"
 #include "formats/theano/op_fields.h"
 #include "graph/profile.h"
-#include "graph/validate.h"
 
 namespace opscope {
 namespace {
@@ -206,7 +207,7 @@ private:
             }
             theano::name_objective(node);
             if (!node.inputs.empty()) {
-                theano::add_class_views(node);
+                dialects::theano::add_implied_view(node);
             }
             ids[index] = static_cast<NodeIndex>(graph.nodes.size());
             if (entry.line.seconds && owner == nullptr) {

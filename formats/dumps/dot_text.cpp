@@ -11,8 +11,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "dialects/validate.h"
 #include "formats/cgraph_lock.h"
-#include "graph/validate.h"
 
 namespace opscope::dumps {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "dialects/validate.h"
 #include "formats/node_order.h"
 #include "formats/onnx/message.h"
 #include "formats/onnx/origins.h"
-#include "graph/validate.h"
 
 namespace opscope::onnx {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/onnx/ort_placement.h"
+#include "analysis/targets/ort_placement.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/json.h"

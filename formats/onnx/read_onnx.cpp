@@ -5,13 +5,13 @@
 
 #include <fmt/core.h>
 
-#include "analysis/onnx/infer.h"
 #include "base/input_file.h"
 #include "base/text.h"
 #include "dialects/label.h"
+#include "dialects/shapes/infer_types.h"
+#include "dialects/validate.h"
 #include "formats/onnx/graph_reader.h"
 #include "formats/onnx/message.h"
-#include "graph/validate.h"
 
 namespace opscope {
 namespace {
@@ -60,7 +60,7 @@ Model read_onnx(const Bytes& bytes, const std::string& path, const LoadOptions& 
         Model model = read_model(bytes, path, options, expansion);
         validate(model, options.limits);
         options.progress.report("Inferring types");
-        onnx::infer_types(model, expansion);
+        infer_types(model, expansion);
         return model;
     } catch (const onnx::Damage& damage) {
         throw InputError(describe(damage, bytes));

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "dialects/validate.h"
 #include "formats/pickle/numpy.h"
 #include "formats/theano/types.h"
-#include "graph/validate.h"
 
 namespace opscope::theano {
 namespace {

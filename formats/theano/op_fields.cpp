@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "dialects/op_names.h"
+#include "dialects/theano/ops.h"
 #include "formats/pickle/numpy.h"
 #include "formats/theano/objects.h"
 #include "formats/theano/types.h"
@@ -235,19 +235,8 @@ Node FieldReader::describe(const Object& op) {
     node.name = given_name(op);
     node.views = read_aliases(op, "view_map", expansion_);
     node.destroys = read_aliases(op, "destroy_map", expansion_);
-    add_class_views(node);
+    dialects::theano::add_implied_view(node);
     return node;
-}
-
-void add_class_views(Node& node) {
-    constexpr std::array<std::string_view, 14> kViews{
-        "Reshape",       "Subtensor",           "Rebroadcast", "Unbroadcast", "SpecifyShape", "Assert",  "ViewOp",
-        "CheckAndRaise", "CheckParameterValue", "OutputGuard", "BroadcastTo", "Contiguous",   "Flatten", "DimShuffle"};
-    const Attribute* inplace = node.attributes.find("inplace");
-    const bool copies = inplace != nullptr && *inplace == Attribute(false);
-    if (node.views.empty() && node.domain.empty() && !copies && std::ranges::count(kViews, host_twin(node.op)) > 0) {
-        node.views = {{0, 0}};
-    }
 }
 
 }  // namespace opscope::theano

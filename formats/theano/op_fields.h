@@ -39,7 +39,4 @@ private:
 /// The name that the user gave an op; empty where a name would only repeat the op's class and fields.
 std::string given_name(const pickle::Object& op);
 
-/// Adds the views that the frameworks declare on an op's class, where no file records them.
-void add_class_views(Node& node);
-
 }  // namespace opscope::theano

@@ -3,19 +3,19 @@
 
 #include <fmt/core.h>
 
-#include "analysis/onnx/infer.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "dialects/shapes/infer_types.h"
+#include "dialects/theano/ops.h"
+#include "dialects/validate.h"
 #include "formats/node_order.h"
 #include "formats/npz.h"
 #include "formats/side_files.h"
 #include "formats/theano/held_graphs.h"
 #include "formats/theano/op_fields.h"
 #include "formats/trace_table.h"
-#include "formats/yaml/implied_type.h"
 #include "formats/yaml/values.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/validate.h"
 
 namespace opscope {
 namespace {
@@ -81,10 +81,11 @@ public:
     Reader(const Item& root, const SideFiles& files, const Limits& limits, Expansion& expansion)
         : limits_(limits), expansion_(expansion), values_(read_store(root, files, expansion, model_), expansion) {
         const std::string family = root.text_of("family");
-        if (!family.empty() && family != "theano" && family != "onnx") {
+        const Dialect* dialect = find_dialect(family.empty() ? "theano" : family);
+        if (dialect == nullptr) {
             root.at("family").fail("the family is theano (also for Aesara and PyTensor) or onnx");
         }
-        model_.family = family == "onnx" ? Family::Onnx : Family::Theano;
+        model_.family = dialect->family;
         model_.producer = root.text_of("producer");
         model_.cannot_run = root.text_of("cannot_run");
         for (const auto& [domain, version] : root.entries_of("opsets")) {
@@ -101,9 +102,9 @@ public:
         Graph top = read_graph(root, 0);
         top.name = root.text_of("name");
         model_.graphs[0] = std::move(top);
-        if (needs_inference_) {
+        if (!dialect->records_types) {
             validate(model_, limits);
-            onnx::infer_types(model_, expansion_);
+            infer_types(model_, expansion_);
         }
     }
 
@@ -230,10 +231,9 @@ private:
             for (const Item* type : given->items()) {
                 types.push_back(type->is_null() ? Type() : yaml::read_type(*type));
             }
-        } else if (model_.family == Family::Onnx) {
+        } else if (!dialect_of(model_).records_types) {
             types.resize(count);
-            needs_inference_ = true;
-        } else if (auto implied = yaml::implied_types(model_, graph, node, expansion_)) {
+        } else if (auto implied = implied_types(model_, graph, node, count, expansion_)) {
             types = std::move(*implied);
         } else {
             item.fail("the result of this " + printable(node.op) + " needs a `type`");
@@ -246,7 +246,7 @@ private:
     }
 
     void read_node(Building& building, const Item& item) {
-        const auto absent = [&](const Item* id) { return id->is_null() && model_.family == Family::Onnx; };
+        const auto absent = [&](const Item* id) { return id->is_null() && dialect_of(model_).has_optional_values; };
         Node node{item.at("op").text(), item.text_of("domain"), item.text_of("name"), item.text_of("scope")};
         node.opset = item.find("opset") != nullptr ? read_small(item.at("opset")) : opsets_[node.domain];
         for (const auto& [name, value] : item.entries_of("attrs")) {
@@ -271,8 +271,9 @@ private:
         }
         added.views = read_aliases(item, "views", added);
         added.destroys = read_aliases(item, "destroys", added);
-        if (model_.family == Family::Theano && !added.inputs.empty() && !added.outputs.empty()) {
-            theano::add_class_views(added);
+        const bool has_both_ends = !added.inputs.empty() && !added.outputs.empty();
+        if (has_both_ends && definition_of(model_, building.graph, added).has(Trait::Views)) {
+            dialects::theano::add_implied_view(added);
             theano::name_objective(added);
         }
     }
@@ -334,7 +335,6 @@ private:
     Model model_{.format = "yaml"};
     yaml::ValueReader values_;
     TraceTable traces_{model_};
-    bool needs_inference_ = false;
     std::unordered_map<std::string, int> opsets_;
     std::unordered_map<std::string_view, Inner> graphs_;
     std::unordered_map<std::string_view, TraceId> trace_ids_;

@@ -5,12 +5,22 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "dialects/dialect.h"
 #include "dialects/label.h"
 #include "formats/yaml/values.h"
 #include "formats/yaml/yaml_graph.h"
 
 namespace opscope {
 namespace {
+
+/// A wrong claim is written out too, so that `check` finds it again.
+Type as_declared(const Value& value) {
+    Type type = value.type;
+    if (value.claimed_dtype != DType::Unknown) {
+        type.dtype = value.claimed_dtype;
+    }
+    return type;
+}
 
 using yaml::scalar;
 
@@ -134,8 +144,7 @@ public:
 
 private:
     std::string header(const std::string& data_file) const {
-        std::string text =
-            fmt::format("opscope: {}\nfamily: {}\n", kYamlVersion, model_.family == Family::Onnx ? "onnx" : "theano");
+        std::string text = fmt::format("opscope: {}\nfamily: {}\n", kYamlVersion, dialect_of(model_).name);
         const auto add = [&](std::string_view key, const std::string& value) {
             text += value.empty() ? "" : fmt::format("{}: {}\n", key, scalar(value));
         };
@@ -200,7 +209,7 @@ private:
         std::vector<std::string> types;
         for (const ValueId output : node.outputs) {
             results.push_back(id(output));
-            types.push_back(output == kNone ? "null" : scalar(to_string(graph.values[output].type)));
+            types.push_back(output == kNone ? "null" : scalar(to_string(as_declared(graph.values[output]))));
         }
         std::string line =
             fmt::format("{{out: {}, op: {}{}, in: [{}], type: {}", one_or_list(results), scalar(node.op),
@@ -237,7 +246,9 @@ private:
             }
         }
         for (const Node& node : graph.nodes) {
-            const std::string_view scalar_op = node.op == "Elemwise" ? node.attributes.peek_text("scalar_op") : "";
+            const std::string_view scalar_op = definition_of(model_, graph, node).has(Trait::MapsScalarOp)
+                                                   ? node.attributes.peek_text("scalar_op")
+                                                   : "";
             for (const ValueId output : node.outputs) {
                 if (output != kNone) {
                     name(output, scalar_op.empty() ? node.op : scalar_op);

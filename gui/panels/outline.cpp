@@ -60,8 +60,8 @@ private:
     QPixmap icon(ElementId id) const {
         const Node* node = hierarchy().node_of(id);
         const Theme& theme = session_.theme();
-        const Paint paint = node != nullptr ? theme.of(op_kind(hierarchy().graph_of(id), *node))
-                                            : theme.of(hierarchy().elements[id].kind);
+        const Paint paint =
+            node != nullptr ? theme.of(hierarchy().definition_of(id).kind) : theme.of(hierarchy().elements[id].kind);
         QPixmap pixmap(32, 32);
         pixmap.setDevicePixelRatio(2);
         pixmap.fill(Qt::transparent);

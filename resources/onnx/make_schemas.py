@@ -1,4 +1,4 @@
-"""Write schemas.tsv, the type signature of each version of each ONNX op.
+"""Write schemas.tsv: the type signature, input names and attribute defaults of each version of each ONNX op.
 
 usage: python make_schemas.py > schemas.tsv
 
@@ -13,6 +13,14 @@ import onnxruntime
 from onnxruntime.capi._pybind_state import get_all_operator_schema
 
 RENAMED = {"float": "float32", "double": "float64"}
+KINDS = {
+    onnx.AttributeProto.INT: "i",
+    onnx.AttributeProto.FLOAT: "f",
+    onnx.AttributeProto.STRING: "s",
+    onnx.AttributeProto.INTS: "I",
+    onnx.AttributeProto.FLOATS: "F",
+    onnx.AttributeProto.STRINGS: "S",
+}
 
 
 def element_types(allowed: list[str]) -> str:
@@ -31,10 +39,31 @@ def parameter(formal: Any) -> str:
     return (element_types([text]) if "(" in text else text) + mark
 
 
+def default_text(attribute: Any) -> str | None:
+    """A letter for the kind (i, f or s, in capitals for a list), a colon, and the values with commas between."""
+    if hasattr(attribute, "default_value"):
+        stored = attribute.default_value
+    else:
+        stored = onnx.AttributeProto.FromString(attribute._default_value)
+    if stored.type not in KINDS:
+        return None
+    value = onnx.helper.get_attribute_value(stored)
+    values = value if isinstance(value, list) else [value]
+    text = ",".join(each.decode() if isinstance(each, bytes) else repr(each) for each in values)
+    return None if " " in text else f"{KINDS[stored.type]}:{text}"
+
+
+def defaults(schema: Any) -> str:
+    texts = {name: default_text(attribute) for name, attribute in sorted(schema.attributes.items())}
+    return " ".join(f"{name}={text}" for name, text in texts.items() if text is not None)
+
+
 def row(schema: Any, origin: str) -> tuple[str, str, int, str]:
     constraints = " ".join(f"{c.type_param_str}={element_types(c.allowed_type_strs)}" for c in schema.type_constraints)
     signature = [" ".join(map(parameter, formals)) for formals in (schema.inputs, schema.outputs)]
-    return schema.domain, schema.name, schema.since_version, "\t".join([origin, *signature, constraints])
+    names = " ".join(formal.name.replace(" ", "_") for formal in schema.inputs)
+    columns = [origin, *signature, constraints, names, defaults(schema)]
+    return schema.domain, schema.name, schema.since_version, "\t".join(columns)
 
 
 def standard_origin(schema: Any) -> str:
@@ -53,7 +82,7 @@ def main() -> None:
         and schema.domain in ("", "com.microsoft")
     ]
     print(f"# Made by make_schemas.py from onnx {onnx.__version__} and onnxruntime {onnxruntime.__version__}.")
-    print("# domain, op, since version, origin, inputs, outputs, element types of each type variable")
+    print("# domain, op, since version, origin, inputs, outputs, types of each type variable, input names, defaults")
     for fields in sorted(set(rows)):
         print(*fields, sep="\t")
 

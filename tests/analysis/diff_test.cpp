@@ -4,8 +4,8 @@
 #include <set>
 
 #include "analysis/check.h"
+#include "dialects/validate.h"
 #include "graph/scope.h"
-#include "graph/validate.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
 #include "tests/support/recipes.h"

@@ -1,7 +1,7 @@
 #include <QDir>
 #include <QElapsedTimer>
 
-#include "graph/validate.h"
+#include "dialects/validate.h"
 #include "tests/exec/runs.h"
 #include "tests/fuzz/damage.h"
 #include "tests/fuzz/samples.h"

@@ -38,14 +38,17 @@ class InputsTest : public QObject {
     }
 
 private slots:
-    void only_what_is_unknown_is_asked_for() {
+    void only_what_is_unknown_is_guessed() {
         const std::vector<ShapeRequest> requests = missing_shapes(classifier());
         QCOMPARE(requests.size(), 1U);
-        VERIFY_CONTAINS(failure_of(classifier()), "--shape x=64,7");
+        const Profile profile = run(classifier(), {.calls = 1}).profile;
+        COMPARE_TEXT(profile.guessed_sizes, "x=64×7");
+        VERIFY_CONTAINS(profile.notes.at(0), "--shape x=64,7");
+        COMPARE_TEXT(run(classifier(), {.shapes = {{"x", {5, 7}}}, .calls = 1}).profile.guessed_sizes, "");
     }
 
-    /// 4 filters of 3 by 3 and a pooling by 2 make 4 · 5 · 5 numbers of a side of 12, and no square makes 104.
-    void a_suggested_image_suits_the_dense_layer() {
+    /// 4 filters of 3 by 3 and a pooling by 2 make 4 · 5 · 5 numbers of a side of 12. No image makes 102.
+    void a_guessed_image_suits_the_dense_layer() {
         const auto network = [](const std::string& features) {
             return graph_from(R"(
             inputs: {images: "float32[?,?,?,?]"}
@@ -65,9 +68,9 @@ private slots:
               - {out: y, op: Dot22, in: [rows, w], type: "float32[?,?]"}
             outputs: [y])");
         };
-        VERIFY_CONTAINS(failure_of(network("100")), "--shape images=64,1,12,12");
+        COMPARE_TEXT(run(network("100"), {.calls = 1}).profile.guessed_sizes, "images=64×1×12×12");
         COMPARE_TEXT(failure_of(network("100"), {.shapes = {{"images", {64, 1, 12, 12}}}, .calls = 1}), "(ran)");
-        VERIFY_CONTAINS(failure_of(network("104")), "No guess was found that fits");
+        VERIFY_CONTAINS(failure_of(network("102")), "No guess was found that fits");
     }
 
     void generated_indices_cover_their_axis_and_no_more() {
@@ -84,6 +87,46 @@ private slots:
         };
         QVERIFY(generated(1) == generated(1));
         QVERIFY(generated(1) != generated(2));
+    }
+
+    void data_follows_the_name_of_an_input_and_not_its_place() {
+        const auto value_of_b = [](const std::string& inputs) {
+            return run(graph_from("inputs: {" + inputs + "}\noutputs: [b]"), {.calls = 1}).outputs[0];
+        };
+        QVERIFY(value_of_b("b: 'float32[4]'") == value_of_b("a: 'float32[4]', b: 'float32[4]'"));
+    }
+
+    void draws_follow_the_name_of_a_node_and_not_its_place() {
+        const auto outputs = [](const std::string& first) {
+            const std::string draw = ", op: RandomNormal, in: [], attrs: {shape: [4]}}";
+            return run(graph_from("family: onnx\nopsets: {\"\": 17}\noutputs: [a, b]\nnodes: [{out: " + first + draw +
+                                  ", {out: " + (first == "a" ? "b" : "a") + draw + "]"),
+                       {.calls = 1})
+                .outputs;
+        };
+        QVERIFY(outputs("a") == outputs("b"));
+        QVERIFY(outputs("a")[0] != outputs("a")[1]);
+    }
+
+    void an_integer_that_is_used_as_a_size_gets_that_size() {
+        const Model model = graph_from(R"(
+inputs: {n: int64, x: "float32[5]"}
+constants: {zero: {type: float32, data: 0}}
+nodes:
+  - {out: zeros, op: Alloc, in: [zero, n], type: "float32[?]"}
+  - {out: y, op: Dot, in: [zeros, x]}
+outputs: [n, y])");
+        QCOMPARE(run(model, {.calls = 1}).outputs[0].integer_at(0), 5);
+    }
+
+    void a_mask_is_guessed_to_cover_the_past_and_the_input() {
+        const Model model = graph_from(R"(family: onnx
+opsets: {"": 17}
+inputs: {x: "float32[batch,seq]", past: "float32[batch,past]", mask: "float32[batch,total]"}
+nodes: [{out: all, op: Concat, in: [past, x], attrs: {axis: 1}}, {out: y, op: Add, in: [all, mask]}]
+outputs: [mask])");
+        const RunOptions options{.shapes = {{"past", {1, 3}}, {"seq", {4}}}, .calls = 1};
+        QCOMPARE(run(model, options).outputs[0].shape(), (std::vector<std::int64_t>{1, 7}));
     }
 
     void slices_imply_the_length_of_a_joined_input() {

@@ -9,7 +9,9 @@
 #include "formats/load.h"
 #include "formats/npz.h"
 #include "tests/exec/mirror_device.h"
+#include "tests/support/checks.h"
 #include "tests/support/paths.h"
+#include "tests/support/solved_shapes.h"
 
 using namespace opscope;
 using namespace opscope::testing;
@@ -63,6 +65,14 @@ private Q_SLOTS:
         QFETCH(QString, graph);
         const Saved saved(graph);
         compare(run(saved.model, saved.options).outputs, saved.wanted);
+    }
+
+    void the_solver_knows_every_shape_data() { add_rows(); }
+    void the_solver_knows_every_shape() {
+        QFETCH(QString, graph);
+        const Saved saved(graph);
+        COMPARE_TEXT(shape_faults(saved.model, saved.options, false), "");
+        COMPARE_TEXT(shape_faults(saved.model, saved.options, true), "");
     }
 
     void in_another_order_without_freeing_data() { add_rows(); }

@@ -10,7 +10,9 @@
 #include "formats/load.h"
 #include "formats/npz.h"
 #include "formats/yaml/yaml_graph.h"
+#include "tests/support/checks.h"
 #include "tests/support/paths.h"
+#include "tests/support/solved_shapes.h"
 
 using namespace opscope;
 
@@ -112,6 +114,13 @@ private slots:
         write_npz(folder.filePath("data.npz").toStdString(), yaml.arrays);
         const Model model = load_bytes(Bytes::own(yaml.text), folder.filePath("model.yaml").toStdString());
         QCOMPARE(difference(model, row, options_with(row.inputs)), "");
+    }
+
+    void the_solver_knows_every_shape_data() { add_rows(); }
+    void the_solver_knows_every_shape() {
+        const Row& row = current_row();
+        COMPARE_TEXT(testing::shape_faults(row.model, options_with(row.inputs), false), "");
+        COMPARE_TEXT(testing::shape_faults(row.model, options_with(row.inputs), true), "");
     }
 
     void needs_no_declared_shapes_data() { add_rows(); }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analysis/check.h"
+#include "dialects/source.h"
 #include "formats/load.h"
 #include "formats/onnx/ort_profile.h"
 #include "graph/scope.h"

@@ -10,8 +10,8 @@
 #include <sstream>
 
 #include "base/output_file.h"
+#include "dialects/validate.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/validate.h"
 #include "tests/fuzz/damage.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/fuzz_targets.h"

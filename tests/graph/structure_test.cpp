@@ -5,8 +5,8 @@
 #include "base/output_file.h"
 #include "dialects/binding.h"
 #include "dialects/label.h"
+#include "dialects/validate.h"
 #include "graph/scope.h"
-#include "graph/validate.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
 #include "tests/support/program.h"
@@ -49,7 +49,7 @@ private slots:
         COMPARE_TEXT(find_node(model, {0, 2})->node().op, "Exp");
         QVERIFY(!find_node(model, {0, 3}));
         COMPARE_TEXT(path_text(require_node(model, "t").path()), "0/2");
-        QCOMPARE(bind(model, model.top().nodes[0], 1).input_from, std::vector<std::uint32_t>{2});
+        QCOMPARE(bind(model, model.top(), model.top().nodes[0], 1).input_from, std::vector<std::uint32_t>{2});
     }
 
     void a_scan_binds_each_tap_to_its_buffer() {
@@ -61,7 +61,7 @@ private slots:
             outputs: [hs, ys]
             graphs:
               step: {inputs: {x: float32, older: float32, old: float32, w: float32}, outputs: [older, x, w]})");
-        const Binding binding = bind(model, model.top().nodes[0], 0);
+        const Binding binding = bind(model, model.top(), model.top().nodes[0], 0);
         QCOMPARE(binding.input_from, (std::vector<std::uint32_t>{1, 2, 2, 4}));
         QCOMPARE(binding.output_to, (std::vector<std::uint32_t>{0, 1, kNone}));
     }

@@ -7,6 +7,7 @@
 
 #include "analysis/check.h"
 #include "analysis/diff.h"
+#include "dialects/validate.h"
 #include "exec/predict.h"
 #include "exec/run.h"
 #include "formats/dumps/d3viz_dot.h"
@@ -17,7 +18,6 @@
 #include "formats/profile_json.h"
 #include "formats/theano/read_pickle.h"
 #include "formats/yaml/yaml_graph.h"
-#include "graph/validate.h"
 #include "reports/findings.h"
 #include "reports/info.h"
 #include "reports/tree.h"

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "dialects/definition.h"
+
+namespace opscope {
+
+/// Why a node stays on the host, and what the user can do about it.
+struct HostReason {
+    std::string why;  ///< completes "it runs on the host because"; may be empty
+    std::string hint;
+};
+
+/// Advice that speaks of one framework.
+struct Advice {
+    std::string_view all_float64;
+    std::string_view float64_constant;  ///< empty where it depends on the constant
+    std::string_view float64_accumulator;
+    /// For a node on the host, when nothing in the graph shows why. "{}" stands for its op.
+    std::string_view host_node;
+};
+
+/// What holds for all graphs of one family.
+struct Dialect {
+    Family family;
+    std::string_view name;  ///< as YAML files write it
+    /// Null for an op that is not defined.
+    const OpDefinition* (*find)(const Graph& graph, const Node& node);
+    /// Absent unless the framework has no GPU form of the node's op at all.
+    std::optional<HostReason> (*lacks_gpu_form)(const OpDefinition& definition, const Node& node);
+
+    /// The framework checked each type and saved it. Otherwise a file only claims its types, and may leave them out.
+    bool records_types;
+    /// A node may leave out optional inputs and outputs.
+    bool has_optional_values;
+    /// An axis of unknown size broadcasts if it turns out to be 1.
+    bool broadcasts_open_axes;
+    /// Weights are saved as constants, and not as shared variables.
+    bool weights_are_constants;
+    /// An integer that meets a float is converted without a cast.
+    bool promotes_integers;
+    /// Users know a node by the name of its result, and not by its own.
+    bool names_results;
+    /// The guess for an open first axis.
+    std::int64_t usual_batch;
+    Advice advice;
+};
+
+const Dialect& dialect_of(const Model& model);
+/// Null when no family has that name.
+const Dialect* find_dialect(std::string_view name);
+
+/// Whether the file is a printout of a graph, which leaves out attributes, constants or types.
+bool is_text_dump(const Model& model);
+
+/// The version of the family's standard ops that the model uses; 0 where ops have no versions.
+int standard_opset(const Model& model);
+
+}  // namespace opscope

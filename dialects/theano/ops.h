@@ -1,0 +1,38 @@
+#pragma once
+
+#include "dialects/dialect.h"
+#include "dialects/op_table.h"
+#include "dialects/shapes/common_rules.h"
+
+// The ops of Theano, Aesara and PyTensor, under all their names. A Gpu op is its host twin with one more trait.
+namespace opscope::dialects::theano {
+
+extern const Dialect kDialect;
+
+/// The op that an Elemwise maps or a reduction folds with, by any of its names. Null when it is not defined.
+const OpDefinition* find_scalar_op(std::string_view name);
+/// By PyTensor 2's names.
+const OpTable& scalar_ops();
+/// The rule of an Elemwise whose scalar op says nothing more.
+void infer_elementwise(Inference& at);
+
+std::string formula_of(const Model& model, const Graph& graph, const Node& node, std::size_t most);
+
+/// Some ops say in their class that they make a view, and so a file does not record it.
+void add_implied_view(Node& node);
+
+/// Gives the first result the element type of an input, and its place.
+void keep_type(Inference& at, std::size_t input = 0);
+/// The elements of the inputs from `first` on, which are scalars or vectors.
+Extents sizes_from(const Inference& at, std::size_t first);
+
+// Each is in the file of its name.
+void add_control(OpTable& all);
+void add_indexing(OpTable& all);
+void add_layout(OpTable& all);
+void add_linear_algebra(OpTable& all);
+void add_neural(OpTable& all);
+void add_random(OpTable& all);
+void add_reductions(OpTable& all);
+
+}  // namespace opscope::dialects::theano
