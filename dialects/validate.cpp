@@ -76,7 +76,8 @@ Footprint measure(const Model& model, GraphId id, std::int64_t depth, const Limi
         }
     }
     check_node_count(footprint.nodes, limits);
-    return footprints[id] = footprint;
+    footprints[id] = footprint;
+    return footprint;
 }
 
 }  // namespace

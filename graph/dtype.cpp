@@ -60,7 +60,10 @@ std::optional<DType> find(std::string_view Facts::*field, std::string_view text)
 /// The width of the narrowest float that NumPy lets stand for the type, or for its parts.
 int float_bits(DType dtype) {
     const Facts& of = facts(dtype);
-    return of.kind == 'f' ? of.bits : of.kind == 'c' ? of.bits / 2 : std::min(64, 2 * of.bits);
+    if (of.kind == 'f') {
+        return of.bits;
+    }
+    return of.kind == 'c' ? of.bits / 2 : std::min(64, 2 * of.bits);
 }
 
 }  // namespace
@@ -129,14 +132,20 @@ DType promote(DType first, DType second) {
         if (dtype_bits(with_sign) > bits) {
             return with_sign;
         }
-        return bits <= 8 ? DType::Int16 : bits == 16 ? DType::Int32 : bits == 32 ? DType::Int64 : DType::Float64;
+        if (bits <= 16) {
+            return bits <= 8 ? DType::Int16 : DType::Int32;
+        }
+        return bits == 32 ? DType::Int64 : DType::Float64;
     }
     const int bits = std::max(float_bits(first), float_bits(second));
     if (facts(first).kind == 'c' || facts(second).kind == 'c') {
         return bits == 64 ? DType::Complex128 : DType::Complex64;
     }
+    if (bits == 64) {
+        return DType::Float64;
+    }
     const bool two_kinds_of_half = is_float(first) && is_float(second);
-    return bits == 64 ? DType::Float64 : bits == 32 || two_kinds_of_half ? DType::Float32 : DType::Float16;
+    return bits == 32 || two_kinds_of_half ? DType::Float32 : DType::Float16;
 }
 
 float half_to_float(std::uint16_t bits) {

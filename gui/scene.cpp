@@ -42,7 +42,8 @@ public:
         for (int y = top; y <= bottom; ++y) {
             QRgb* line = pixels_ + static_cast<std::ptrdiff_t>(y) * width_;
             std::fill(line + left, line + right, kOpaque | (y == top || y == bottom ? outline : fill).rgb);
-            line[left] = line[right] = kOpaque | outline.rgb;
+            line[left] = kOpaque | outline.rgb;
+            line[right] = line[left];
         }
     }
 

@@ -108,7 +108,8 @@ private:
         Agraph_t* home = box.parent == kNone ? root_.get() : clusters_[box.parent];
         Rect rect = diagram_.layout.boxes[index];
         if (box.shape == Shape::Cluster) {
-            home = clusters_[index] = agsubg(home, ("cluster_" + name_of(index)).data(), 1);
+            home = agsubg(home, ("cluster_" + name_of(index)).data(), 1);
+            clusters_[index] = home;
             set(home, "style", "filled,rounded");
             set(home, "fillcolor", box.paint.fill.hex());
             set(home, "color", box.paint.stroke.hex());
@@ -123,7 +124,8 @@ private:
             const Point title = diagram_.layout.titles[index];
             rect = {title.x, title.y, text_width(box.lines[0].text, box.lines[0].font), 12.0 * std::ssize(box.lines)};
         }
-        Agnode_t* node = nodes_[index] = agnode(home, name_of(index).data(), 1);
+        Agnode_t* node = agnode(home, name_of(index).data(), 1);
+        nodes_[index] = node;
         set(node, "label", label_of(box));
         set_look(node, box);
         if (keeps_positions_) {

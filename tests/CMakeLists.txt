@@ -14,6 +14,8 @@ add_library(opscope_test_support STATIC ${support})
 # <QtTest> is precompiled for all tests, and it changes with Qt Widgets, which those of the window need.
 target_link_libraries(opscope_test_support PUBLIC opscope_app opscope_paint Qt6::Test Qt6::Widgets)
 target_precompile_headers(opscope_test_support PRIVATE ${standard_headers} <filesystem> <random> <QtTest>)
+# Qt defines `slots`, which is also a member of Flow.
+set_source_files_properties(support/solved_shapes.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # Only this file knows where things are, so that the others compile alike in every checkout.
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PROGRAM_PATH=\"${PROJECT_BINARY_DIR}/opscope\"")

@@ -237,7 +237,11 @@ private:
             return;
         }
         found.insert(found.end(), results.begin(), results.end());
-        edit = follows ? std::min(outer_cause, inner_cause) : edit == kNone ? own_edit(state, new_index, found) : edit;
+        if (follows) {
+            edit = std::min(outer_cause, inner_cause);
+        } else if (edit == kNone) {
+            edit = own_edit(state, new_index, found);
+        }
         set_causes(state, after, results.empty() ? kNone : edit);
         record(edit, {follows ? ChangeKind::Followed : ChangeKind::Changed, state.before.path(old_index),
                       state.after.path(new_index), std::move(found)});

@@ -81,7 +81,11 @@ private:
                 const auto maker =
                     by_position || from[position] == kNone ? kNone : makers[side][nodes[side]->inputs[from[position]]];
                 const bool is_paired = maker != kNone && partners[side][maker] != kNone;
-                keys[side].push_back(!is_paired ? kNone : side == 0 ? maker : partners[1][maker]);
+                if (is_paired) {
+                    keys[side].push_back(side == 0 ? maker : partners[1][maker]);
+                } else {
+                    keys[side].push_back(kNone);
+                }
             }
         }
         return keys;

@@ -221,9 +221,9 @@ private:
             score += 3 * std::ssize(common) -
                      4 * (std::min(std::ssize(old_company), std::ssize(new_company)) - std::ssize(common));
             for (std::size_t radius = 0; radius < Skeleton::kRadius; ++radius) {
-                score += before.near[direction][radius] != after.near[direction][radius] ? 0
-                         : direction == onward                                           ? 2
-                                                                                         : 1;
+                if (before.near[direction][radius] == after.near[direction][radius]) {
+                    score += direction == onward ? 2 : 1;
+                }
             }
         }
         return before.label == after.label || shared > 0 || before.near[onward][0] == after.near[onward][0] ? score

@@ -60,7 +60,8 @@ void Skeleton::summarise(Direction direction) {
     for (Vertex step = 0; step < size(); ++step) {
         // In the order of the flow, inputs come before the nodes.
         const Vertex rank = direction == kUp ? step : sink() - step;
-        Facts& facts = facts_[rank == sink() ? rank : rank < inputs ? nodes + rank : rank - inputs];
+        const Vertex inner = rank < inputs ? nodes + rank : rank - inputs;
+        Facts& facts = facts_[rank == sink() ? rank : inner];
         std::uint64_t sum = 0;
         for (const Link& link : facts.links[direction]) {
             const Facts& other = facts_[link.to];

@@ -60,7 +60,8 @@ std::vector<Finding> fallback_findings(const Flow& flow, const std::vector<Fallb
             }
         }
         Finding& finding = findings.emplace_back(finding_at(flow, site));
-        finding.node = finding.affected[0] = flow.path(site);
+        finding.node = flow.path(site);
+        finding.affected[0] = finding.node;
         finding.message = fmt::format("{} {} on the host: {}", describe_node(flow, site), verb, at_site[site]->reason);
         if (traffic.known && traffic.bytes > 0) {
             finding.message += fmt::format("; {} cross between host and device{}",

@@ -29,9 +29,9 @@ public:
         finding.source = line != nullptr ? std::optional(*line) : std::nullopt;
         const std::size_t count = list_affected(finding);
         const Wording words = wording(line);
-        finding.message = count == 0 ? words.cause + ", inside one fused node whose result is narrowed again"
-                                     : fmt::format("{}, which reaches {}{}", words.cause,
-                                                   cause_.complete ? "" : "at least ", plural(count, "node"));
+        const std::string reach = (cause_.complete ? "" : "at least ") + plural(count, "node");
+        finding.message = words.cause + (count == 0 ? ", inside one fused node whose result is narrowed again"
+                                                    : ", which reaches " + reach);
         finding.hint = words.hint;
         finding.subject = words.subject;
         finding.fingerprint = cause_.kind == CauseKind::AllInputs ? "all inputs" : words.cause;

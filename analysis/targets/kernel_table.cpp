@@ -131,7 +131,8 @@ Fallback KernelTable::missing_version(const Node& node, int version) const {
         newer = kernel.first > version ? std::min(newer, kernel.first) : newer;
     }
     const TypeSignature* last_served = signature_at(node, older);
-    const int opset = newer != INT32_MAX ? newer : std::max(older, last_served != nullptr ? last_served->until : 0);
+    const int last_opset = std::max(older, last_served != nullptr ? last_served->until : 0);
+    const int opset = newer != INT32_MAX ? newer : last_opset;
     return {{},
             fmt::format("{} has no CUDA kernel for it at opset {}", runtime_, node.opset),
             fmt::format("export at opset {}", opset)};

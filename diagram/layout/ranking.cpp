@@ -117,7 +117,8 @@ Layers make_layers(const Level& level, const Ranking& ranking) {
                   static_cast<float>(is_free ? edge.position : edge.to_port),
                   is_free};
         if (ranking.rank[edge.to] > ranking.rank[edge.from] + 1) {
-            const auto segment = layers.segment_of[index] = static_cast<Index>(layers.items.size());
+            const auto segment = static_cast<Index>(layers.items.size());
+            layers.segment_of[index] = segment;
             layers.items.push_back({ranking.rank[edge.from] + 1, ranking.rank[edge.to] - 1});
             layers.links.push_back({edge.from, segment, index, last.upper_port});
             last.upper = segment;

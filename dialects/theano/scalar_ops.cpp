@@ -45,7 +45,8 @@ void computed(Inference& at) {
         return;
     }
     map_contents(at, Compute);
-    const double limit = dtype == DType::Bool ? 2 : std::ldexp(1, is_float(dtype) ? 24 : dtype_bits(dtype) - 1);
+    const int exact_bits = is_float(dtype) ? 24 : dtype_bits(dtype) - 1;
+    const double limit = dtype == DType::Bool ? 2 : std::ldexp(1, exact_bits);
     const auto wraps = [&](const Extent& element) {
         return std::abs(static_cast<double>(element.constant())) >= limit;
     };

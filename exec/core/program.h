@@ -36,21 +36,23 @@ enum class Affinity : std::uint8_t {
 };
 
 /// How a kernel reads an input.
-enum class Use : char {
-    Data = 'd',   ///< where the kernel runs
-    Host = 'h',   ///< on the host, as an index, a size or a condition
-    Shape = 's',  ///< only its shape, wherever it is
+enum class Use : std::uint8_t {
+    Data,   ///< where the kernel runs
+    Host,   ///< on the host, as an index, a size or a condition
+    Shape,  ///< only its shape, wherever it is
 };
 
-/// `uses` has the letter of a Use for each position; the last stands for all that follow.
-inline Use use_at(std::string_view uses, std::size_t position) {
-    return static_cast<Use>(uses[position < uses.size() ? position : uses.size() - 1]);
+/// One for each position; the last stands for all that follow.
+using Uses = std::vector<Use>;
+
+inline Use use_at(const Uses& uses, std::size_t position) {
+    return uses[position < uses.size() ? position : uses.size() - 1];
 }
 
 struct Kernel {
     std::string_view name;
     Affinity affinity = Affinity::Host;
-    std::string uses = "d";  ///< of its inputs, for use_at
+    Uses uses{Use::Data};  ///< of its inputs
     std::function<void(Call&)> run;
     /// With Affinity::Host, what exactly the device lacks, where that is less than the whole kernel.
     std::string lacking;
@@ -105,8 +107,8 @@ struct Block {
     std::vector<Step> steps;
     Slots outputs;
     /// A Use for each input and output as the owning kernel sees them, like Kernel::uses.
-    std::string input_uses = "d";
-    std::string output_uses = "d";
+    Uses input_uses{Use::Data};
+    Uses output_uses{Use::Data};
 
     // Set by planning.
     bool lazy = false;  ///< some step is

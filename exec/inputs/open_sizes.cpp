@@ -210,7 +210,8 @@ void OpenSizes::guess(std::int64_t usual) {
         found = found ? found : search(known_, usual);
     }
     fits_ = found || open_axes_.empty();
-    const Attempt result = found ? *found : attempt(may_assume ? likely : known_, plain);
+    const Assignment& start = may_assume ? likely : known_;
+    const Attempt result = found ? *found : attempt(start, plain);
     chosen_ = result.assignment;
 
     // A size that only an assumption settled is a guess too.

@@ -75,8 +75,12 @@ public:
         const auto slots_of = [&](const std::vector<ValueId>& values) {
             Slots found;
             for (const ValueId id : values) {
-                const bool constant = id != kNone && graph.values[id].kind == ValueKind::Constant;
-                found.push_back(constant ? constant_slot(graph.values[id]) : id != kNone ? slots[id] : Slot());
+                if (id == kNone) {
+                    found.emplace_back();
+                    continue;
+                }
+                const Value& value = graph.values[id];
+                found.push_back(value.kind == ValueKind::Constant ? constant_slot(value) : slots[id]);
             }
             return found;
         };

@@ -56,9 +56,6 @@ private:
     Slots captures_;
 };
 
-/// For the one parameter of every converter.
-using N = const Lowering&;
-
 /// Emits the kernels of one node and gives its outputs, which are then cast to the types that the file declares.
 /// It may give more outputs than the node has. It fails, or throws InputError, to refuse the node.
 using Converter = std::function<Slots(const Lowering&)>;

@@ -32,32 +32,32 @@ constexpr Activation kActivations[] = {
     {"ScaledTanh", [](Scalar x, double a, double b) { return hyperbolic_tangent(x * b) * a; }, 2, 1, 1},
 };
 
-Slot activate(N n) {
+Slot activate(const Lowering& n) {
     Activation activation = activation_named(n.node.op);
     activation.alpha = n.attributes.real("alpha", activation.alpha);
     activation.beta = n.attributes.real("beta", activation.beta);
-    return map_wide(n.b, {n.in(0)}, [&](V v) { return activation(v[0]); });
+    return map_wide(n.b, {n.in(0)}, [&](const Scalars& v) { return activation(v[0]); });
 }
 
-Slot selu(N n) {
+Slot selu(const Lowering& n) {
     const bool rounded = n.node.opset < 6;
     const double alpha = n.attributes.real("alpha", rounded ? 1.6732 : 1.6732632423543772);
     const double gamma = n.attributes.real("gamma", rounded ? 1.0507 : 1.0507009873554805);
-    return map_wide(n.b, {n.in(0)}, [&](V v) { return elu(v[0], alpha) * gamma; });
+    return map_wide(n.b, {n.in(0)}, [&](const Scalars& v) { return elu(v[0], alpha) * gamma; });
 }
 
-Slot shrink(N n) {
+Slot shrink(const Lowering& n) {
     const double bias = n.attributes.real("bias", 0);
     const double limit = n.attributes.real("lambd", 0.5);
-    return map_wide(n.b, {n.in(0)}, [&](V v) {
+    return map_wide(n.b, {n.in(0)}, [&](const Scalars& v) {
         const Scalar x = is_float(v[0].dtype()) ? v[0] : v[0].to(DType::Float64);
         return select(x < -limit, x + bias, select(x > limit, x - bias, x.like(0)));
     });
 }
 
-Slot parametric_relu(N n) {
+Slot parametric_relu(const Lowering& n) {
     const Slot slope = n.node.opset < 7 ? align(n.b, n.in(1), n.in(0), 1) : n.in(1);
-    return map_wide(n.b, {n.in(0), slope}, [](V v) { return select(v[0] < 0, v[0] * v[1], v[0]); });
+    return map_wide(n.b, {n.in(0), slope}, [](const Scalars& v) { return select(v[0] < 0, v[0] * v[1], v[0]); });
 }
 
 }  // namespace
@@ -85,8 +85,9 @@ void add_activations(Converters& all) {
     all.add("Selu", selu);
     all.add("Shrink", shrink);
     all.add("PRelu", parametric_relu);
-    all.add("Gelu", [](N n) {
-        return map_wide(n.b, {n.in(0)}, [&](V v) { return gelu(v[0], choice(n, "approximate", "none tanh") == 1); });
+    all.add("Gelu", [](const Lowering& n) {
+        return map_wide(n.b, {n.in(0)},
+                        [&](const Scalars& v) { return gelu(v[0], choice(n, "approximate", "none tanh") == 1); });
     });
 }
 

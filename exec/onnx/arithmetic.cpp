@@ -30,15 +30,15 @@ constexpr Named kBinary[] = {
 };
 
 /// Before opset 7, an attribute tells at which axis of the first operand the second begins.
-Slots operands(N n) {
+Slots operands(const Lowering& n) {
     const bool placed = n.attributes.flag("broadcast") && n.attributes.has("axis");
     return {n.in(0), placed ? align(n.b, n.in(1), n.in(0), n.attributes.integer("axis", 0)) : n.in(1)};
 }
 
-Slot power(N n) {
+Slot power(const Lowering& n) {
     const Array* known = n.b.constant_of(n.in(1));
     const double exponent = known != nullptr && known->is_numeric() && known->size() == 1 ? known->real_at(0) : 0;
-    return map_wide(n.b, operands(n), [exponent](V v) {
+    return map_wide(n.b, operands(n), [exponent](const Scalars& v) {
         if (exponent == 2 || exponent == 3) {
             return exponent == 2 ? v[0] * v[0] : v[0] * v[0] * v[0];
         }
@@ -47,9 +47,9 @@ Slot power(N n) {
     });
 }
 
-Slot combine_all(N n, ScalarOp op, bool average = false) {
+Slot combine_all(const Lowering& n, ScalarOp op, bool average = false) {
     n.in(0);
-    return map_wide(n.b, n.inputs, [&](V v) {
+    return map_wide(n.b, n.inputs, [&](const Scalars& v) {
         Scalar result = v[0];
         for (std::size_t at = 1; at < v.size(); ++at) {
             result = compute(op, {result, v[at]});
@@ -58,7 +58,7 @@ Slot combine_all(N n, ScalarOp op, bool average = false) {
     });
 }
 
-Slot clip(N n) {
+Slot clip(const Lowering& n) {
     const auto bound = [&](std::string_view name, std::size_t position) {
         return n.attributes.has(name) ? n.b.number(n.b.dtype(n.in(0)), n.attributes.real(name, 0))
                                       : n.optional(position);
@@ -67,14 +67,14 @@ Slot clip(N n) {
     const Slot most = bound("max", 2);
     Slots inputs{n.in(0), least, most};
     std::erase(inputs, Slot());
-    return map_wide(n.b, inputs, [&](V v) {
+    return map_wide(n.b, inputs, [&](const Scalars& v) {
         const Scalar raised = least ? larger(v[0], v[1]) : v[0];
         return most ? smaller(raised, v.back()) : raised;
     });
 }
 
-Slot infinite(N n) {
-    return map(n.b, {n.in(0)}, [&](V v) {
+Slot infinite(const Lowering& n) {
+    return map(n.b, {n.in(0)}, [&](const Scalars& v) {
         const auto detects = [&](const char* name, double value) {
             return n.attributes.flag(name, true) ? equal(v[0], v[0].like(value))
                                                  : v[0].builder().constant(DType::Bool, 0);
@@ -83,7 +83,7 @@ Slot infinite(N n) {
     });
 }
 
-Slot convert(N n) {
+Slot convert(const Lowering& n) {
     // Opset 1 names the type. These are in the order of their codes.
     constexpr std::string_view kNames =
         "UNDEFINED FLOAT UINT8 INT8 UINT16 INT16 INT32 INT64 STRING BOOL FLOAT16 DOUBLE UINT32 UINT64";
@@ -91,7 +91,7 @@ Slot convert(N n) {
     return cast(n.b, n.in(0), dtype_from_onnx(to.is_text() ? choice(n, "to", kNames) : to.as_integer()));
 }
 
-Slot reinterpret(N n) {
+Slot reinterpret(const Lowering& n) {
     const DType to = dtype_attribute(n, "to", DType::Unknown);
     if (dtype_bits(to) != dtype_bits(n.b.dtype(n.in(0)))) {
         fail("{} and {} differ in size", dtype_name(n.b.dtype(n.in(0))), dtype_name(to));
@@ -108,30 +108,36 @@ Slot reinterpret(N n) {
 
 void add_arithmetic(Converters& all) {
     for (const auto& [names, op] : kUnary) {
-        all.add(names, [op = op](N n) { return cast(n.b, map(n.b, op, {n.in(0)}), n.b.dtype(n.in(0))); });
+        all.add(names, [op = op](const Lowering& n) { return cast(n.b, map(n.b, op, {n.in(0)}), n.b.dtype(n.in(0))); });
     }
     for (const auto& [names, op] : kBinary) {
-        all.add(names, [op = op](N n) { return map(n.b, op, operands(n)); });
+        all.add(names, [op = op](const Lowering& n) { return map(n.b, op, operands(n)); });
     }
-    all.add("Greater", [](N n) { return map(n.b, operands(n), [](V v) { return v[0] > v[1]; }); });
-    all.add("GreaterOrEqual", [](N n) { return map(n.b, operands(n), [](V v) { return v[0] >= v[1]; }); });
-    all.add("Mod", [](N n) { return map(n.b, n.attributes.flag("fmod") ? Op::Remainder : Op::Mod, operands(n)); });
-    all.add("BitShift", [](N n) {
+    all.add("Greater",
+            [](const Lowering& n) { return map(n.b, operands(n), [](const Scalars& v) { return v[0] > v[1]; }); });
+    all.add("GreaterOrEqual",
+            [](const Lowering& n) { return map(n.b, operands(n), [](const Scalars& v) { return v[0] >= v[1]; }); });
+    all.add("Mod", [](const Lowering& n) {
+        return map(n.b, n.attributes.flag("fmod") ? Op::Remainder : Op::Mod, operands(n));
+    });
+    all.add("BitShift", [](const Lowering& n) {
         return map(n.b, choice(n, "direction", "LEFT RIGHT") == 0 ? Op::ShiftLeft : Op::ShiftRight, operands(n));
     });
     all.add("Pow", power);
-    all.add("Sum", [](N n) { return combine_all(n, Op::Add); });
-    all.add("Mean", [](N n) { return combine_all(n, Op::Add, true); });
-    all.add("Max", [](N n) { return combine_all(n, Op::Max); });
-    all.add("Min", [](N n) { return combine_all(n, Op::Min); });
-    all.add("Reciprocal", [](N n) { return map(n.b, {n.in(0)}, [](V v) { return 1 / v[0]; }); });
-    all.add("Sign", [](N n) { return map(n.b, {n.in(0)}, [](V v) { return sign(v[0]); }); });
-    all.add("IsNaN", [](N n) { return map(n.b, {n.in(0)}, [](V v) { return is_nan(v[0]); }); });
+    all.add("Sum", [](const Lowering& n) { return combine_all(n, Op::Add); });
+    all.add("Mean", [](const Lowering& n) { return combine_all(n, Op::Add, true); });
+    all.add("Max", [](const Lowering& n) { return combine_all(n, Op::Max); });
+    all.add("Min", [](const Lowering& n) { return combine_all(n, Op::Min); });
+    all.add("Reciprocal",
+            [](const Lowering& n) { return map(n.b, {n.in(0)}, [](const Scalars& v) { return 1 / v[0]; }); });
+    all.add("Sign", [](const Lowering& n) { return map(n.b, {n.in(0)}, [](const Scalars& v) { return sign(v[0]); }); });
+    all.add("IsNaN",
+            [](const Lowering& n) { return map(n.b, {n.in(0)}, [](const Scalars& v) { return is_nan(v[0]); }); });
     all.add("IsInf", infinite);
-    all.add("Where", [](N n) { return map(n.b, Op::Select, n.inputs); });
+    all.add("Where", [](const Lowering& n) { return map(n.b, Op::Select, n.inputs); });
     all.add("Clip", clip);
     all.add("Cast", convert);
-    all.add("CastLike", [](N n) { return cast(n.b, n.in(0), n.b.dtype(n.in(1))); });
+    all.add("CastLike", [](const Lowering& n) { return cast(n.b, n.in(0), n.b.dtype(n.in(1))); });
     all.add("BitCast", reinterpret);
 }
 

@@ -21,25 +21,25 @@ Slot share_heads(Builder& b, Slot x, Slot like) {
     });
 }
 
-Slot scale_of(N n, Slot queries) {
+Slot scale_of(const Lowering& n, Slot queries) {
     if (const double given = n.attributes.real("scale", 0); given != 0) {
         return n.b.number(DType::Float64, given);
     }
-    return map(n.b, {dimension(n.b, queries, -1)}, [](V v) { return 1 / square_root(v[0]); });
+    return map(n.b, {dimension(n.b, queries, -1)}, [](const Scalars& v) { return 1 / square_root(v[0]); });
 }
 
 Slot mask_out(Builder& b, Slot scores, const Slots& inputs, const Formula& allowed) {
     return map(b, Slots{scores} + inputs,
-               [&](V v) { return select(allowed(part(v, 1)), v[0], v[0].like(-kInfinity)); });
+               [&](const Scalars& v) { return select(allowed(part(v, 1)), v[0], v[0].like(-kInfinity)); });
 }
 
 /// A mask may be shorter than the keys, and then hides the rest.
 Slot apply_mask(Builder& b, Slot scores, Slot mask) {
     const DType work = b.dtype(scores);
-    const Slot bias = map(b, {mask, b.number(work, -kInfinity)}, [&](V v) {
+    const Slot bias = map(b, {mask, b.number(work, -kInfinity)}, [&](const Scalars& v) {
         return v[0].dtype() == DType::Bool ? select(v[0], v[1].like(0), v[1]) : v[0].to(work);
     });
-    const Slot missing = compute_shape(b, {bias, scores}, "s", [](Call& call) {
+    const Slot missing = compute_shape(b, {bias, scores}, {Use::Shape}, [](Call& call) {
         Dims shape = call.in(0).shape();
         const std::int64_t keys = call.in(0).dim(-1);
         shape[shape.size() - 1] = call.in(1).dim(-1) - keys;
@@ -49,29 +49,30 @@ Slot apply_mask(Builder& b, Slot scores, Slot mask) {
     return map(b, ScalarOp::Add, {scores, whole});
 }
 
-Slot apply_masks(N n, Slot scores) {
+Slot apply_masks(const Lowering& n, Slot scores) {
     Builder& b = n.b;
     scores = n.optional(3) ? apply_mask(b, scores, n.in(3)) : scores;
     Slot offset = n.optional(4) ? dimension(b, n.in(4), 2) : b.integer(0);
     if (n.optional(6)) {
         const Slot lengths = align(b, n.in(6), scores, 0);
-        scores = mask_out(b, scores, {positions_along(b, scores, 3), lengths}, [](V v) { return v[0] < v[1]; });
+        scores =
+            mask_out(b, scores, {positions_along(b, scores, 3), lengths}, [](const Scalars& v) { return v[0] < v[1]; });
         offset = map(b, ScalarOp::Sub, {lengths, dimension(b, scores, 2)});
     }
     const std::int64_t behind = n.attributes.integer("left_window_size", -1);
     const std::int64_t ahead = n.attributes.flag("is_causal") ? 0 : n.attributes.integer("right_window_size", -1);
     if (ahead >= 0) {
         scores = mask_out(b, scores, {key_distances(b, scores), offset, b.integer(ahead)},
-                          [](V v) { return v[0] - v[1] <= v[2]; });
+                          [](const Scalars& v) { return v[0] - v[1] <= v[2]; });
     }
     if (behind >= 0) {
         scores = mask_out(b, scores, {key_distances(b, scores), offset, b.integer(behind)},
-                          [](V v) { return v[1] - v[0] <= v[2]; });
+                          [](const Scalars& v) { return v[1] - v[0] <= v[2]; });
     }
     return scores;
 }
 
-Slots attention(N n) {
+Slots attention(const Lowering& n) {
     Builder& b = n.b;
     const auto with_past = [&](std::size_t input, std::size_t past) {
         const Slot heads = split_heads(b, n.in(input), n.attributes.integer("kv_num_heads", 0));
@@ -81,13 +82,15 @@ Slots attention(N n) {
     const Slot values = with_past(2, 5);
     const double cap = n.attributes.real("softcap", 0);
     Slots stages{attention_scores(n, split_heads(b, n.in(0), n.attributes.integer("q_num_heads", 0)), keys)};
-    stages.push_back(cap > 0 ? map(b, stages, [cap](V v) { return hyperbolic_tangent(v[0] * (1 / cap)) * cap; })
-                             : stages[0]);
+    stages.push_back(
+        cap > 0 ? map(b, stages, [cap](const Scalars& v) { return hyperbolic_tangent(v[0] * (1 / cap)) * cap; })
+                : stages[0]);
     stages.push_back(apply_masks(n, stages[1]));
     stages.push_back(softmax(b, stages[2], Integers{-1}));
     if (stages[2] != stages[1]) {  // a query that may see no key gives zeros
-        stages[3] = map(b, {stages[3], fold(b, ScalarOp::Max, stages[2], Integers{-1})},
-                        [](V v) { return select(equal(v[1], v[1].like(-kInfinity)), v[0].like(0), v[0]); });
+        stages[3] = map(b, {stages[3], fold(b, ScalarOp::Max, stages[2], Integers{-1})}, [](const Scalars& v) {
+            return select(equal(v[1], v[1].like(-kInfinity)), v[0].like(0), v[0]);
+        });
     }
     const DType dtype = b.dtype(n.in(0));
     const auto shown = static_cast<std::size_t>(n.attributes.integer("qk_matmul_output_mode", 0));
@@ -95,7 +98,7 @@ Slots attention(N n) {
             cast(b, nth(stages, shown), dtype)};
 }
 
-Slot flex_attention(N n) {
+Slot flex_attention(const Lowering& n) {
     Builder& b = n.b;
     const auto modified = [&](std::string_view name, Slot x) {
         const auto body = std::ranges::find(n.node.bodies, name, &Body::name);
@@ -106,7 +109,7 @@ Slot flex_attention(N n) {
 }
 
 /// Each head keeps a matrix from keys to values, which every step decays, corrects and then reads.
-Slots linear_attention(N n) {
+Slots linear_attention(const Lowering& n) {
     Builder& b = n.b;
     const int rule = choice(n, "update_rule", "gated_delta gated delta linear");
     if (n.attributes.integer("v_num_heads", 0) != 0) {
@@ -131,20 +134,21 @@ Slots linear_attention(N n) {
         const auto now = [&](Slot x, std::int64_t new_axis) {
             return expand_dims(b, index(b, x, {Index::slice(), Index::slice(), Index::scalar(inputs[0])}), {new_axis});
         };
-        Slot state = decay ? map(b, {inputs[1], now(decay, 3)}, [](V v) { return v[0] * exp(v[1]); }) : inputs[1];
+        Slot state =
+            decay ? map(b, {inputs[1], now(decay, 3)}, [](const Scalars& v) { return v[0] * exp(v[1]); }) : inputs[1];
         Slot value = now(values, 2);
         if (rates) {
             value = map(b, {value, matmul(b, now(keys, 2), state), now(rates, 2)},
-                        [](V v) { return (v[0] - v[1]) * v[2]; });
+                        [](const Scalars& v) { return (v[0] - v[1]) * v[2]; });
         }
-        state = map(b, {state, now(keys, 3), value}, [](V v) { return v[0] + v[1] * v[2]; });
+        state = map(b, {state, now(keys, 3), value}, [](const Scalars& v) { return v[0] + v[1] * v[2]; });
         return Slots{inputs[0], state,
                      squeeze(b, matmul(b, now(queries, 2), share_heads(b, state, queries), scale), {2})};
     });
     return {cast(b, merge_heads(b, transpose(b, results[1], {1, 2, 0, 3}), n.in(0)), b.dtype(n.in(0))), results[0]};
 }
 
-Slot rotary_embedding(N n) {
+Slot rotary_embedding(const Lowering& n) {
     Builder& b = n.b;
     const Slot x = split_heads(b, n.in(0), n.attributes.integer("num_heads", 0));
     const std::int64_t given = n.attributes.integer("rotary_embedding_dim", 0);
@@ -160,7 +164,7 @@ Slot rotary_embedding(N n) {
     const Slots pairs =
         interleaved ? Slots{columns(turning, {}, {}, b.integer(2)), columns(turning, b.integer(1), {}, b.integer(2))}
                     : split_evenly(b, turning, 3, 2);
-    Slots turned = map_many(b, pairs + Slots{table(1), table(2)}, [](V v) {
+    Slots turned = map_many(b, pairs + Slots{table(1), table(2)}, [](const Scalars& v) {
         return Scalars{(v[2] * v[0] - v[3] * v[1]).to(v[0].dtype()), (v[3] * v[0] + v[2] * v[1]).to(v[0].dtype())};
     });
     if (interleaved) {
@@ -192,7 +196,7 @@ Slot merge_heads(Builder& b, Slot x, Slot like) {
     });
 }
 
-Slot attention_scores(N n, Slot queries, Slot keys) {
+Slot attention_scores(const Lowering& n, Slot queries, Slot keys) {
     Builder& b = n.b;
     return matmul(b, widen(b, queries), transpose(b, share_heads(b, widen(b, keys), queries), {0, 1, 3, 2}),
                   scale_of(n, queries));

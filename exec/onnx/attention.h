@@ -10,7 +10,7 @@ Slot split_heads(Builder& b, Slot x, std::int64_t heads);
 Slot merge_heads(Builder& b, Slot x, Slot like);
 
 /// The scaled products of queries and keys, both with split heads. Several heads of queries may share one of keys.
-Slot attention_scores(N n, Slot queries, Slot keys);
+Slot attention_scores(const Lowering& n, Slot queries, Slot keys);
 /// The values of each head, mixed by its weights.
 Slot attend(Builder& b, Slot weights, Slot values);
 

@@ -9,21 +9,21 @@
 namespace opscope::exec::onnx {
 namespace {
 
-Slot attribute_array(N n, const std::string& name, Integers shape = {-1}) {
+Slot attribute_array(const Lowering& n, const std::string& name, Integers shape = {-1}) {
     return constant_reals(n.b, sample_type(n), reals(n, name), std::move(shape));
 }
 
 /// The products of the samples with the rows of an attribute.
-Slot times_rows(N n, const std::string& name, std::int64_t rows) {
+Slot times_rows(const Lowering& n, const std::string& name, std::int64_t rows) {
     return matmul(n.b, samples(n, sample_type(n)), transpose(n.b, attribute_array(n, name, {rows, -1}), {1, 0}));
 }
 
-Slot linear_scores(N n, const std::string& intercepts, std::int64_t rows) {
+Slot linear_scores(const Lowering& n, const std::string& intercepts, std::int64_t rows) {
     return add_optional(n.b, times_rows(n, "coefficients", rows),
                         reals(n, intercepts).empty() ? Slot() : attribute_array(n, intercepts));
 }
 
-Slots linear_classifier(N n) {
+Slots linear_classifier(const Lowering& n) {
     const Integers labels = class_labels(n, "classlabels_ints");
     const bool one_row = labels.size() == 2 && reals(n, "intercepts").size() == 1;
     const Slot given = linear_scores(n, "intercepts", one_row ? 1 : std::ssize(labels));
@@ -40,11 +40,11 @@ Slot squared_distances(Builder& b, Slot x, Slot y) {
     };
     const Slot products = matmul(b, rows[0], transpose(b, rows[1], {1, 0}));
     return map(b, {norms(rows[0], true), norms(rows[1], false), products},
-               [&](V v) { return larger(v[0] + v[1] - v[2] * 2, v[0].like(0)).to(b.dtype(x)); });
+               [&](const Scalars& v) { return larger(v[0] + v[1] - v[2] * 2, v[0].like(0)).to(b.dtype(x)); });
 }
 
 /// The kernel function of each sample with each of the `count` rows of an attribute.
-Slot kernel_values(N n, const std::string& name, std::int64_t count) {
+Slot kernel_values(const Lowering& n, const std::string& name, std::int64_t count) {
     Reals parameters = reals(n, "kernel_params");
     parameters.resize(3);
     const double gamma = parameters[0];
@@ -52,17 +52,18 @@ Slot kernel_values(N n, const std::string& name, std::int64_t count) {
     if (kind == 3) {
         const Slot distances =
             squared_distances(n.b, samples(n, sample_type(n)), attribute_array(n, name, {count, -1}));
-        return map(n.b, {distances}, [gamma](V v) { return exp(v[0] * -gamma); });
+        return map(n.b, {distances}, [gamma](const Scalars& v) { return exp(v[0] * -gamma); });
     }
-    return map(n.b, {times_rows(n, name, count)}, [&](V v) {
+    return map(n.b, {times_rows(n, name, count)}, [&](const Scalars& v) {
+        if (kind == 0) {
+            return v[0];
+        }
         const Scalar inner = v[0] * gamma + parameters[1];
-        return kind == 0   ? v[0]
-               : kind == 1 ? compute(ScalarOp::Pow, {inner, inner.like(parameters[2])})
-                           : hyperbolic_tangent(inner);
+        return kind == 1 ? compute(ScalarOp::Pow, {inner, inner.like(parameters[2])}) : hyperbolic_tangent(inner);
     });
 }
 
-Slot svm_regressor(N n) {
+Slot svm_regressor(const Lowering& n) {
     Builder& b = n.b;
     const std::int64_t count = n.attributes.integer("n_supports", 0);
     Slot scores;
@@ -74,7 +75,7 @@ Slot svm_regressor(N n) {
         scores = linear_scores(n, "rho", 1);
     }
     if (n.attributes.flag("one_class")) {
-        return map(b, {scores}, [](V v) { return select(v[0] > 0, v[0].like(1), v[0].like(-1)); });
+        return map(b, {scores}, [](const Scalars& v) { return select(v[0] > 0, v[0].like(1), v[0].like(-1)); });
     }
     return post_transform(b, scores, post_transform_of(n));
 }
@@ -98,7 +99,8 @@ void couple(const Call& call, std::span<double> p, const double* pairwise) {
         const double wins = pairwise[pair];
         q[i * k + i] += (1 - wins) * (1 - wins);
         q[j * k + j] += wins * wins;
-        q[i * k + j] = q[j * k + i] = -wins * (1 - wins);
+        q[i * k + j] = -wins * (1 - wins);
+        q[j * k + i] = q[i * k + j];
     });
     const auto slope = [&](std::int64_t i) { return std::inner_product(p.begin(), p.end(), q.begin() + i * k, 0.0); };
     const auto excess = [&](std::int64_t i) {
@@ -126,10 +128,10 @@ void couple(const Call& call, std::span<double> p, const double* pairwise) {
     }
 }
 
-Slot class_probabilities(N n, Slot decisions, std::int64_t classes) {
-    const Slot pairwise = map(n.b, {decisions, attribute_array(n, "prob_a"), attribute_array(n, "prob_b")}, [](V v) {
-        return clamp(sigmoid(-(v[0] * v[1] + v[2]).to(DType::Float64)), 1e-7, 1 - 1e-7);
-    });
+Slot class_probabilities(const Lowering& n, Slot decisions, std::int64_t classes) {
+    const Slot pairwise =
+        map(n.b, {decisions, attribute_array(n, "prob_a"), attribute_array(n, "prob_b")},
+            [](const Scalars& v) { return clamp(sigmoid(-(v[0] * v[1] + v[2]).to(DType::Float64)), 1e-7, 1 - 1e-7); });
     return on_host(n.b, "pairwise coupling", {pairwise}, DType::Float64, [classes](Call& call) {
         const Tensor rows = call.contiguous(call.in(0));
         require_shape(rows, {-1, classes * (classes - 1) / 2}, "the pairwise probabilities");
@@ -149,7 +151,7 @@ Reals table_of_zeros(Builder& b, std::int64_t rows, std::int64_t columns) {
 }
 
 /// The decision value of each pair of classes, which is positive for the first.
-Slot pairwise_decisions(N n, const Integers& counts) {
+Slot pairwise_decisions(const Lowering& n, const Integers& counts) {
     const std::int64_t classes = std::ssize(counts);
     const Reals coefficients = reals(n, "coefficients");
     Integers starts{0};
@@ -179,11 +181,12 @@ Slot count_votes(Builder& b, Slot decisions, std::int64_t classes) {
         ballots[pair * classes + first] = 1;
         ballots[pair * classes + second] = -1;
     });
-    const Slot signs = map(b, {decisions}, [](V v) { return select(v[0] > 0, v[0].like(1), v[0].like(-1)); });
+    const Slot signs =
+        map(b, {decisions}, [](const Scalars& v) { return select(v[0] > 0, v[0].like(1), v[0].like(-1)); });
     return matmul(b, signs, constant_reals(b, b.dtype(signs), ballots, {pairs, classes}));
 }
 
-Slots svm_classifier(N n) {
+Slots svm_classifier(const Lowering& n) {
     Builder& b = n.b;
     const Integers labels = class_labels(n, "classlabels_ints");
     const std::int64_t classes = std::ssize(labels);
@@ -196,23 +199,26 @@ Slots svm_classifier(N n) {
         fail("vectors_per_class has {} entries for {} classes", counts.size(), classes);
     }
     const Slot decisions = pairwise_decisions(n, counts);
-    const Slot scores = !reals(n, "prob_a").empty() ? class_probabilities(n, decisions, classes)
-                        : classes == 2              ? both_classes(b, decisions, 0)
-                                                    : decisions;
+    Slot scores = decisions;
+    if (!reals(n, "prob_a").empty()) {
+        scores = class_probabilities(n, decisions, classes);
+    } else if (classes == 2) {
+        scores = both_classes(b, decisions, 0);
+    }
     return {best_label(b, labels, count_votes(b, decisions, classes)), post_transform(b, scores, post_transform_of(n))};
 }
 
 }  // namespace
 
 void add_classical_models(Converters& all) {
-    all.add("ai.onnx.ml.LinearRegressor", [](N n) {
+    all.add("ai.onnx.ml.LinearRegressor", [](const Lowering& n) {
         return post_transform(n.b, linear_scores(n, "intercepts", n.attributes.integer("targets", 1)),
                               post_transform_of(n));
     });
     all.add("ai.onnx.ml.LinearClassifier", linear_classifier);
     all.add("ai.onnx.ml.SVMRegressor", svm_regressor);
     all.add("ai.onnx.ml.SVMClassifier", svm_classifier);
-    all.add("com.microsoft.CDist", [](N n) {
+    all.add("com.microsoft.CDist", [](const Lowering& n) {
         const Slot squares = squared_distances(n.b, n.in(0), n.in(1));
         return choice(n, "metric", "sqeuclidean euclidean") == 0 ? squares : map(n.b, ScalarOp::Sqrt, {squares});
     });

@@ -16,7 +16,7 @@ Slot constant_reals(Builder& b, DType dtype, const Reals& values, Integers shape
 
 Slot view_like(Builder& b, const Slots& inputs, std::function<Tensor(Call&)> make) {
     const auto run = [make = std::move(make)](Call& call) { call.out() = make(call); };
-    return b.emit({"view", Affinity::View, "ds", run}, inputs, b.dtype(inputs[0]));
+    return b.emit({"view", Affinity::View, {Use::Data, Use::Shape}, run}, inputs, b.dtype(inputs[0]));
 }
 
 Slot reshape_by(Builder& b, const Slots& inputs, std::function<Dims(Call&)> shape) {
@@ -69,7 +69,7 @@ Slots split_evenly(Builder& b, Slot x, std::int64_t axis, std::size_t count) {
             call.out(at) = whole.sliced(checked_axis(axis, whole.rank()), start, std::min(each, size - start));
         }
     };
-    return b.emit({"split", Affinity::View, "d", run}, {x}, std::vector(count, b.dtype(x)));
+    return b.emit({"split", Affinity::View, {Use::Data}, run}, {x}, std::vector(count, b.dtype(x)));
 }
 
 Slot widen(Builder& b, Slot x) {
@@ -77,7 +77,7 @@ Slot widen(Builder& b, Slot x) {
 }
 
 Slot map_wide(Builder& b, const Slots& inputs, const Formula& formula) {
-    return map(b, inputs, [&](V v) {
+    return map(b, inputs, [&](const Scalars& v) {
         Scalars wide;
         std::ranges::transform(v, std::back_inserter(wide), [](Scalar x) { return x.to(arithmetic_type(x.dtype())); });
         return formula(wide).to(v[0].dtype());
@@ -93,9 +93,10 @@ Slot fold(Builder& b, ScalarOp op, Slot x, Axes axes, bool keep_dims) {
 }
 
 Slot sums_to_means(Builder& b, Slot sums, Slot x) {
-    const Slot count = compute_size(
-        b, {x, sums}, "s", [](Call& call) { return call.in(0).size() / std::max<std::int64_t>(call.in(1).size(), 1); });
-    return map_wide(b, {sums, count}, [](V v) { return v[0] / v[1].to(v[0].dtype()); });
+    const Slot count = compute_size(b, {x, sums}, {Use::Shape}, [](Call& call) {
+        return call.in(0).size() / std::max<std::int64_t>(call.in(1).size(), 1);
+    });
+    return map_wide(b, {sums, count}, [](const Scalars& v) { return v[0] / v[1].to(v[0].dtype()); });
 }
 
 Slot mean(Builder& b, Slot x, Axes axes, bool keep_dims) {
@@ -103,7 +104,7 @@ Slot mean(Builder& b, Slot x, Axes axes, bool keep_dims) {
 }
 
 Slot on_host(Builder& b, std::string_view name, const Slots& inputs, DType result, std::function<void(Call&)> run) {
-    return b.emit({name, Affinity::Host, "d", std::move(run)}, inputs, result);
+    return b.emit({name, Affinity::Host, {Use::Data}, std::move(run)}, inputs, result);
 }
 
 void require_shape(const Tensor& x, const Dims& shape, std::string_view what) {

@@ -12,8 +12,6 @@
 // so these look at shapes only while running.
 namespace opscope::exec::onnx {
 
-using V = const Scalars&;
-
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// A constant; one size may be -1.

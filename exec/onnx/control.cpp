@@ -8,14 +8,14 @@
 namespace opscope::exec::onnx {
 namespace {
 
-Slots conditional(N n) {
+Slots conditional(const Lowering& n) {
     return branch(
         n.b, n.in(0), [&](const Slots&) { return n.inline_body(0, {}); },
         [&](const Slots&) { return n.inline_body(1, {}); });
 }
 
 /// A loop of no steps never saw what it would stack, so the empty stack takes the shape that the body declares.
-Slot shape_empty_stack(N n, Slot stack, std::size_t body_output) {
+Slot shape_empty_stack(const Lowering& n, Slot stack, std::size_t body_output) {
     const Graph& body = n.body_graph();
     const ValueId id = nth(body.outputs, body_output);
     Dims shape{0};
@@ -26,7 +26,7 @@ Slot shape_empty_stack(N n, Slot stack, std::size_t body_output) {
                       [shape](Call& call) { return call.in(0).dim(0) == 0 ? shape : call.in(0).shape(); });
 }
 
-Slots loop_node(N n) {
+Slots loop_node(const Lowering& n) {
     Builder& b = n.b;
     const Slots carried = n.from(std::min<std::size_t>(n.inputs.size(), 2));
     const Slot yes = b.number(DType::Bool, 1);
@@ -39,14 +39,14 @@ Slots loop_node(N n) {
     return results;
 }
 
-std::int64_t setting(N n, std::string_view name, std::size_t at) {
+std::int64_t setting(const Lowering& n, std::string_view name, std::size_t at) {
     const Integers values = n.attributes.integers(name);
     return at < values.size() ? values[at] : 0;
 }
 
 /// Runs `body` on the states and one row of each sequence. Gives the last states, then the rest stacked.
 Slots scan_rows(Builder& b, const Slots& states, const Slots& sequences, const Emitter& body) {
-    const Slot steps = compute_shape(b, sequences, "s", [](Call& call) {
+    const Slot steps = compute_shape(b, sequences, {Use::Shape}, [](Call& call) {
         for (std::size_t at = 1; at < call.inputs(); ++at) {
             if (call.in(at).dim(0) != call.in(0).dim(0)) {
                 fail("the sequences have lengths {} and {}", call.in(0).dim(0), call.in(at).dim(0));
@@ -63,7 +63,7 @@ Slots scan_rows(Builder& b, const Slots& states, const Slots& sequences, const E
     });
 }
 
-Slots scan_once(N n, const Slots& inputs) {
+Slots scan_once(const Lowering& n, const Slots& inputs) {
     Builder& b = n.b;
     const auto count = static_cast<std::size_t>(n.attributes.at("num_scan_inputs").as_integer());
     const Slots states = part(inputs, 0, inputs.size() - count);
@@ -84,7 +84,7 @@ Slots scan_once(N n, const Slots& inputs) {
     return results;
 }
 
-Slots scan_node(N n) {
+Slots scan_node(const Lowering& n) {
     if (n.node.opset >= 9) {
         return scan_once(n, n.inputs);
     }

@@ -57,7 +57,7 @@ Integers suppress(const Call& call, const float* boxes, std::span<const float> s
     return kept;
 }
 
-Slot non_max_suppression(N n) {
+Slot non_max_suppression(const Lowering& n) {
     const auto run = [centred = n.attributes.flag("center_point_box")](Call& call) {
         const Tensor boxes = call.contiguous(call.in(0));
         const Tensor scores = call.contiguous(call.in(1));
@@ -150,7 +150,7 @@ void run_roi_align(Call& call, const Alignment& how) {
     }
 }
 
-Slot roi_align(N n) {
+Slot roi_align(const Lowering& n) {
     const Alignment how{
         {n.attributes.integer("output_height", 1), n.attributes.integer("output_width", 1)},
         n.attributes.integer("sampling_ratio", 0),

@@ -161,7 +161,7 @@ private:
     Dims output_;
 };
 
-Slot einsum(N n) {
+Slot einsum(const Lowering& n) {
     Builder& b = n.b;
     Equation equation = parse_equation(n.attributes.text("equation"));
     const DType work = product_type(b.dtype(n.in(0)));
@@ -174,7 +174,8 @@ Slot einsum(N n) {
         equation.inputs.emplace_back();
     }
     const auto run = [equation](Call& call) { call.out() = Contraction(call, equation).run(); };
-    Kernel kernel{"einsum", is_float(work) ? Affinity::Anywhere : Affinity::Host, "d", run, "integer matrix products"};
+    Kernel kernel{
+        "einsum", is_float(work) ? Affinity::Anywhere : Affinity::Host, {Use::Data}, run, "integer matrix products"};
     return cast(b, b.emit(std::move(kernel), inputs, work), b.dtype(n.in(0)));
 }
 

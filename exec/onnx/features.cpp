@@ -7,21 +7,22 @@
 namespace opscope::exec::onnx {
 namespace {
 
-Slot scaler(N n) {
+Slot scaler(const Lowering& n) {
     const DType work = sample_type(n);
     const auto parameter = [&](const std::string& name, double otherwise) {
         return n.attributes.has(name) ? constant_reals(n.b, work, reals(n, name)) : n.b.number(work, otherwise);
     };
     return map(n.b, {n.in(0), parameter("offset", 0), parameter("scale", 1)},
-               [work](V v) { return ((v[0].to(work) - v[1]) * v[2]).to(DType::Float32); });
+               [work](const Scalars& v) { return ((v[0].to(work) - v[1]) * v[2]).to(DType::Float32); });
 }
 
-Slot normalizer(N n) {
+Slot normalizer(const Lowering& n) {
     const int kind = choice(n, "norm", "MAX L1 L2");
     const Slot x = cast(n.b, n.in(0), DType::Float32);
-    const Slot terms = kind == 0 ? x : map(n.b, {x}, [kind](V v) { return kind == 1 ? magnitude(v[0]) : v[0] * v[0]; });
+    const Slot terms =
+        kind == 0 ? x : map(n.b, {x}, [kind](const Scalars& v) { return kind == 1 ? magnitude(v[0]) : v[0] * v[0]; });
     const Slot norms = fold(n.b, kind == 0 ? ScalarOp::Max : ScalarOp::Add, terms, Integers{-1});
-    return map(n.b, {x, norms}, [kind](V v) {
+    return map(n.b, {x, norms}, [kind](const Scalars& v) {
         return select(equal(v[1], v[1].like(0)), v[0], v[0] / (kind == 2 ? square_root(v[1]) : v[1]));
     });
 }
@@ -30,17 +31,17 @@ Scalar same(Scalar a, Scalar b) {
     return equal(a, b) | (is_nan(a) & is_nan(b));
 }
 
-Slot imputer(N n) {
+Slot imputer(const Lowering& n) {
     Builder& b = n.b;
     const DType dtype = b.dtype(n.in(0));
     const Slots values = is_float(dtype) ? Slots{b.number(dtype, n.attributes.real("replaced_value_float", 0)),
                                                  constant_reals(b, dtype, reals(n, "imputed_value_floats"))}
                                          : Slots{b.integer(n.attributes.integer("replaced_value_int64", 0)),
                                                  b.integers(n.attributes.integers("imputed_value_int64s"))};
-    return map_wide(b, Slots{n.in(0)} + values, [](V v) { return select(same(v[0], v[1]), v[2], v[0]); });
+    return map_wide(b, Slots{n.in(0)} + values, [](const Scalars& v) { return select(same(v[0], v[1]), v[2], v[0]); });
 }
 
-Slot one_hot_encoder(N n) {
+Slot one_hot_encoder(const Lowering& n) {
     Builder& b = n.b;
     const Slot x = expand_dims(b, cast(b, n.in(0), DType::Int64), {-1});
     const Slot hits = map(b, ScalarOp::Equal, {x, b.integers(n.attributes.at("cats_int64s").as_integers())});
@@ -51,7 +52,7 @@ Slot one_hot_encoder(N n) {
 }
 
 /// LabelEncoder's keys, values or default, which may be of three kinds. Left out when none is given.
-Slot encoder_attribute(N n, const std::string& stem, const std::string& plural) {
+Slot encoder_attribute(const Lowering& n, const std::string& stem, const std::string& plural) {
     if (const Attribute* tensor = n.attributes.find(stem + "_tensor")) {
         if (!tensor->as_array().is_numeric()) {
             fail("{}_tensor does not hold numbers", stem);
@@ -63,7 +64,7 @@ Slot encoder_attribute(N n, const std::string& stem, const std::string& plural) 
                                     : attribute_or_input(n, stem + "_int64" + plural, kNone);
 }
 
-Slot label_encoder(N n) {
+Slot label_encoder(const Lowering& n) {
     Builder& b = n.b;
     const Slot keys = encoder_attribute(n, "keys", "s");
     const Slot values = encoder_attribute(n, "values", "s");
@@ -71,25 +72,25 @@ Slot label_encoder(N n) {
         fail("there are no kernels for string");
     }
     const DType dtype = b.dtype(values);
-    const Slot otherwise = n.attributes.has("default_tensor") ? ravel(b, encoder_attribute(n, "default", ""))
-                           : is_float(dtype) ? b.number(dtype, n.attributes.real("default_float", -0.0))
-                                             : b.integer(n.attributes.integer("default_int64", -1));
+    const Slot number = is_float(dtype) ? b.number(dtype, n.attributes.real("default_float", -0.0))
+                                        : b.integer(n.attributes.integer("default_int64", -1));
+    const Slot otherwise = n.attributes.has("default_tensor") ? ravel(b, encoder_attribute(n, "default", "")) : number;
     const Slot order = argsort(b, keys, b.integer(0));
     const Slot x = ravel(b, n.in(0));
     const Slot after = search_sorted(b, take(b, keys, order, 0), x, true);
-    const Slot nearest = take(b, order, map(b, {after}, [](V v) { return v[0] - 1; }), 0);
+    const Slot nearest = take(b, order, map(b, {after}, [](const Scalars& v) { return v[0] - 1; }), 0);
     const Slot found = map(b, {x, take(b, keys, nearest, 0), take(b, values, nearest, 0), otherwise},
-                           [dtype](V v) { return select(same(v[0], v[1]), v[2], v[3].to(dtype)); });
+                           [dtype](const Scalars& v) { return select(same(v[0], v[1]), v[2], v[3].to(dtype)); });
     return reshape_like(b, found, n.in(0));
 }
 
-Slot array_feature_extractor(N n) {
+Slot array_feature_extractor(const Lowering& n) {
     return reshape_by(n.b, {take(n.b, n.in(0), ravel(n.b, n.in(1)), -1)},
                       [](Call& call) { return Dims::filled(2 - call.in(0).rank(), 1) + call.in(0).shape(); });
 }
 
 /// Each input is cut, or filled with zeros, to its declared width.
-Slot feature_vectorizer(N n) {
+Slot feature_vectorizer(const Lowering& n) {
     Builder& b = n.b;
     const Integers widths = part(n.attributes.integers("inputdimensions"), 0, n.inputs.size());
     Slots parts;
@@ -110,16 +111,16 @@ void add_features(Converters& all) {
     all.add("ai.onnx.ml.Scaler", scaler);
     all.add("ai.onnx.ml.Normalizer", normalizer);
     all.add("ai.onnx.ml.Imputer", imputer);
-    all.add("ai.onnx.ml.Binarizer", [](N n) {
+    all.add("ai.onnx.ml.Binarizer", [](const Lowering& n) {
         const Slot threshold = n.b.number(DType::Float32, n.attributes.real("threshold", 0));
-        return map_wide(n.b, {n.in(0), threshold}, [](V v) { return v[0] > v[1]; });
+        return map_wide(n.b, {n.in(0), threshold}, [](const Scalars& v) { return v[0] > v[1]; });
     });
     all.add("ai.onnx.ml.OneHotEncoder", one_hot_encoder);
     all.add("ai.onnx.ml.LabelEncoder", label_encoder);
     all.add("ai.onnx.ml.ArrayFeatureExtractor", array_feature_extractor);
     all.add("ai.onnx.ml.FeatureVectorizer", feature_vectorizer);
     // A map from labels to scores for each sample stays a matrix, whose columns are in the order of the labels.
-    all.add("ai.onnx.ml.ZipMap", [](N n) { return n.in(0); });
+    all.add("ai.onnx.ml.ZipMap", [](const Lowering& n) { return n.in(0); });
 }
 
 }  // namespace opscope::exec::onnx

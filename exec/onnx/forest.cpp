@@ -91,9 +91,11 @@ void run_forest(Call& call, const Forest& forest) {
             }
             for (const auto& [target, weight] : node->votes) {
                 double& score = scores[sample * forest.targets + target];
-                score = !extreme                             ? score + weight
-                        : forest.aggregate == Aggregate::Min ? std::fmin(score, weight)
-                                                             : std::fmax(score, weight);
+                if (extreme) {
+                    score = forest.aggregate == Aggregate::Min ? std::fmin(score, weight) : std::fmax(score, weight);
+                } else {
+                    score += weight;
+                }
             }
         }
     }

@@ -9,27 +9,28 @@
 namespace opscope::exec::onnx {
 namespace {
 
-Slot biased_gelu(N n) {
+Slot biased_gelu(const Lowering& n) {
     Slots inputs = n.inputs;
     std::erase(inputs, Slot());
     n.in(0);
-    return map_wide(n.b, inputs, [&](V v) { return gelu(v.size() > 1 ? v[0] + v[1] : v[0], n.node.op == "FastGelu"); });
+    return map_wide(n.b, inputs,
+                    [&](const Scalars& v) { return gelu(v.size() > 1 ? v[0] + v[1] : v[0], n.node.op == "FastGelu"); });
 }
 
-Slot fused_activation(N n, Slot x) {
+Slot fused_activation(const Lowering& n, Slot x) {
     const std::string name = n.attributes.text("activation");
     Reals parameters = reals(n, "activation_params");
     if (name == "Clip") {
         parameters = part(parameters, 0, 2);
-        return map_wide(n.b, {x}, [&](V v) { return clamp(v[0], parameters[0], parameters[1]); });
+        return map_wide(n.b, {x}, [&](const Scalars& v) { return clamp(v[0], parameters[0], parameters[1]); });
     }
     Activation activation = activation_named(name.empty() ? "Affine" : name);
     activation.alpha = n.attributes.real("activation_alpha", parameters.empty() ? activation.alpha : parameters[0]);
     activation.beta = n.attributes.real("activation_beta", parameters.size() < 2 ? activation.beta : parameters[1]);
-    return map_wide(n.b, {x}, [&](V v) { return activation(v[0]); });
+    return map_wide(n.b, {x}, [&](const Scalars& v) { return activation(v[0]); });
 }
 
-Slot fused_matmul(N n) {
+Slot fused_matmul(const Lowering& n) {
     const auto operand = [&](std::size_t input, const std::string& letter) {
         const Slot x = n.attributes.flag("transBatch" + letter) ? move_axis(n.b, n.in(input), 0, -2) : n.in(input);
         return n.attributes.flag("trans" + letter) ? move_axis(n.b, x, -1, -2) : x;
@@ -37,7 +38,7 @@ Slot fused_matmul(N n) {
     return matmul(n.b, operand(0, "A"), operand(1, "B"), n.b.number(DType::Float64, n.attributes.real("alpha", 1)));
 }
 
-Slots skip_layer_normalization(N n) {
+Slots skip_layer_normalization(const Lowering& n) {
     const bool centre = n.node.op == "SkipLayerNormalization";
     const Slot sum = add_optional(n.b, add_optional(n.b, n.in(0), n.in(1)), n.optional(centre ? 4 : 3));
     return layer_normalize(n.b, sum, n.in(2), centre ? n.optional(3) : Slot(), -1, n.attributes.real("epsilon", 1e-12),
@@ -45,7 +46,7 @@ Slots skip_layer_normalization(N n) {
            Slots{sum};
 }
 
-Slots embed_layer_normalization(N n) {
+Slots embed_layer_normalization(const Lowering& n) {
     Builder& b = n.b;
     const Slot positions = n.optional(8) ? n.in(8) : positions_along(b, n.in(0), 1);
     Slot sum = add_optional(b, take(b, n.in(2), n.in(0), 0), take(b, n.in(3), positions, 0));
@@ -65,28 +66,28 @@ Slot key_limits(Builder& b, Slot mask, Slot scores) {
         }
         return Dims{batch} + Dims::filled(4 - given.rank(), 1) + given.shape().part(1, given.rank());
     });
-    const Slot unit = compute_shape(b, {mask, scores}, "s",
+    const Slot unit = compute_shape(b, {mask, scores}, {Use::Shape},
                                     [](Call& call) { return Dims{call.in(0).rank() == 1 ? 1 : call.in(1).dim(3)}; });
     return map(b, ScalarOp::Mul, {shaped, unit});
 }
 
 /// The weights that mix the values, given the optional padding mask and bias.
-Slot masked_weights(N n, Slot scores, Slot mask, Slot bias) {
+Slot masked_weights(const Lowering& n, Slot scores, Slot mask, Slot bias) {
     Builder& b = n.b;
     scores = add_optional(b, scores, bias);
     if (mask) {
         const double penalty = n.attributes.real("mask_filter_value", -10000);
         scores = map(b, {scores, positions_along(b, scores, 3), key_limits(b, mask, scores)},
-                     [penalty](V v) { return select(v[1] < v[2], v[0], v[0] + penalty); });
+                     [penalty](const Scalars& v) { return select(v[1] < v[2], v[0], v[0] + penalty); });
     }
     if (n.attributes.flag("unidirectional")) {
         scores = map(b, {scores, key_distances(b, scores), dimension(b, scores, 3), dimension(b, scores, 2)},
-                     [](V v) { return select(v[1] <= v[2] - v[3], v[0], v[0].like(-kInfinity)); });
+                     [](const Scalars& v) { return select(v[1] <= v[2] - v[3], v[0], v[0].like(-kInfinity)); });
     }
     return softmax(b, scores, Integers{-1});
 }
 
-Slots packed_attention(N n) {
+Slots packed_attention(const Lowering& n) {
     Builder& b = n.b;
     if (n.attributes.flag("do_rotary") || n.attributes.flag("past_present_share_buffer")) {
         fail("there is no kernel for do_rotary or past_present_share_buffer");
@@ -105,7 +106,7 @@ Slots packed_attention(N n) {
     return {merge_heads(b, attend(b, weights, parts[2]), n.in(0)), stack(b, part(parts, 1), b.dtype(projected))};
 }
 
-Slots multi_head_attention(N n) {
+Slots multi_head_attention(const Lowering& n) {
     Builder& b = n.b;
     refuse_inputs(n, {8, 9});
     const Slots biases = n.optional(3) ? split_evenly(b, n.in(3), 0, 3) : Slots(3);
@@ -124,14 +125,15 @@ Slots multi_head_attention(N n) {
 
 void add_fused(Converters& all) {
     all.add("com.microsoft.Gelu com.microsoft.BiasGelu com.microsoft.FastGelu", biased_gelu);
-    all.add("com.microsoft.QuickGelu", [](N n) {
-        return map_wide(n.b, {n.in(0)}, [&](V v) { return v[0] * sigmoid(v[0] * n.attributes.real("alpha", 1.702)); });
+    all.add("com.microsoft.QuickGelu", [](const Lowering& n) {
+        return map_wide(n.b, {n.in(0)},
+                        [&](const Scalars& v) { return v[0] * sigmoid(v[0] * n.attributes.real("alpha", 1.702)); });
     });
-    all.add("com.microsoft.FusedConv", [](N n) {
+    all.add("com.microsoft.FusedConv", [](const Lowering& n) {
         return fused_activation(n, add_optional(n.b, convolution(n, n.in(0), n.in(1), n.optional(2)), n.optional(3)));
     });
     all.add("com.microsoft.FusedGemm",
-            [](N n) { return fused_activation(n, general_product(n, n.in(0), n.in(1), n.optional(2))); });
+            [](const Lowering& n) { return fused_activation(n, general_product(n, n.in(0), n.in(1), n.optional(2))); });
     all.add("com.microsoft.FusedMatMul", fused_matmul);
     all.add("com.microsoft.SkipLayerNormalization com.microsoft.SkipSimplifiedLayerNormalization",
             skip_layer_normalization);

@@ -20,7 +20,7 @@ Slot positions_in(Builder& b, Slot x) {
     return counting(b, shape_of(b, x));
 }
 
-ScalarOp combination(N n) {
+ScalarOp combination(const Lowering& n) {
     constexpr std::array kOps{ScalarOp::Assign, ScalarOp::Add, ScalarOp::Mul, ScalarOp::Max, ScalarOp::Min};
     return kOps[choice(n, "reduction", "none add mul max min")];
 }
@@ -56,16 +56,17 @@ void run_gather_nd(Call& call, int batch_axes) {
                           arrays);
 }
 
-Slot gather_nd(N n) {
+Slot gather_nd(const Lowering& n) {
     const int batch_axes = checked_axis(std::max<std::int64_t>(n.attributes.integer("batch_dims", 0), 0), kMaxRank);
-    const Slot batch = compute_shape(n.b, {n.in(0)}, "s", [batch_axes](Call& call) {
+    const Slot batch = compute_shape(n.b, {n.in(0)}, {Use::Shape}, [batch_axes](Call& call) {
         return call.in(0).shape().part(0, checked_axis(batch_axes, call.in(0).rank()));
     });
-    return n.b.emit({"gather", Affinity::Anywhere, "d", [batch_axes](Call& call) { run_gather_nd(call, batch_axes); }},
-                    {n.in(0), cast(n.b, n.in(1), DType::Int64), counting(n.b, batch)}, n.b.dtype(n.in(0)));
+    return n.b.emit(
+        {"gather", Affinity::Anywhere, {Use::Data}, [batch_axes](Call& call) { run_gather_nd(call, batch_axes); }},
+        {n.in(0), cast(n.b, n.in(1), DType::Int64), counting(n.b, batch)}, n.b.dtype(n.in(0)));
 }
 
-Slot scatter_nd(N n) {
+Slot scatter_nd(const Lowering& n) {
     const ScalarOp combine = combination(n);
     const auto run = [combine](Call& call) {
         const Tensor& x = call.out() = call.writable(0);
@@ -77,18 +78,18 @@ Slot scatter_nd(N n) {
     const DType dtype = b.dtype(n.in(0));
     const DType work = combine == ScalarOp::Assign ? dtype : number_type(dtype);
     const Slots inputs{cast(b, n.in(0), work), cast(b, n.in(1), DType::Int64), cast(b, n.in(2), work)};
-    return cast(b, b.emit({"scatter", Affinity::Anywhere, "d", run}, inputs, work), dtype);
+    return cast(b, b.emit({"scatter", Affinity::Anywhere, {Use::Data}, run}, inputs, work), dtype);
 }
 
 /// Writes each sample's update into a cache, from the sample's own position along the axis.
-Slot tensor_scatter(N n) {
+Slot tensor_scatter(const Lowering& n) {
     Builder& b = n.b;
     const std::int64_t axis = n.attributes.integer("axis", -2);
     const bool circular = choice(n, "mode", "linear circular") == 1;
     const Slot values = n.in(1);
     const Slot starts = n.optional(2) ? align(b, n.in(2), values, 0) : b.integer(0);
     const Slot steps = align(b, positions_along(b, values, axis), values, axis);
-    const Slot places = map(b, {starts, steps, dimension(b, n.in(0), axis)}, [circular](V v) {
+    const Slot places = map(b, {starts, steps, dimension(b, n.in(0), axis)}, [circular](const Scalars& v) {
         return circular ? compute(ScalarOp::Mod, {v[0] + v[1], v[2]}) : v[0] + v[1];
     });
     const Slot indices = broadcast_to(b, places, shape_of(b, values));
@@ -96,22 +97,22 @@ Slot tensor_scatter(N n) {
                             ScalarOp::Assign);
 }
 
-Slot reverse_sequence(N n) {
+Slot reverse_sequence(const Lowering& n) {
     Builder& b = n.b;
     const Slot x = n.in(0);
     const std::int64_t time = n.attributes.integer("time_axis", 0);
     const Slot lengths = align(b, n.in(1), x, n.attributes.integer("batch_axis", 1));
     const Slot sources = map(b, {align(b, positions_along(b, x, time), x, time), lengths},
-                             [](V v) { return select(v[0] < v[1], v[1] - v[0] - 1, v[0]); });
+                             [](const Scalars& v) { return select(v[0] < v[1], v[1] - v[0] - 1, v[0]); });
     return gather_elements(b, x, broadcast_to(b, sources, shape_of(b, x)), time);
 }
 
-Slot compress(N n) {
+Slot compress(const Lowering& n) {
     const Slot x = n.attributes.has("axis") ? n.in(0) : ravel(n.b, n.in(0));
     return take(n.b, x, ravel(n.b, nonzero(n.b, ravel(n.b, n.in(1)))), n.attributes.integer("axis", 0));
 }
 
-Slots top_k(N n) {
+Slots top_k(const Lowering& n) {
     Builder& b = n.b;
     const std::int64_t axis = n.attributes.integer("axis", -1);
     const Slot order = argsort(b, n.in(0), b.integer(axis), n.attributes.flag("largest", true));
@@ -146,7 +147,7 @@ void run_rank_rows(Call& call) {
     }
 }
 
-Slots unique_node(N n) {
+Slots unique_node(const Lowering& n) {
     Builder& b = n.b;
     const std::int64_t axis = n.attributes.integer("axis", 0);
     const Slot x = n.attributes.has("axis") ? n.in(0) : ravel(b, n.in(0));
@@ -187,11 +188,11 @@ Slot gather_elements(Builder& b, Slot x, Slot indices, std::int64_t axis) {
 }
 
 void add_indexing(Converters& all) {
-    all.add("Gather", [](N n) { return take(n.b, n.in(0), n.in(1), n.attributes.integer("axis", 0)); });
+    all.add("Gather", [](const Lowering& n) { return take(n.b, n.in(0), n.in(1), n.attributes.integer("axis", 0)); });
     all.add("GatherElements",
-            [](N n) { return gather_elements(n.b, n.in(0), n.in(1), n.attributes.integer("axis", 0)); });
+            [](const Lowering& n) { return gather_elements(n.b, n.in(0), n.in(1), n.attributes.integer("axis", 0)); });
     all.add("GatherND", gather_nd);
-    all.add("Scatter ScatterElements", [](N n) {
+    all.add("Scatter ScatterElements", [](const Lowering& n) {
         const Slot places = gather_elements(n.b, positions_in(n.b, n.in(0)), n.in(1), n.attributes.integer("axis", 0));
         return scatter_elements(n.b, n.in(0), places, n.in(2), combination(n));
     });
@@ -199,7 +200,7 @@ void add_indexing(Converters& all) {
     all.add("TensorScatter", tensor_scatter);
     all.add("ReverseSequence", reverse_sequence);
     all.add("Compress", compress);
-    all.add("NonZero", [](N n) { return nonzero(n.b, n.in(0)); });
+    all.add("NonZero", [](const Lowering& n) { return nonzero(n.b, n.in(0)); });
     all.add("TopK", top_k);
     all.add("Unique", unique_node);
 }

@@ -12,7 +12,10 @@ inline double linear_weight(double distance) {
 /// Keys' cubic convolution, whose slope at distance 1 is `a`.
 inline double cubic_weight(double distance, double a) {
     const double d = distance;
-    return d <= 1 ? ((a + 2) * d - (a + 3)) * d * d + 1 : d < 2 ? a * (((d - 5) * d + 8) * d - 4) : 0;
+    if (d <= 1) {
+        return ((a + 2) * d - (a + 3)) * d * d + 1;
+    }
+    return d < 2 ? a * (((d - 5) * d + 8) * d - 4) : 0;
 }
 
 }  // namespace opscope::exec::onnx

@@ -6,16 +6,16 @@
 // Layers that the quantised and the fused ops are built on. Each takes its settings from the node's attributes.
 namespace opscope::exec::onnx {
 
-Window window_of(N n);
+Window window_of(const Lowering& n);
 
 /// As Conv. The bias may be left out.
-Slot convolution(N n, Slot images, Slot filters, Slot bias);
+Slot convolution(const Lowering& n, Slot images, Slot filters, Slot bias);
 
 /// As AveragePool and GlobalAveragePool.
-Slot average_pool(N n, Slot x);
+Slot average_pool(const Lowering& n, Slot x);
 Slot global_average_pool(Builder& b, Slot x);
 
 /// As Gemm. `z` may be left out.
-Slot general_product(N n, Slot x, Slot y, Slot z);
+Slot general_product(const Lowering& n, Slot x, Slot y, Slot z);
 
 }  // namespace opscope::exec::onnx

@@ -6,10 +6,10 @@
 namespace opscope::exec::onnx {
 namespace {
 
-Slot shape(N n) {
+Slot shape(const Lowering& n) {
     const std::int64_t start = n.attributes.integer("start", 0);
     const std::int64_t end = n.attributes.integer("end", kMaxRank);
-    return compute_shape(n.b, {n.in(0)}, "s", [start, end](Call& call) {
+    return compute_shape(n.b, {n.in(0)}, {Use::Shape}, [start, end](Call& call) {
         const std::int64_t rank = call.in(0).rank();
         const auto resolve = [rank](std::int64_t at) {
             return static_cast<int>(std::clamp<std::int64_t>(at < 0 ? at + rank : at, 0, rank));
@@ -18,11 +18,11 @@ Slot shape(N n) {
     });
 }
 
-Slot size(N n) {
-    return compute_size(n.b, {n.in(0)}, "s", [](Call& call) { return call.in(0).size(); });
+Slot size(const Lowering& n) {
+    return compute_size(n.b, {n.in(0)}, {Use::Shape}, [](Call& call) { return call.in(0).size(); });
 }
 
-Slot reshape_node(N n) {
+Slot reshape_node(const Lowering& n) {
     const bool copies_zeros = !n.attributes.flag("allowzero");
     return view(n.b, n.in(0), {attribute_or_input(n, "shape", 1)}, [copies_zeros](Call& call) {
         const Tensor& x = call.in(0);
@@ -53,7 +53,7 @@ Tensor unsqueezed(Call& call) {
     return expanded_view(call.in(0), call.in(1).to_dims());
 }
 
-Slot transpose_node(N n) {
+Slot transpose_node(const Lowering& n) {
     if (n.attributes.has("perm")) {
         return transpose(n.b, n.in(0), n.attributes.integers("perm"));
     }
@@ -64,7 +64,7 @@ Slot transpose_node(N n) {
     });
 }
 
-Slot slice(N n) {
+Slot slice(const Lowering& n) {
     const Slots bounds{attribute_or_input(n, "starts", 1), attribute_or_input(n, "ends", 2),
                        attribute_or_input(n, "axes", 3), n.optional(4)};
     return view(n.b, n.in(0), bounds, [](Call& call) {
@@ -80,18 +80,18 @@ Slot slice(N n) {
     });
 }
 
-Slots split_node(N n) {
+Slots split_node(const Lowering& n) {
     const std::int64_t axis = n.attributes.integer("axis", 0);
     const Slot sizes = attribute_or_input(n, "split", 1);
     return sizes ? split(n.b, n.in(0), n.b.integer(axis), sizes, n.node.outputs.size())
                  : split_evenly(n.b, n.in(0), axis, n.node.outputs.size());
 }
 
-Slot tile_node(N n) {
+Slot tile_node(const Lowering& n) {
     if (!n.optional(2)) {
         return tile(n.b, n.in(0), n.in(1));
     }
-    const Slot repeats = compute_shape(n.b, n.inputs, "sh", [](Call& call) {
+    const Slot repeats = compute_shape(n.b, n.inputs, {Use::Shape, Use::Host}, [](Call& call) {
         Dims counts = Dims::filled(call.in(0).rank(), 1);
         counts[checked_axis(call.in(2).integer(), counts.size())] = call.in(1).integer();
         return counts;
@@ -100,7 +100,7 @@ Slot tile_node(N n) {
 }
 
 /// DepthToSpace, or its reverse.
-Slot move_blocks(N n, bool to_space) {
+Slot move_blocks(const Lowering& n, bool to_space) {
     const std::int64_t block = n.attributes.at("blocksize").as_integer();
     const bool depth_first = choice(n, "mode", "DCR CRD") == 0;
     if (block < 1 || block > 1 << 20) {
@@ -126,24 +126,26 @@ Slot move_blocks(N n, bool to_space) {
 }  // namespace
 
 void add_layout(Converters& all) {
-    all.add("Identity MemcpyFromHost MemcpyToHost", [](N n) { return n.in(0); });
+    all.add("Identity MemcpyFromHost MemcpyToHost", [](const Lowering& n) { return n.in(0); });
     all.add("Shape", shape);
     all.add("Size", size);
     all.add("Reshape", reshape_node);
-    all.add("Flatten", [](N n) { return flatten(n.b, n.in(0), n.attributes.integer("axis", 1)); });
-    all.add("Squeeze", [](N n) { return view(n.b, n.in(0), {attribute_or_input(n, "axes", 1)}, squeezed); });
-    all.add("Unsqueeze", [](N n) { return view(n.b, n.in(0), {attribute_or_input(n, "axes", 1)}, unsqueezed); });
+    all.add("Flatten", [](const Lowering& n) { return flatten(n.b, n.in(0), n.attributes.integer("axis", 1)); });
+    all.add("Squeeze",
+            [](const Lowering& n) { return view(n.b, n.in(0), {attribute_or_input(n, "axes", 1)}, squeezed); });
+    all.add("Unsqueeze",
+            [](const Lowering& n) { return view(n.b, n.in(0), {attribute_or_input(n, "axes", 1)}, unsqueezed); });
     all.add("Transpose", transpose_node);
     all.add("Slice", slice);
     all.add("Split", split_node);
-    all.add("Concat", [](N n) {
+    all.add("Concat", [](const Lowering& n) {
         return concatenate(n.b, cast(n.b, n.inputs, n.b.dtype(n.in(0))), n.b.integer(n.attributes.integer("axis", 1)));
     });
-    all.add("Expand", [](N n) { return broadcast_to(n.b, n.in(0), n.in(1), true); });
+    all.add("Expand", [](const Lowering& n) { return broadcast_to(n.b, n.in(0), n.in(1), true); });
     all.add("Tile", tile_node);
-    all.add("DepthToSpace", [](N n) { return move_blocks(n, true); });
-    all.add("SpaceToDepth", [](N n) { return move_blocks(n, false); });
-    all.add("Trilu", [](N n) {
+    all.add("DepthToSpace", [](const Lowering& n) { return move_blocks(n, true); });
+    all.add("SpaceToDepth", [](const Lowering& n) { return move_blocks(n, false); });
+    all.add("Trilu", [](const Lowering& n) {
         return triangle(n.b, n.in(0), !n.attributes.flag("upper", true), n.optional(1) ? n.in(1) : n.b.integer(0));
     });
 }

@@ -70,17 +70,18 @@ void run_pad(Call& call, PadMode mode) {
 }
 
 Slot pad(Builder& b, Slot x, Slot value, Slot pads, Slot axes, PadMode mode) {
-    return b.emit({"pad", Affinity::Anywhere, "ddh", [mode](Call& call) { run_pad(call, mode); }},
-                  {x, cast(b, value, b.dtype(x)), pads, axes}, b.dtype(x));
+    return b.emit(
+        {"pad", Affinity::Anywhere, {Use::Data, Use::Data, Use::Host}, [mode](Call& call) { run_pad(call, mode); }},
+        {x, cast(b, value, b.dtype(x)), pads, axes}, b.dtype(x));
 }
 
-Slot pad_node(N n) {
+Slot pad_node(const Lowering& n) {
     const Slot value = n.optional(2) ? n.in(2) : n.b.number(n.b.dtype(n.in(0)), n.attributes.real("value", 0));
     return pad(n.b, n.in(0), value, attribute_or_input(n, n.node.opset < 2 ? "paddings" : "pads", 1), n.optional(3),
                static_cast<PadMode>(choice(n, "mode", "constant reflect edge wrap")));
 }
 
-Slot center_crop_pad(N n) {
+Slot center_crop_pad(const Lowering& n) {
     const Slot axes = attribute_or_input(n, "axes", 2);
     const auto run = [](Call& call) {
         const Dims wanted = call.in(1).to_dims();
@@ -91,7 +92,8 @@ Slot center_crop_pad(N n) {
             pads[wanted.size() + at] = extra - extra / 2;
         }
     };
-    const Slot pads = n.b.emit({"shape", Affinity::Metadata, "sh", run}, {n.in(0), n.in(1), axes}, DType::Int64);
+    const Slot pads =
+        n.b.emit({"shape", Affinity::Metadata, {Use::Shape, Use::Host}, run}, {n.in(0), n.in(1), axes}, DType::Int64);
     return pad(n.b, n.in(0), n.b.number(n.b.dtype(n.in(0)), 0), pads, axes, PadMode::Constant);
 }
 

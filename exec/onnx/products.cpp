@@ -7,7 +7,7 @@
 
 namespace opscope::exec::onnx {
 
-Slot general_product(N n, Slot x, Slot y, Slot z) {
+Slot general_product(const Lowering& n, Slot x, Slot y, Slot z) {
     Builder& b = n.b;
     const auto operand = [&](Slot matrix, std::string_view flag) {
         return n.attributes.flag(flag) ? transpose(b, matrix, {1, 0}) : matrix;
@@ -19,9 +19,9 @@ Slot general_product(N n, Slot x, Slot y, Slot z) {
 }
 
 void add_products(Converters& all) {
-    all.add("MatMul", [](N n) { return matmul(n.b, n.in(0), n.in(1)); });
-    all.add("Gemm", [](N n) { return general_product(n, n.in(0), n.in(1), n.optional(2)); });
-    all.add("Det", [](N n) {
+    all.add("MatMul", [](const Lowering& n) { return matmul(n.b, n.in(0), n.in(1)); });
+    all.add("Gemm", [](const Lowering& n) { return general_product(n, n.in(0), n.in(1), n.optional(2)); });
+    all.add("Det", [](const Lowering& n) {
         const auto core = [&](const Slots& matrix) { return Slots{determinant(n.b, matrix[0])[0]}; };
         return cast(n.b, vectorize(n.b, parse_signature("(m,m)->()"), {n.in(0)}, core)[0], n.b.dtype(n.in(0)));
     });

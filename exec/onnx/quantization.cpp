@@ -30,7 +30,7 @@ Slot or_zero(Builder& b, Slot zero_point, DType dtype) {
 }
 
 /// A scale or a zero point, which may be one for each position or each block along the axis, ready to broadcast.
-Slot spread(N n, Slot parameter, Slot x) {
+Slot spread(const Lowering& n, Slot parameter, Slot x) {
     Builder& b = n.b;
     const std::int64_t axis = n.attributes.integer("axis", 1);
     const std::int64_t block = n.attributes.integer("block_size", 0);
@@ -42,24 +42,25 @@ Slot spread(N n, Slot parameter, Slot x) {
 
 /// The result has the type of the zero point.
 Slot quantize(Builder& b, Slot x, Slot scale, Slot zero_point) {
-    return map(b, {x, scale, zero_point}, [](V v) {
+    return map(b, {x, scale, zero_point}, [](const Scalars& v) {
         const Scalar steps = round_even(v[0].to(DType::Float32) / v[1].to(DType::Float32));
         return saturate(steps + v[2].to(DType::Float32), v[2].dtype());
     });
 }
 
 Slot dequantize(Builder& b, Slot x, Slot scale, Slot zero_point) {
-    return map(b, {x, scale, or_zero(b, zero_point, b.dtype(x))},
-               [](V v) { return (v[0].to(DType::Float32) - v[2].to(DType::Float32)) * v[1].to(DType::Float32); });
+    return map(b, {x, scale, or_zero(b, zero_point, b.dtype(x))}, [](const Scalars& v) {
+        return (v[0].to(DType::Float32) - v[2].to(DType::Float32)) * v[1].to(DType::Float32);
+    });
 }
 
-Slot quantize_node(N n) {
+Slot quantize_node(const Lowering& n) {
     const Slot zero_point =
         or_zero(n.b, spread(n, n.optional(2), n.in(0)), dtype_attribute(n, "output_dtype", DType::UInt8));
     return quantize(n.b, n.in(0), spread(n, n.in(1), n.in(0)), zero_point);
 }
 
-Slot dequantize_node(N n) {
+Slot dequantize_node(const Lowering& n) {
     Builder& b = n.b;
     const Slot x = unpacked(b, n.in(0));
     return cast(b, dequantize(b, x, spread(n, n.in(1), x), spread(n, unpacked(b, n.optional(2)), x)),
@@ -69,7 +70,7 @@ Slot dequantize_node(N n) {
 /// The uint8 values, their scale and their zero point.
 Slots quantize_by_range(Builder& b, Slot x) {
     const Slots parameters =
-        map_many(b, {fold(b, ScalarOp::Min, x, {}, false), fold(b, ScalarOp::Max, x, {}, false)}, [](V v) {
+        map_many(b, {fold(b, ScalarOp::Min, x, {}, false), fold(b, ScalarOp::Max, x, {}, false)}, [](const Scalars& v) {
             const Scalar least = smaller(v[0], v[0].like(0));
             const Scalar range = larger(v[1], v[1].like(0)) - least;
             const Scalar scale = select(range > 0, range / range.like(255), range.like(1));
@@ -79,14 +80,18 @@ Slots quantize_by_range(Builder& b, Slot x) {
 }
 
 Slot centred(Builder& b, Slot x, Slot zero_point) {
-    return map(b, {x, or_zero(b, zero_point, b.dtype(x))}, [](V v) { return v[0].to(kExact) - v[1].to(kExact); });
+    return map(b, {x, or_zero(b, zero_point, b.dtype(x))},
+               [](const Scalars& v) { return v[0].to(kExact) - v[1].to(kExact); });
 }
 
 /// A vector of parameters of a left operand has one for each row.
 Slot by_row(Builder& b, Slot parameter) {
     const auto shape = [](Call& call) {
         const Tensor& given = call.in(0);
-        return given.size() == 1 ? Dims() : given.rank() == 1 ? Dims{given.size(), 1} : given.shape();
+        if (given.size() == 1) {
+            return Dims();
+        }
+        return given.rank() == 1 ? Dims{given.size(), 1} : given.shape();
     };
     return parameter ? reshape_by(b, {parameter}, shape) : parameter;
 }
@@ -95,7 +100,7 @@ Slot integer_product(Builder& b, Slot x, Slot x_zero, Slot y, Slot y_zero) {
     return matmul(b, centred(b, x, by_row(b, x_zero)), centred(b, y, y_zero));
 }
 
-Slot integer_convolution(N n, Slot x, Slot x_zero, Slot filters, Slot filter_zero, Slot bias) {
+Slot integer_convolution(const Lowering& n, Slot x, Slot x_zero, Slot filters, Slot filter_zero, Slot bias) {
     Builder& b = n.b;
     return convolution(n, centred(b, x, x_zero),
                        centred(b, filters, filter_zero ? align(b, filter_zero, filters, 0) : Slot()), bias);
@@ -103,23 +108,24 @@ Slot integer_convolution(N n, Slot x, Slot x_zero, Slot filters, Slot filter_zer
 
 /// Integer sums as the real numbers that they stand for.
 Slot rescale(Builder& b, Slot sums, Slot first_scale, Slot second_scale) {
-    return map(b, {sums, first_scale, second_scale},
-               [](V v) { return v[0].to(DType::Float32) * (v[1].to(DType::Float32) * v[2].to(DType::Float32)); });
+    return map(b, {sums, first_scale, second_scale}, [](const Scalars& v) {
+        return v[0].to(DType::Float32) * (v[1].to(DType::Float32) * v[2].to(DType::Float32));
+    });
 }
 
 Slot requantize(Builder& b, Slot sums, Slot first_scale, Slot second_scale, Slot scale, Slot zero_point) {
-    return map(b, {sums, first_scale, second_scale, scale, zero_point}, [](V v) {
+    return map(b, {sums, first_scale, second_scale, scale, zero_point}, [](const Scalars& v) {
         const Scalar factor = v[1].to(DType::Float32) * v[2] / v[3];
         return saturate(round_even(v[0].to(DType::Float32) * factor) + v[4].to(DType::Float32), v[4].dtype());
     });
 }
 
-Slot quantized_convolution(N n) {
+Slot quantized_convolution(const Lowering& n) {
     const Slot sums = integer_convolution(n, n.in(0), n.in(2), n.in(3), n.in(5), n.optional(8));
     return requantize(n.b, sums, n.in(1), align(n.b, n.in(4), sums, 1), n.in(6), n.in(7));
 }
 
-Slot quantized_gemm(N n) {
+Slot quantized_gemm(const Lowering& n) {
     Builder& b = n.b;
     const Slot y_zero = n.attributes.flag("transB") ? by_row(b, n.in(5)) : n.in(5);
     if (n.optional(6) && n.attributes.real("alpha", 1) != 1) {
@@ -130,16 +136,16 @@ Slot quantized_gemm(N n) {
 }
 
 /// The real values of the input at this position, whose scale and zero point follow it.
-Slot real_input(N n, std::size_t position) {
+Slot real_input(const Lowering& n, std::size_t position) {
     return dequantize(n.b, n.in(position), n.in(position + 1), n.optional(position + 2));
 }
 
 /// Quantises by the scale at this position, and the zero point that follows it.
-Slot quantized_result(N n, Slot x, std::size_t position) {
+Slot quantized_result(const Lowering& n, Slot x, std::size_t position) {
     return quantize(n.b, x, n.in(position), or_zero(n.b, n.optional(position + 1), n.b.dtype(n.in(0))));
 }
 
-Slot quantized_pool(N n) {
+Slot quantized_pool(const Lowering& n) {
     if (n.attributes.flag("channels_last")) {
         fail("there is no kernel for channels_last");
     }
@@ -153,13 +159,13 @@ Slot split_bytes(Builder& b, Slot bytes, std::int64_t bits) {
     for (std::int64_t shift = 0; shift < 8; shift += bits) {
         shifts.push_back(shift);
     }
-    return map(b, {expand_dims(b, bytes, {-1}), b.integers(shifts)}, [bits](V v) {
+    return map(b, {expand_dims(b, bytes, {-1}), b.integers(shifts)}, [bits](const Scalars& v) {
         return (compute(ScalarOp::ShiftRight, {v[0], v[1]}) & v[1].like((1 << bits) - 1)).to(DType::UInt8);
     });
 }
 
 /// A product with weights of a few bits, which have a scale and a zero point for each block of each column.
-Slot narrow_matmul(N n) {
+Slot narrow_matmul(const Lowering& n) {
     Builder& b = n.b;
     refuse_inputs(n, {4});
     const std::int64_t bits = n.attributes.integer("bits", 4);
@@ -182,19 +188,21 @@ Slot narrow_matmul(N n) {
 
 /// ONNX Runtime's own ops, which its quantiser and its optimiser write.
 void add_runtime_ops(Converters& all) {
-    all.add("com.microsoft.QLinearAdd com.microsoft.QLinearMul", [](N n) {
+    all.add("com.microsoft.QLinearAdd com.microsoft.QLinearMul", [](const Lowering& n) {
         const ScalarOp op = n.node.op == "QLinearAdd" ? ScalarOp::Add : ScalarOp::Mul;
         return quantized_result(n, map(n.b, op, {real_input(n, 0), real_input(n, 3)}), 6);
     });
-    all.add("com.microsoft.QLinearSigmoid", [](N n) {
-        return quantized_result(n, map(n.b, {real_input(n, 0)}, [](V v) { return sigmoid(v[0]); }), 3);
+    all.add("com.microsoft.QLinearSigmoid", [](const Lowering& n) {
+        return quantized_result(n, map(n.b, {real_input(n, 0)}, [](const Scalars& v) { return sigmoid(v[0]); }), 3);
     });
-    all.add("com.microsoft.QLinearLeakyRelu", [](N n) {
-        const auto leak = [&](V v) { return select(v[0] < 0, v[0] * n.attributes.real("alpha", 0.01), v[0]); };
+    all.add("com.microsoft.QLinearLeakyRelu", [](const Lowering& n) {
+        const auto leak = [&](const Scalars& v) {
+            return select(v[0] < 0, v[0] * n.attributes.real("alpha", 0.01), v[0]);
+        };
         return quantized_result(n, map(n.b, {real_input(n, 0)}, leak), 3);
     });
     all.add("com.microsoft.QLinearAveragePool com.microsoft.QLinearGlobalAveragePool", quantized_pool);
-    all.add("com.microsoft.QLinearConcat", [](N n) {
+    all.add("com.microsoft.QLinearConcat", [](const Lowering& n) {
         Slots parts;
         for (std::size_t at = 2; at < n.inputs.size(); at += 3) {
             parts.push_back(real_input(n, at));
@@ -203,11 +211,11 @@ void add_runtime_ops(Converters& all) {
     });
     all.add("com.microsoft.MatMulNBits", narrow_matmul);
     all.add("com.microsoft.QGemm", quantized_gemm);
-    all.add("com.microsoft.MatMulIntegerToFloat", [](N n) {
+    all.add("com.microsoft.MatMulIntegerToFloat", [](const Lowering& n) {
         const Slot sums = integer_product(n.b, n.in(0), n.optional(4), n.in(1), n.optional(5));
         return add_optional(n.b, rescale(n.b, sums, n.in(2), n.in(3)), n.optional(6));
     });
-    all.add("com.microsoft.DynamicQuantizeMatMul", [](N n) {
+    all.add("com.microsoft.DynamicQuantizeMatMul", [](const Lowering& n) {
         const Slots x = quantize_by_range(n.b, n.in(0));
         const Slot sums = integer_product(n.b, x[0], x[2], n.in(1), n.optional(3));
         return add_optional(n.b, rescale(n.b, sums, x[1], n.in(2)), n.optional(4));
@@ -219,14 +227,14 @@ void add_runtime_ops(Converters& all) {
 void add_quantization(Converters& all) {
     all.add("QuantizeLinear com.microsoft.QuantizeLinear", quantize_node);
     all.add("DequantizeLinear com.microsoft.DequantizeLinear", dequantize_node);
-    all.add("DynamicQuantizeLinear", [](N n) { return quantize_by_range(n.b, n.in(0)); });
-    all.add("MatMulInteger", [](N n) {
+    all.add("DynamicQuantizeLinear", [](const Lowering& n) { return quantize_by_range(n.b, n.in(0)); });
+    all.add("MatMulInteger", [](const Lowering& n) {
         return cast(n.b, integer_product(n.b, n.in(0), n.optional(2), n.in(1), n.optional(3)), DType::Int32);
     });
-    all.add("ConvInteger", [](N n) {
+    all.add("ConvInteger", [](const Lowering& n) {
         return cast(n.b, integer_convolution(n, n.in(0), n.optional(2), n.in(1), n.optional(3), {}), DType::Int32);
     });
-    all.add("QLinearMatMul", [](N n) {
+    all.add("QLinearMatMul", [](const Lowering& n) {
         const Slot sums = integer_product(n.b, n.in(0), n.in(2), n.in(3), n.in(5));
         return requantize(n.b, sums, by_row(n.b, n.in(1)), n.in(4), n.in(6), n.in(7));
     });

@@ -9,7 +9,8 @@ namespace opscope::exec::onnx {
 namespace {
 
 /// The node's activations, for each direction in turn. Each takes as many alphas and betas as it has use for.
-std::vector<Activation> activations_of(N n, const std::vector<std::string>& defaults, std::size_t directions) {
+std::vector<Activation> activations_of(const Lowering& n, const std::vector<std::string>& defaults,
+                                       std::size_t directions) {
     std::vector<std::string> names = texts(n, "activations");
     while (!n.attributes.has("activations") && names.size() < directions * defaults.size()) {
         names.insert(names.end(), defaults.begin(), defaults.end());
@@ -33,7 +34,7 @@ std::vector<Activation> activations_of(N n, const std::vector<std::string>& defa
 /// One direction of one layer. The states are the hidden one and, for an LSTM, the cell's.
 class Direction {
 public:
-    Direction(N n, std::int64_t number, std::vector<Activation> activations)
+    Direction(const Lowering& n, std::int64_t number, std::vector<Activation> activations)
         : n_(n), b_(n.b), number_(number), activations_(std::move(activations)), one_(b_.number(DType::Float64, 1)) {
         recurrence_ = transpose(b_, own(2), {1, 0});
     }
@@ -54,14 +55,15 @@ public:
         const Slots states = first_states(x);
         const Slot lengths = n_.optional(4) ? expand_dims(b_, n_.in(4), {1}) : Slot();
         const Slots results = loop(b_, steps, {}, states, [&](const Slots& inputs) {
-            const Slot time = backwards ? map(b_, {steps, inputs[0]}, [](V v) { return v[0] - v[1] - 1; }) : inputs[0];
+            const Slot time =
+                backwards ? map(b_, {steps, inputs[0]}, [](const Scalars& v) { return v[0] - v[1] - 1; }) : inputs[0];
             const Slots old = part(inputs, 1);
             Slots next = step(index(b_, projected, {Index::scalar(time)}), old);
             next.push_back(next[0]);
             for (std::size_t at = 0; lengths && at < next.size(); ++at) {
                 const Slot past_end = at < old.size() ? old[at] : b_.number(b_.dtype(x), 0);
-                next[at] =
-                    map(b_, {time, lengths, next[at], past_end}, [](V v) { return select(v[0] < v[1], v[2], v[3]); });
+                next[at] = map(b_, {time, lengths, next[at], past_end},
+                               [](const Scalars& v) { return select(v[0] < v[1], v[2], v[3]); });
             }
             return Slots{inputs[0]} + next;
         });
@@ -80,14 +82,15 @@ private:
             recurrent_bias_ = biases[1];
             return add_optional(b_, projected, biases[0]);
         }
-        return map(b_, {projected, biases[0], biases[1]}, [](V v) { return v[0] + v[1] + v[2]; });
+        return map(b_, {projected, biases[0], biases[1]}, [](const Scalars& v) { return v[0] + v[1] + v[2]; });
     }
 
     Slots first_states(Slot x) const {
         Slots states;
         for (std::size_t input = 5; input < (n_.node.op == "LSTM" ? 7 : 6); ++input) {
+            const int direction_axis = n_.attributes.flag("layout") ? 1 : 0;
             states.push_back(n_.optional(input)
-                                 ? own(input, n_.attributes.flag("layout") ? 1 : 0)
+                                 ? own(input, direction_axis)
                                  : zeros(b_, b_.dtype(x), {dimension(b_, x, 1), dimension(b_, recurrence_, 0)}));
         }
         return states;
@@ -107,13 +110,13 @@ private:
         if (n_.node.op == "GRU") {
             return {gate_recurrences_.empty() ? gru_step_reset_last(input, states[0]) : gru_step(input, states[0])};
         }
-        return {map(b_, {recur(input, states[0], recurrence_)}, [&](V v) { return activate(0, v[0]); })};
+        return {map(b_, {recur(input, states[0], recurrence_)}, [&](const Scalars& v) { return activate(0, v[0]); })};
     }
 
     /// The gates are in the order input, output, forget, cell.
     Slots lstm_step(Slot input, Slot hidden, Slot cell) const {
         const Slots gates = split_evenly(b_, recur(input, hidden, recurrence_), 1, 4);
-        return map_many(b_, gates + Slots{cell} + peepholes_, [&](V v) {
+        return map_many(b_, gates + Slots{cell} + peepholes_, [&](const Scalars& v) {
             const auto gate = [&](std::size_t at, Scalar seen) {
                 return activate(0, peepholes_.empty() ? v[at] : v[at] + v[5 + at] * seen);
             };
@@ -133,20 +136,20 @@ private:
     Slot gru_step(Slot input, Slot hidden) const {
         const Slots gates = split_evenly(b_, input, 1, 3);
         const Slot reset = map(b_, {recur(gates[1], hidden, gate_recurrences_[1]), hidden},
-                               [&](V v) { return activate(0, v[0]) * v[1]; });
+                               [&](const Scalars& v) { return activate(0, v[0]) * v[1]; });
         return map(
             b_, {recur(gates[0], hidden, gate_recurrences_[0]), recur(gates[2], reset, gate_recurrences_[2]), hidden},
-            [&](V v) { return blend(v[0], v[1], v[2]); });
+            [&](const Scalars& v) { return blend(v[0], v[1], v[2]); });
     }
 
     Slot gru_step_reset_last(Slot input, Slot hidden) const {
         const Slot recurrent =
             recurrent_bias_ ? recur(recurrent_bias_, hidden, recurrence_) : matmul(b_, hidden, recurrence_);
         return map(b_, split_evenly(b_, input, 1, 3) + split_evenly(b_, recurrent, 1, 3) + Slots{hidden},
-                   [&](V v) { return blend(v[0] + v[3], v[2] + activate(0, v[1] + v[4]) * v[5], v[6]); });
+                   [&](const Scalars& v) { return blend(v[0] + v[3], v[2] + activate(0, v[1] + v[4]) * v[5], v[6]); });
     }
 
-    N n_;
+    const Lowering& n_;
     Builder& b_;
     std::int64_t number_;
     std::vector<Activation> activations_;
@@ -157,7 +160,7 @@ private:
     Slots peepholes_;
 };
 
-Slots recurrent_layer(N n, const std::vector<std::string>& defaults) {
+Slots recurrent_layer(const Lowering& n, const std::vector<std::string>& defaults) {
     Builder& b = n.b;
     const int direction = choice(n, "direction", "forward reverse bidirectional");
     const std::size_t directions = direction == 2 ? 2 : 1;
@@ -174,8 +177,9 @@ Slots recurrent_layer(N n, const std::vector<std::string>& defaults) {
     for (std::size_t at = 0; at < each[0].size(); ++at) {
         const Slot both =
             directions == 1 ? expand_dims(b, each[0][at], {0}) : stack(b, {each[0][at], each[1][at]}, b.dtype(x));
-        const Integers order = at > 0 ? (batch_first ? Integers{1, 0, 2} : Integers{0, 1, 2})
-                                      : (batch_first ? Integers{2, 1, 0, 3} : Integers{1, 0, 2, 3});
+        const Integers of_state = batch_first ? Integers{1, 0, 2} : Integers{0, 1, 2};
+        const Integers of_steps = batch_first ? Integers{2, 1, 0, 3} : Integers{1, 0, 2, 3};
+        const Integers& order = at > 0 ? of_state : of_steps;
         results.push_back(cast(b, transpose(b, both, order), b.dtype(n.in(0))));
     }
     return results;
@@ -184,9 +188,9 @@ Slots recurrent_layer(N n, const std::vector<std::string>& defaults) {
 }  // namespace
 
 void add_recurrent(Converters& all) {
-    all.add("RNN", [](N n) { return recurrent_layer(n, {"Tanh"}); });
-    all.add("GRU", [](N n) { return recurrent_layer(n, {"Sigmoid", "Tanh"}); });
-    all.add("LSTM", [](N n) { return recurrent_layer(n, {"Sigmoid", "Tanh", "Tanh"}); });
+    all.add("RNN", [](const Lowering& n) { return recurrent_layer(n, {"Tanh"}); });
+    all.add("GRU", [](const Lowering& n) { return recurrent_layer(n, {"Sigmoid", "Tanh"}); });
+    all.add("LSTM", [](const Lowering& n) { return recurrent_layer(n, {"Sigmoid", "Tanh", "Tanh"}); });
 }
 
 }  // namespace opscope::exec::onnx

@@ -27,7 +27,7 @@ struct Settings {
     std::string node;  ///< for a note
 };
 
-Settings settings_of(N n) {
+Settings settings_of(const Lowering& n) {
     const int mode = choice(n, "mode", "nearest linear cubic bilinear");
     Settings how{mode == 3 ? Mode::Linear : static_cast<Mode>(mode)};
     if (n.node.op == "Resize" && n.node.opset >= 11) {
@@ -90,7 +90,10 @@ std::vector<Axis> plan_axes(const Call& call, const Settings& how) {
     for (int at = 0; at < numbers.size(); ++at) {
         Axis& axis = axes.emplace_back(Axis{checked_axis(numbers[at], x.rank()), x.dim(numbers[at])});
         const auto size = static_cast<double>(axis.input);
-        axis.scale = !sized ? given.real(at) : size > 0 ? given.real(at) / size : 1;
+        axis.scale = given.real(at);
+        if (sized) {
+            axis.scale = size > 0 ? given.real(at) / size : 1;
+        }
         // Scales are float32, and exporters count on the product being rounded as one.
         axis.output = as_size(sized ? given.real(at) : static_cast<float>(size * axis.scale));
         if (how.transform == Transform::Crop && is_given(call, kRegion)) {
@@ -141,9 +144,9 @@ struct Taps {
                 const double place = first + static_cast<double>(tap);
                 const double distance = std::abs(place - source) * narrowing;
                 const bool excluded = how.exclude_outside && (place < 0 || place > last);
-                shares[tap] = excluded                  ? 0
-                              : how.mode == Mode::Cubic ? cubic_weight(distance, how.cubic)
-                                                        : linear_weight(distance);
+                const double weight =
+                    how.mode == Mode::Cubic ? cubic_weight(distance, how.cubic) : linear_weight(distance);
+                shares[tap] = excluded ? 0 : weight;
                 indices.data<std::int64_t>()[tap * axis.output + at] = as_size(std::max(std::min(place, last), 0.0));
             }
             store_weights(shares, at);
@@ -245,7 +248,7 @@ private:
 };
 
 /// The region, the scales and the sizes.
-Slots extents(N n) {
+Slots extents(const Lowering& n) {
     if (n.node.op == "Resize" && n.node.opset >= 11) {
         return {n.optional(1), n.optional(2), n.optional(3)};
     }
@@ -256,15 +259,16 @@ Slots extents(N n) {
     return {{}, constant_reals(n.b, DType::Float32, n.attributes.has("scales") ? reals(n, "scales") : oldest)};
 }
 
-Slot resize(N n) {
+Slot resize(const Lowering& n) {
     Builder& b = n.b;
     const Settings how = settings_of(n);
     const DType dtype = b.dtype(n.in(0));
     const DType work = how.mode == Mode::Nearest ? dtype : promote(dtype, DType::Float32);
     const Slots inputs{cast(b, n.in(0), work), b.number(work, n.attributes.real("extrapolation_value", 0))};
-    const Slot result = b.emit({"resize", Affinity::Anywhere, "ddh", Resize(how, work)}, inputs + extents(n), work);
+    const Slot result = b.emit({"resize", Affinity::Anywhere, {Use::Data, Use::Data, Use::Host}, Resize(how, work)},
+                               inputs + extents(n), work);
     if (is_integer(dtype) && work != dtype) {
-        return map(b, {result}, [dtype](V v) { return saturate(round_even(v[0]), dtype); });
+        return map(b, {result}, [dtype](const Scalars& v) { return saturate(round_even(v[0]), dtype); });
     }
     return cast(b, result, dtype);
 }

@@ -50,7 +50,8 @@ struct Sampler {
     void extend(std::vector<Tap>& taps, double place, std::int64_t pixels, std::int64_t stride) const {
         const auto size = static_cast<double>(pixels);
         place = mode == SampleMode::Nearest ? std::nearbyint(static_cast<float>(place)) : place;
-        const int count = mode == SampleMode::Nearest ? 1 : mode == SampleMode::Linear ? 2 : 4;
+        const int mixed = mode == SampleMode::Linear ? 2 : 4;
+        const int count = mode == SampleMode::Nearest ? 1 : mixed;
         const std::size_t earlier = taps.size();
         for (int tap = 0; tap < count; ++tap) {
             const double at = std::floor(place) + tap - (mode == SampleMode::Cubic ? 1 : 0);
@@ -90,7 +91,7 @@ struct Sampler {
     }
 };
 
-Slot grid_sample(N n) {
+Slot grid_sample(const Lowering& n) {
     const Sampler sampler{static_cast<SampleMode>(choice(n, "mode", "linear nearest cubic bilinear  bicubic") % 3),
                           static_cast<Outside>(choice(n, "padding_mode", "zeros border reflection")),
                           n.attributes.flag("align_corners")};
@@ -136,7 +137,7 @@ void run_deformed_unfold(Call& call, const Window& window, std::int64_t groups) 
     }
 }
 
-Slot deformable_convolution(N n) {
+Slot deformable_convolution(const Lowering& n) {
     Builder& b = n.b;
     const std::int64_t groups = n.attributes.integer("offset_group", 1);
     if (groups < 1 || groups > 1 << 30) {
@@ -152,7 +153,7 @@ Slot deformable_convolution(N n) {
 }
 
 /// The homogeneous coordinates of each pixel, one in a row, times each sample's matrix.
-Slot affine_grid(N n) {
+Slot affine_grid(const Lowering& n) {
     Builder& b = n.b;
     const DType work = arithmetic_type(b.dtype(n.in(0)));
     const auto space_of = [](const Tensor& size) {
@@ -174,7 +175,7 @@ Slot affine_grid(N n) {
         }
     };
     const Slot pixels = cast(b, on_host(b, "affine grids", {n.in(1)}, DType::Float64, run), work);
-    const Slot shape = compute_shape(b, {n.in(1)}, "h", [space_of](Call& call) {
+    const Slot shape = compute_shape(b, {n.in(1)}, {Use::Host}, [space_of](Call& call) {
         const Dims space = space_of(call.in(0));
         return Dims{call.in(0).integer()} + space + Dims{space.size()};
     });

@@ -6,7 +6,7 @@
 
 namespace opscope::exec::onnx {
 
-PostTransform post_transform_of(N n) {
+PostTransform post_transform_of(const Lowering& n) {
     const Attribute* given = n.attributes.find("post_transform");
     const std::int64_t code = given != nullptr && given->is_integer()
                                   ? given->as_integer()
@@ -22,27 +22,29 @@ Slot post_transform(Builder& b, Slot scores, PostTransform transform) {
     switch (transform) {
         case PostTransform::None: return scores;
         case PostTransform::Softmax: return softmax(b, scores, Integers{1});
-        case PostTransform::Logistic: return map(b, {scores}, [](V v) { return sigmoid(v[0]); });
+        case PostTransform::Logistic: return map(b, {scores}, [](const Scalars& v) { return sigmoid(v[0]); });
         case PostTransform::Probit:
-            return map(b, {scores},
-                       [](V v) { return compute(ScalarOp::Erfinv, {v[0] * 2 - 1}) * std::numbers::sqrt2; });
+            return map(b, {scores}, [](const Scalars& v) {
+                return compute(ScalarOp::Erfinv, {v[0] * 2 - 1}) * std::numbers::sqrt2;
+            });
         default: break;
     }
-    const Slot others = map(b, {scores}, [&](V v) { return select(is_zero(v[0]), v[0].like(-1e30), v[0]); });
+    const Slot others =
+        map(b, {scores}, [&](const Scalars& v) { return select(is_zero(v[0]), v[0].like(-1e30), v[0]); });
     return softmax(b, others, Integers{1});
 }
 
-Slot samples(N n, DType dtype) {
+Slot samples(const Lowering& n, DType dtype) {
     return reshape_by(n.b, {cast(n.b, n.in(0), dtype)}, [](Call& call) {
         return Dims{call.in(0).rank() > 1 ? call.in(0).dim(0) : 1, call.in(0).dim(-1)};
     });
 }
 
-DType sample_type(N n) {
+DType sample_type(const Lowering& n) {
     return n.b.dtype(n.in(0)) == DType::Float64 ? DType::Float64 : DType::Float32;
 }
 
-Integers class_labels(N n, std::string_view attribute) {
+Integers class_labels(const Lowering& n, std::string_view attribute) {
     Integers labels = n.attributes.integers(attribute);
     if (labels.empty()) {
         fail("there are no kernels for string, so its class labels must be integers");
@@ -55,7 +57,7 @@ Slot best_label(Builder& b, const Integers& labels, Slot scores) {
 }
 
 Slot both_classes(Builder& b, Slot scores, double sum) {
-    return concatenate(b, {map(b, {scores}, [sum](V v) { return sum - v[0]; }), scores}, b.integer(1));
+    return concatenate(b, {map(b, {scores}, [sum](const Scalars& v) { return sum - v[0]; }), scores}, b.integer(1));
 }
 
 }  // namespace opscope::exec::onnx

@@ -8,16 +8,16 @@ namespace opscope::exec::onnx {
 /// In the order of TreeEnsemble's codes.
 enum class PostTransform : std::uint8_t { None, Softmax, Logistic, SoftmaxZero, Probit };
 
-PostTransform post_transform_of(N n);
+PostTransform post_transform_of(const Lowering& n);
 Slot post_transform(Builder& b, Slot scores, PostTransform transform);
 
 /// Input 0 as a matrix; a vector is one sample.
-Slot samples(N n, DType dtype);
+Slot samples(const Lowering& n, DType dtype);
 /// float64 for float64 samples, else float32.
-DType sample_type(N n);
+DType sample_type(const Lowering& n);
 
 /// Fails when the labels are strings.
-Integers class_labels(N n, std::string_view attribute);
+Integers class_labels(const Lowering& n, std::string_view attribute);
 /// The label of each sample's highest score.
 Slot best_label(Builder& b, const Integers& labels, Slot scores);
 /// From the column of the second class's score s, the two columns `sum` - s and s.

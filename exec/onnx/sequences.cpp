@@ -12,7 +12,7 @@ enum class Form : std::uint8_t {
     Pieces,  ///< the array that is cut, the optional sizes, the axis, and whether pieces keep the axis
 };
 
-Slot make(N n, Form form, const Slots& parts) {
+Slot make(const Lowering& n, Form form, const Slots& parts) {
     if (&n.graph == &n.model.top() && wants(n, 0) && std::ranges::count(n.graph.outputs, n.node.outputs[0]) > 0) {
         fail("there is no kernel that makes a sequence or an optional an output of the graph");
     }
@@ -24,7 +24,7 @@ bool has_form(const Builder& b, Slot value, Form form) {
     return !parts.empty() && nth(b.constant_integers(parts[0], "form"), 0) == static_cast<std::int64_t>(form);
 }
 
-Slots contents(N n, Form form = Form::List) {
+Slots contents(const Lowering& n, Form form = Form::List) {
     if (!has_form(n.b, n.in(0), form)) {
         fail("there is no kernel for a sequence or an optional whose length is known only while running");
     }
@@ -32,7 +32,7 @@ Slots contents(N n, Form form = Form::List) {
 }
 
 /// The constant position in an input, from 0 to `last`; by default `last`.
-std::int64_t position(N n, std::size_t input, std::int64_t size, std::int64_t last) {
+std::int64_t position(const Lowering& n, std::size_t input, std::int64_t size, std::int64_t last) {
     const std::int64_t given = n.optional(input) ? nth(n.b.constant_integers(n.in(input), "position"), 0) : last;
     const std::int64_t at = given < 0 ? given + size : given;
     if (at < 0 || at > last) {
@@ -49,7 +49,8 @@ Integers cuts(const Call& call) {
     call.require_room({listed ? call.in(1).size() : size / each}, sizeof(std::int64_t));
     Integers starts{0};
     while (listed ? std::ssize(starts) <= call.in(1).size() : starts.back() < size) {
-        const std::int64_t length = call.has(1) ? call.in(1).integer(listed ? std::ssize(starts) - 1 : 0) : 1;
+        const std::int64_t entry = listed ? std::ssize(starts) - 1 : 0;
+        const std::int64_t length = call.has(1) ? call.in(1).integer(entry) : 1;
         if (length < (listed ? 0 : 1) || (listed && length > size - starts.back())) {
             fail("a piece of size {} does not fit an axis of size {}", length, size);
         }
@@ -71,7 +72,7 @@ Tensor piece(Call& call) {
     return call.has(1) || call.in(3).integer() != 0 ? found : found.at(0, axis);
 }
 
-Slot element(N n) {
+Slot element(const Lowering& n) {
     if (has_form(n.b, n.in(0), Form::Pieces)) {
         const Slots parts = contents(n, Form::Pieces);
         return view(n.b, nth(parts, 0), part(parts, 1) + Slots{n.in(1)}, piece);
@@ -80,14 +81,15 @@ Slot element(N n) {
     return items[position(n, 1, std::ssize(items), std::ssize(items) - 1)];
 }
 
-Slot length(N n) {
+Slot length(const Lowering& n) {
     if (!has_form(n.b, n.in(0), Form::Pieces)) {
         return n.b.integer(std::ssize(contents(n)));
     }
-    return compute_size(n.b, contents(n, Form::Pieces), "sh", [](Call& call) { return std::ssize(cuts(call)) - 1; });
+    return compute_size(n.b, contents(n, Form::Pieces), {Use::Shape, Use::Host},
+                        [](Call& call) { return std::ssize(cuts(call)) - 1; });
 }
 
-Slot join_elements(N n) {
+Slot join_elements(const Lowering& n) {
     const std::int64_t axis = n.attributes.at("axis").as_integer();
     Slots items = contents(n);
     for (Slot& item : items) {
@@ -97,7 +99,7 @@ Slot join_elements(N n) {
 }
 
 /// Since opset 18, a plain array may stand where an optional is expected.
-Slots optional_contents(N n) {
+Slots optional_contents(const Lowering& n) {
     if (!n.optional(0)) {
         return {};
     }
@@ -107,22 +109,22 @@ Slots optional_contents(N n) {
 }  // namespace
 
 void add_sequences(Converters& all) {
-    all.add("SequenceEmpty SequenceConstruct Optional", [](N n) {
+    all.add("SequenceEmpty SequenceConstruct Optional", [](const Lowering& n) {
         Slots items = n.inputs;
         std::erase(items, Slot());
         return make(n, Form::List, items);
     });
-    all.add("SplitToSequence", [](N n) {
+    all.add("SplitToSequence", [](const Lowering& n) {
         return make(n, Form::Pieces,
                     {n.in(0), n.optional(1), n.b.integer(n.attributes.integer("axis", 0)),
                      n.b.integer(n.attributes.integer("keepdims", 1))});
     });
-    all.add("SequenceInsert", [](N n) {
+    all.add("SequenceInsert", [](const Lowering& n) {
         Slots items = contents(n);
         items.insert(items.begin() + position(n, 2, std::ssize(items), std::ssize(items)), n.in(1));
         return make(n, Form::List, items);
     });
-    all.add("SequenceErase", [](N n) {
+    all.add("SequenceErase", [](const Lowering& n) {
         Slots items = contents(n);
         items.erase(items.begin() + position(n, 1, std::ssize(items), std::ssize(items) - 1));
         return make(n, Form::List, items);
@@ -130,8 +132,9 @@ void add_sequences(Converters& all) {
     all.add("SequenceAt", element);
     all.add("SequenceLength", length);
     all.add("ConcatFromSequence", join_elements);
-    all.add("OptionalHasElement", [](N n) { return n.b.number(DType::Bool, optional_contents(n).empty() ? 0 : 1); });
-    all.add("OptionalGetElement", [](N n) { return part(optional_contents(n), 0, 1); });
+    all.add("OptionalHasElement",
+            [](const Lowering& n) { return n.b.number(DType::Bool, optional_contents(n).empty() ? 0 : 1); });
+    all.add("OptionalGetElement", [](const Lowering& n) { return part(optional_contents(n), 0, 1); });
 }
 
 }  // namespace opscope::exec::onnx

@@ -67,7 +67,8 @@ struct FourierTransform {
         const std::int64_t given = x.dim(-2);
         const std::int64_t parts = x.dim(-1);
         const bool real_result = inverse && one_sided;
-        const std::int64_t length = call.has(2) ? call.in(2).integer() : real_result ? 2 * (given - 1) : given;
+        const std::int64_t usual_length = real_result ? 2 * (given - 1) : given;
+        const std::int64_t length = call.has(2) ? call.in(2).integer() : usual_length;
         if (length < 1 || axis > last || parts < 1 || parts > 2) {
             fail("shape {} has no transform of length {} along axis {}", to_string(call.in(0).shape()), length, axis);
         }
@@ -83,9 +84,13 @@ struct FourierTransform {
             for (std::int64_t at = 0; at < length; ++at) {
                 const bool mirrored = real_result && at > length / 2;
                 const double* number = x.data<double>() + (row * given + std::min(at, given)) * parts;
-                signal[at] = mirrored     ? std::conj(signal[length - at])
-                             : at < given ? Complex(number[0], parts == 2 ? number[1] : 0)
-                                          : 0;
+                if (mirrored) {
+                    signal[at] = std::conj(signal[length - at]);
+                } else if (at < given) {
+                    signal[at] = Complex(number[0], parts == 2 ? number[1] : 0);
+                } else {
+                    signal[at] = 0;
+                }
             }
             fourier.transform(spectrum, signal);
             for (std::int64_t at = 0; at < kept; ++at) {
@@ -97,19 +102,20 @@ struct FourierTransform {
     }
 };
 
-Slot fourier_transform(N n, Slot x, Slot axis, Slot length, FourierTransform how) {
+Slot fourier_transform(const Lowering& n, Slot x, Slot axis, Slot length, FourierTransform how) {
     const Slot result =
         on_host(n.b, "Fourier transforms", {cast(n.b, x, DType::Float64), axis, length}, DType::Float64, how);
     return cast(n.b, result, n.b.dtype(n.in(0)));
 }
 
-Slot dft(N n) {
-    const Slot axis = n.optional(2) ? n.in(2) : n.b.integer(n.attributes.integer("axis", n.node.opset < 20 ? 1 : -2));
+Slot dft(const Lowering& n) {
+    const std::int64_t usual_axis = n.node.opset < 20 ? 1 : -2;
+    const Slot axis = n.optional(2) ? n.in(2) : n.b.integer(n.attributes.integer("axis", usual_axis));
     return fourier_transform(n, n.in(0), axis, n.optional(1),
                              {n.attributes.flag("inverse"), n.attributes.flag("onesided")});
 }
 
-Slot stft(N n) {
+Slot stft(const Lowering& n) {
     Builder& b = n.b;
     const Slot length = n.optional(3) ? n.in(3) : dimension(b, n.in(2), 0);
     Slot frames = view(b, n.in(0), {n.in(1), length}, [](Call& call) {
@@ -128,8 +134,8 @@ Slot stft(N n) {
 }
 
 /// a - b cos(x) + c cos(2x) over one turn.
-Slot cosine_window(N n, double a, double b, double c) {
-    return generate(n.b, n.in(0), {n.in(0)}, [&](V v) {
+Slot cosine_window(const Lowering& n, double a, double b, double c) {
+    return generate(n.b, n.in(0), {n.in(0)}, [&](const Scalars& v) {
         const Scalar period = v[0].to(DType::Float64) - (n.attributes.flag("periodic", true) ? 0 : 1);
         const Scalar angle = v[1].to(DType::Float64) * kTurn / period;
         const Scalar value = (a - compute(ScalarOp::Cos, {angle}) * b) + compute(ScalarOp::Cos, {angle * 2}) * c;
@@ -138,22 +144,25 @@ Slot cosine_window(N n, double a, double b, double c) {
 }
 
 /// Triangles whose corners are evenly spaced in mel, rounded down to whole bins of the spectrum.
-Slot mel_weight_matrix(N n) {
+Slot mel_weight_matrix(const Lowering& n) {
     Builder& b = n.b;
-    const Slot bins = map(b, {n.in(1)}, [](V v) { return v[0] / v[0].like(2) + 1; });
+    const Slot bins = map(b, {n.in(1)}, [](const Scalars& v) { return v[0] / v[0].like(2) + 1; });
     const Slots parameters = cast(b, part(n.inputs, 0, 5), DType::Float64);
-    return map(b, parameters + Slots{counting(b, n.in(0)), expand_dims(b, counting(b, bins), {1})}, [&](V v) {
-        const auto mel = [](Scalar hertz) { return compute(ScalarOp::Log1p, {hertz * (1.0 / 700)}); };
-        const auto corner = [&](double number) {
-            const Scalar pitch = mel(v[3]) + (mel(v[4]) - mel(v[3])) * (v[5] + number) / (v[0] + 2);
-            return compute(ScalarOp::Floor, {compute(ScalarOp::Expm1, {pitch}) * 700 * (v[1] + 1) / v[2]});
-        };
-        const Scalar bin = v[6].to(DType::Float64);
-        const Scalar peak = corner(1);
-        const Scalar foot = select(bin < peak, corner(0), corner(2));
-        const Scalar slope = select(equal(foot, peak), bin.like(0), larger((bin - foot) / (peak - foot), bin.like(0)));
-        return select(equal(bin, peak), bin.like(1), slope).to(dtype_attribute(n, "output_datatype", DType::Float32));
-    });
+    return map(b, parameters + Slots{counting(b, n.in(0)), expand_dims(b, counting(b, bins), {1})},
+               [&](const Scalars& v) {
+                   const auto mel = [](Scalar hertz) { return compute(ScalarOp::Log1p, {hertz * (1.0 / 700)}); };
+                   const auto corner = [&](double number) {
+                       const Scalar pitch = mel(v[3]) + (mel(v[4]) - mel(v[3])) * (v[5] + number) / (v[0] + 2);
+                       return compute(ScalarOp::Floor, {compute(ScalarOp::Expm1, {pitch}) * 700 * (v[1] + 1) / v[2]});
+                   };
+                   const Scalar bin = v[6].to(DType::Float64);
+                   const Scalar peak = corner(1);
+                   const Scalar foot = select(bin < peak, corner(0), corner(2));
+                   const Scalar slope =
+                       select(equal(foot, peak), bin.like(0), larger((bin - foot) / (peak - foot), bin.like(0)));
+                   return select(equal(bin, peak), bin.like(1), slope)
+                       .to(dtype_attribute(n, "output_datatype", DType::Float32));
+               });
 }
 
 }  // namespace
@@ -161,9 +170,9 @@ Slot mel_weight_matrix(N n) {
 void add_signal(Converters& all) {
     all.add("DFT", dft);
     all.add("STFT", stft);
-    all.add("HannWindow", [](N n) { return cosine_window(n, 0.5, 0.5, 0); });
-    all.add("HammingWindow", [](N n) { return cosine_window(n, 25.0 / 46, 21.0 / 46, 0); });
-    all.add("BlackmanWindow", [](N n) { return cosine_window(n, 0.42, 0.5, 0.08); });
+    all.add("HannWindow", [](const Lowering& n) { return cosine_window(n, 0.5, 0.5, 0); });
+    all.add("HammingWindow", [](const Lowering& n) { return cosine_window(n, 25.0 / 46, 21.0 / 46, 0); });
+    all.add("BlackmanWindow", [](const Lowering& n) { return cosine_window(n, 0.42, 0.5, 0.08); });
     all.add("MelWeightMatrix", mel_weight_matrix);
 }
 

@@ -21,16 +21,16 @@ std::vector<T> with_rows(std::vector<T> values, std::size_t rows, std::string_vi
     return values;
 }
 
-Integers column(N n, const std::string& name, std::size_t rows) {
+Integers column(const Lowering& n, const std::string& name, std::size_t rows) {
     return with_rows(n.attributes.integers(name), rows, name);
 }
 
-Reals real_column(N n, const std::string& name, std::size_t rows) {
+Reals real_column(const Lowering& n, const std::string& name, std::size_t rows) {
     return with_rows(reals(n, name), rows, name);
 }
 
 /// The columns that all three ops have. `next` is left as the file numbers it.
-std::vector<Forest::Node> read_nodes(N n, const Integers& tests, const std::string& thresholds_name) {
+std::vector<Forest::Node> read_nodes(const Lowering& n, const Integers& tests, const std::string& thresholds_name) {
     const std::size_t rows = tests.size();
     const Integers features = column(n, "nodes_featureids", rows);
     const Integers missing = column(n, "nodes_missing_value_tracks_true", rows);
@@ -52,7 +52,7 @@ std::vector<Forest::Node> read_nodes(N n, const Integers& tests, const std::stri
 }
 
 /// TreeEnsembleRegressor and TreeEnsembleClassifier, whose columns of votes begin with `prefix`.
-Forest read_named_forest(N n, const std::string& prefix, std::int64_t targets) {
+Forest read_named_forest(const Lowering& n, const std::string& prefix, std::int64_t targets) {
     static const auto kModes =
         opscope::split("BRANCH_LEQ BRANCH_LT BRANCH_GTE BRANCH_GT BRANCH_EQ BRANCH_NEQ  LEAF", ' ');
     Integers tests;
@@ -90,12 +90,12 @@ Forest read_named_forest(N n, const std::string& prefix, std::int64_t targets) {
     return forest;
 }
 
-Slot scores_of(N n, Forest forest, const Reals& base) {
+Slot scores_of(const Lowering& n, Forest forest, const Reals& base) {
     const Slot scores = evaluate_forest(n.b, std::move(forest), samples(n, DType::Float64));
     return add_optional(n.b, scores, base.empty() ? Slot() : constant_reals(n.b, DType::Float64, base));
 }
 
-Slot regressor(N n) {
+Slot regressor(const Lowering& n) {
     Forest forest = read_named_forest(n, "target", n.attributes.integer("n_targets", 1));
     constexpr std::array kAggregates{Forest::Aggregate::Sum, Forest::Aggregate::Average, Forest::Aggregate::Min,
                                      Forest::Aggregate::Max};
@@ -104,7 +104,7 @@ Slot regressor(N n) {
 }
 
 /// With two classes, exporters give votes for only one: the second's probability, or its margin.
-Slots classifier(N n) {
+Slots classifier(const Lowering& n) {
     Builder& b = n.b;
     const Integers labels = class_labels(n, "classlabels_int64s");
     const Integers voted = n.attributes.integers("class_ids");
@@ -123,7 +123,7 @@ Slots classifier(N n) {
 }
 
 /// TreeEnsemble keeps its leaves in a table of their own, and ends each set of members with a NaN.
-Slot ensemble(N n) {
+Slot ensemble(const Lowering& n) {
     Forest forest{read_nodes(n, n.attributes.integers("nodes_modes"), "nodes_splits"),
                   n.attributes.integers("tree_roots"), n.attributes.integer("n_targets", 1)};
     const std::int64_t aggregate = n.attributes.integer("aggregate_function", 1);

@@ -35,7 +35,7 @@ Tensor zero_extended(const Call& call, const Tensor& x, const Dims& shape) {
 }
 
 /// Spreads the input with no padding, then cuts off or adds to each side what the attributes ask for.
-Slot transposed_convolution(N n) {
+Slot transposed_convolution(const Lowering& n) {
     Builder& b = n.b;
     const Window window = window_of(n);
     const Slot whole = convolve_to_images(b, n.in(1), n.in(0), {}, {{}, window.strides, window.dilations},
@@ -62,11 +62,12 @@ Slot transposed_convolution(N n) {
         }
         call.out() = zero_extended(call, kept, shape);
     };
-    const Slot cropped = b.emit({"crop", Affinity::Anywhere, "ds", run}, {whole, n.in(0)}, b.dtype(whole));
+    const Slot cropped =
+        b.emit({"crop", Affinity::Anywhere, {Use::Data, Use::Shape}, run}, {whole, n.in(0)}, b.dtype(whole));
     return add_channel_bias(b, cropped, n.optional(2));
 }
 
-Slots max_pool(N n) {
+Slots max_pool(const Lowering& n) {
     Builder& b = n.b;
     Slots results = pool(b, n.in(0), Pooling::Max, window_of(n), wants(n, 1));
     if (wants(n, 1) && n.attributes.flag("storage_order")) {
@@ -85,18 +86,20 @@ Slots max_pool(N n) {
 
 /// Folds all axes after the first two, and keeps them with size 1.
 Slot fold_space(Builder& b, ScalarOp op, Slot x) {
-    const Slot axes = compute_shape(b, {x}, "s", [](Call& call) {
+    const Slot axes = compute_shape(b, {x}, {Use::Shape}, [](Call& call) {
         const int rank = call.in(0).rank();
         return Dims::counting(rank).part(std::min(rank, 2), rank);
     });
     return reduce(b, x, {.op = op, .axes = Integers(), .keep_dims = true, .computed_axes = axes});
 }
 
-Slot lp_pool(N n) {
+Slot lp_pool(const Lowering& n) {
     Builder& b = n.b;
     const double p = n.attributes.real("p", 2);
     const auto raise = [&](Slot x, double exponent) {
-        return map(b, {x}, [&](V v) { return compute(ScalarOp::Pow, {magnitude(v[0]), v[0].like(exponent)}); });
+        return map(b, {x}, [&](const Scalars& v) {
+            return compute(ScalarOp::Pow, {magnitude(v[0]), v[0].like(exponent)});
+        });
     };
     const Slot powers = raise(widen(b, n.in(0)), p);
     const Slot sums =
@@ -104,9 +107,9 @@ Slot lp_pool(N n) {
     return cast(b, raise(sums, 1 / p), b.dtype(n.in(0)));
 }
 
-Slot max_unpool(N n) {
+Slot max_unpool(const Lowering& n) {
     Builder& b = n.b;
-    const Slot inferred = compute_shape(b, {n.in(0)}, "s", [window = window_of(n)](Call& call) {
+    const Slot inferred = compute_shape(b, {n.in(0)}, {Use::Shape}, [window = window_of(n)](Call& call) {
         Dims shape = call.in(0).shape();
         for (std::size_t at = 0, axes = window.size.size(); at < axes; ++at) {
             const int axis = checked_axis(static_cast<std::int64_t>(at) + 2, shape.size());
@@ -118,11 +121,12 @@ Slot max_unpool(N n) {
     const Slot blank = ravel(b, zeros(b, b.dtype(n.in(0)), {inferred}));
     const Slot spread = reshape(b, update(b, blank, {Index::array(n.in(1))}, n.in(0), ScalarOp::Assign), inferred);
     const auto extend = [](Call& call) { call.out() = zero_extended(call, call.in(0), call.in(1).to_dims()); };
-    return n.optional(2) ? b.emit({"pad", Affinity::Anywhere, "dh", extend}, {spread, n.in(2)}, b.dtype(spread))
-                         : spread;
+    return n.optional(2)
+               ? b.emit({"pad", Affinity::Anywhere, {Use::Data, Use::Host}, extend}, {spread, n.in(2)}, b.dtype(spread))
+               : spread;
 }
 
-Slot columns_to_image(N n) {
+Slot columns_to_image(const Lowering& n) {
     const auto run = [window = window_of(n)](Call& call) {
         const Tensor columns = call.contiguous(call.in(0));
         const Dims space = call.in(1).to_dims();
@@ -136,15 +140,15 @@ Slot columns_to_image(N n) {
     const DType dtype = n.b.dtype(n.in(0));
     const DType work = is_float(dtype) ? arithmetic_type(dtype) : DType::Float64;
     const Slots inputs{cast(n.b, n.in(0), work), n.in(1), n.in(2)};
-    return cast(n.b, n.b.emit({"fold", Affinity::Anywhere, "dh", run}, inputs, work), dtype);
+    return cast(n.b, n.b.emit({"fold", Affinity::Anywhere, {Use::Data, Use::Host}, run}, inputs, work), dtype);
 }
 
 /// A depthwise convolution over the past and the input, which also gives the past of the next call.
-Slots causal_convolution(N n) {
+Slots causal_convolution(const Lowering& n) {
     Builder& b = n.b;
     const Slot x = n.in(0);
     const std::int64_t dilation = n.attributes.integer("dilation", 1);
-    const Slot history = compute_shape(b, {x, n.in(1)}, "s", [dilation](Call& call) {
+    const Slot history = compute_shape(b, {x, n.in(1)}, {Use::Shape}, [dilation](Call& call) {
         return Dims{call.in(0).dim(0), call.in(0).dim(1), (call.in(1).dim(2) - 1) * dilation};
     });
     const Slot past = n.optional(3) ? cast(b, n.in(3), b.dtype(x)) : zeros(b, b.dtype(x), {history});
@@ -159,21 +163,21 @@ Slots causal_convolution(N n) {
     const Slot sums = fold(b, ScalarOp::Add, map(b, ScalarOp::Mul, {widen(b, taps), n.in(1)}), Integers{3}, false);
     const bool gated = choice(n, "activation", "none silu swish") != 0;
     const Slot result = map(b, {add_channel_bias(b, sums, n.optional(2))},
-                            [&](V v) { return (gated ? v[0] * sigmoid(v[0]) : v[0]).to(b.dtype(x)); });
+                            [&](const Scalars& v) { return (gated ? v[0] * sigmoid(v[0]) : v[0]).to(b.dtype(x)); });
     return {result, index(b, joined, {Index::slice(), Index::slice(), Index::slice(dimension(b, x, 2))})};
 }
 
 }  // namespace
 
-Window window_of(N n) {
+Window window_of(const Lowering& n) {
     return dialects::onnx::window_of(n.attributes);
 }
 
-Slot convolution(N n, Slot images, Slot filters, Slot bias) {
+Slot convolution(const Lowering& n, Slot images, Slot filters, Slot bias) {
     return add_channel_bias(n.b, convolve(n.b, images, filters, window_of(n), n.attributes.integer("group", 1)), bias);
 }
 
-Slot average_pool(N n, Slot x) {
+Slot average_pool(const Lowering& n, Slot x) {
     const bool padded = n.attributes.flag("count_include_pad");
     return pool(n.b, x, padded ? Pooling::AverageWithPadding : Pooling::Average, window_of(n))[0];
 }
@@ -183,14 +187,14 @@ Slot global_average_pool(Builder& b, Slot x) {
 }
 
 void add_windows(Converters& all) {
-    all.add("Conv", [](N n) { return convolution(n, n.in(0), n.in(1), n.optional(2)); });
+    all.add("Conv", [](const Lowering& n) { return convolution(n, n.in(0), n.in(1), n.optional(2)); });
     all.add("ConvTranspose", transposed_convolution);
     all.add("CausalConvWithState", causal_convolution);
     all.add("MaxPool", max_pool);
-    all.add("AveragePool", [](N n) { return average_pool(n, n.in(0)); });
+    all.add("AveragePool", [](const Lowering& n) { return average_pool(n, n.in(0)); });
     all.add("LpPool GlobalLpPool", lp_pool);
-    all.add("GlobalAveragePool", [](N n) { return global_average_pool(n.b, n.in(0)); });
-    all.add("GlobalMaxPool", [](N n) { return fold_space(n.b, ScalarOp::Max, n.in(0)); });
+    all.add("GlobalAveragePool", [](const Lowering& n) { return global_average_pool(n.b, n.in(0)); });
+    all.add("GlobalMaxPool", [](const Lowering& n) { return fold_space(n.b, ScalarOp::Max, n.in(0)); });
     all.add("MaxUnpool", max_unpool);
     all.add("Col2Im", columns_to_image);
 }

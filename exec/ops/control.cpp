@@ -159,8 +159,9 @@ Slots if_else(Builder& b, Slot condition, const Slots& if_true, const Slots& if_
     if (if_false.size() != types.size()) {
         fail("its two sides have different numbers of values");
     }
-    return b.emit({.name = "if_else", .affinity = Affinity::Anywhere, .uses = "hd", .run = run, .lazy = true},
-                  Slots{condition} + if_true + cast_each(b, if_false, types), types);
+    return b.emit(
+        {.name = "if_else", .affinity = Affinity::Anywhere, .uses = {Use::Host, Use::Data}, .run = run, .lazy = true},
+        Slots{condition} + if_true + cast_each(b, if_false, types), types);
 }
 
 Slots branch(Builder& b, Slot condition, const Emitter& if_true, const Emitter& if_false) {
@@ -176,7 +177,7 @@ Slots branch(Builder& b, Slot condition, const Emitter& if_true, const Emitter& 
     bodies.push_back(b.block({}, if_true));
     const std::vector<DType> types = b.dtypes(bodies[0].outputs);
     bodies.push_back(b.block({}, [&](const Slots& none) { return cast_each(b, if_false(none), types); }));
-    return b.emit({"branch", Affinity::Anywhere, "h", run}, {condition}, types, std::move(bodies));
+    return b.emit({"branch", Affinity::Anywhere, {Use::Host}, run}, {condition}, types, std::move(bodies));
 }
 
 Slots loop(Builder& b, Slot trips, Slot condition, const Slots& carried, const Emitter& body) {
@@ -190,11 +191,12 @@ Slots loop(Builder& b, Slot trips, Slot condition, const Slots& carried, const E
         outputs[0] = condition ? outputs[0] : inputs[0];
         return outputs;
     });
-    block.input_uses = block.output_uses = "hd";
+    block.input_uses = {Use::Host, Use::Data};
+    block.output_uses = block.input_uses;
     const Slots results = part(block.outputs, 1);
     const auto run = [types = b.dtypes(results)](Call& call) { run_loop(call, types); };
-    return emit_with_body(b, {"loop", Affinity::Anywhere, "hhd", run}, Slots{trips, condition} + carried, results,
-                          std::move(block));
+    return emit_with_body(b, {"loop", Affinity::Anywhere, {Use::Host, Use::Host, Use::Data}, run},
+                          Slots{trips, condition} + carried, results, std::move(block));
 }
 
 Signature parse_signature(std::string_view text) {
@@ -211,8 +213,9 @@ Slots vectorize(Builder& b, const Signature& signature, const Slots& inputs, con
     if (signature.inputs.size() != inputs.size() || signature.outputs.size() != results.size()) {
         fail("its signature does not fit its inputs and outputs");
     }
-    Kernel kernel{"vectorize", Affinity::Anywhere, "d",
-                  [signature, types = b.dtypes(results)](Call& call) { run_vectorized(call, signature, types); }};
+    Kernel kernel{"vectorize", Affinity::Anywhere, {Use::Data}, [signature, types = b.dtypes(results)](Call& call) {
+                      run_vectorized(call, signature, types);
+                  }};
     // One transfer of the whole batch is better than one for each matrix.
     for_each_step(block, [&](const Step& step) {
         if (step.kernel.affinity == Affinity::Host) {

@@ -30,7 +30,8 @@ public:
     void operator()(Call& call) {
         Dims shape = shaped_ ? call.in(inputs_.size()).to_dims() : Dims();
         for (std::size_t at = 0; at < inputs_.size(); ++at) {
-            const Tensor& input = *(inputs_[at] = &call.in(at));
+            const Tensor& input = call.in(at);
+            inputs_[at] = &input;
             if (input.dtype() != program_.input_type(at)) {
                 fail("input {} is {}, not {}", at, dtype_name(input.dtype()), dtype_name(program_.input_type(at)));
             }
@@ -60,7 +61,8 @@ Slots emit_map(Builder& b, Slots inputs, Slot shape, const Formulas& formulas) {
     Kernel kernel{"map", shape ? Affinity::Creates : Affinity::Anywhere};
     if (shape) {
         arguments.push_back(scalars.position());
-        kernel.uses = std::string(inputs.size(), 'd') + 'h';
+        kernel.uses = Uses(inputs.size(), Use::Data);
+        kernel.uses.push_back(Use::Host);
         inputs.push_back(shape);
     }
     ScalarProgram program = scalars.finish(formulas(arguments));
@@ -142,8 +144,9 @@ Slot positions_along(Builder& b, Slot x, std::int64_t axis) {
 }
 
 Slot arange(Builder& b, Slot start, Slot stop, Slot step, DType dtype) {
-    const Slot length = compute_shape(
-        b, {start, stop, step}, "h", [](Call& call) { return Dims{range_length(call.in(0), call.in(1), call.in(2))}; });
+    const Slot length = compute_shape(b, {start, stop, step}, {Use::Host}, [](Call& call) {
+        return Dims{range_length(call.in(0), call.in(1), call.in(2))};
+    });
     return generate(b, length, {start, step}, [dtype](const Scalars& v) {
         const DType work = arithmetic_type(dtype);
         return (v[0].to(work) + v[2].to(work) * v[1].to(work)).to(dtype);

@@ -12,7 +12,7 @@ using Kinds = std::vector<Index::Kind>;
 /// The inputs of an indexing kernel, after those that `inputs` and `uses` start with.
 struct Operands {
     Slots inputs;
-    std::string uses;
+    Uses uses;
     Kinds kinds;
     bool advanced = false;
 };
@@ -25,7 +25,7 @@ Slot as_indices(Builder& b, Slot indices) {
 }
 
 Operands operands(Builder& b, const Slots& arrays, const std::vector<Index>& indices) {
-    Operands result{arrays, std::string(arrays.size(), 'd')};
+    Operands result{arrays, Uses(arrays.size(), Use::Data)};
     result.advanced = std::ranges::count(indices, Index::Kind::Array, &Index::kind) > 0;
     for (const Index& index : indices) {
         // Beside an array, a scalar is an advanced index too, which matters for the order of the result's axes.
@@ -33,7 +33,7 @@ Operands operands(Builder& b, const Slots& arrays, const std::vector<Index>& ind
         result.kinds.push_back(array ? Index::Kind::Array : index.kind);
         for (const Slot value : index.values) {
             result.inputs.push_back(array ? as_indices(b, value) : value);
-            result.uses += array ? 'd' : 'h';
+            result.uses.push_back(array ? Use::Data : Use::Host);
         }
     }
     return result;
@@ -65,7 +65,11 @@ public:
 
     /// Moves the axis to the front, after those that earlier arrays index.
     void add_array(const Tensor& array, int axis) {
-        position_ = count_ == 0 ? axis : axis == last_axis_ + 1 ? position_ : 0;
+        if (count_ == 0) {
+            position_ = axis;
+        } else if (axis != last_axis_ + 1) {
+            position_ = 0;
+        }
         last_axis_ = axis;
         broadcast_into(index_shape_, array.shape());
         view = view.with_axis_moved(axis, count_);
@@ -184,8 +188,9 @@ Tensor slice_axis(const Tensor& x, int axis, std::optional<std::int64_t> start, 
     const std::int64_t lowest = step > 0 ? 0 : -1;
     const std::int64_t highest = step > 0 ? size : size - 1;
     const auto resolve = [&](std::int64_t at) { return std::clamp(at < 0 ? at + size : at, lowest, highest); };
-    const std::int64_t first = start ? resolve(*start) : step > 0 ? lowest : highest;
-    const std::int64_t last = stop ? resolve(*stop) : step > 0 ? highest : lowest;
+    const auto [near_end, far_end] = step > 0 ? std::pair(lowest, highest) : std::pair(highest, lowest);
+    const std::int64_t first = start ? resolve(*start) : near_end;
+    const std::int64_t last = stop ? resolve(*stop) : far_end;
     const std::int64_t span = std::max<std::int64_t>(step > 0 ? last - first : first - last, 0);
     return x.sliced(axis, first, step == 1 ? span : divide_up(span, std::abs(step)), step);
 }
@@ -237,7 +242,7 @@ Slot take(Builder& b, Slot x, Slot indices, std::int64_t axis) {
         selection.add_array(call.in(1), checked_axis(axis, call.in(0).rank()));
         selection.gather_to_output(call);
     };
-    return b.emit({"gather", Affinity::Anywhere, "d", run}, {x, as_indices(b, indices)}, b.dtype(x));
+    return b.emit({"gather", Affinity::Anywhere, {Use::Data}, run}, {x, as_indices(b, indices)}, b.dtype(x));
 }
 
 std::vector<Index> along_axis(Builder& b, Slot indices, std::int64_t axis, int rank) {
@@ -252,11 +257,11 @@ std::vector<Index> along_axis(Builder& b, Slot indices, std::int64_t axis, int r
 }
 
 Slot nonzero(Builder& b, Slot x) {
-    return b.emit({"nonzero", Affinity::Host, "d", run_nonzero}, {cast(b, x, DType::Bool)}, DType::Int64);
+    return b.emit({"nonzero", Affinity::Host, {Use::Data}, run_nonzero}, {cast(b, x, DType::Bool)}, DType::Int64);
 }
 
 Slot repeat(Builder& b, Slot x, Slot repeats, std::int64_t axis) {
-    const Slot positions = b.emit({"repeat", Affinity::Metadata, "h", run_repeated_positions},
+    const Slot positions = b.emit({"repeat", Affinity::Metadata, {Use::Host}, run_repeated_positions},
                                   {dimension(b, x, axis), repeats}, DType::Int64);
     return take(b, x, positions, axis);
 }

@@ -23,7 +23,7 @@ Slots emit_lapack(Builder& b, std::string_view name, const Slots& inputs, std::v
                   std::function<void(Call&)> run) {
     const DType work = work_type(b, inputs);
     std::ranges::replace(outputs, DType::Unknown, work);
-    return b.emit({name, Affinity::Host, "d", std::move(run)}, cast(b, inputs, work), outputs);
+    return b.emit({name, Affinity::Host, {Use::Data}, std::move(run)}, cast(b, inputs, work), outputs);
 }
 
 Tensor matrix(const Tensor& a) {
@@ -101,7 +101,11 @@ void run_solve_triangular(Call& call, Triangle triangle, OnSingular on_singular)
     const bool reuses = call.can_overwrite(1) && matrix_layout(right_side(call.in(1), order)).usable;
     // A column-major right side stays so, which saves transposing it.
     const bool keeps_columns = call.in(1).rank() == 2 && call.in(1).strides()[0] == 1;
-    call.out() = reuses ? call.in(1) : keeps_columns ? column_major(call, call.in(1)) : call.copy_of(call.in(1));
+    if (reuses) {
+        call.out() = call.in(1);
+    } else {
+        call.out() = keeps_columns ? column_major(call, call.in(1)) : call.copy_of(call.in(1));
+    }
     const Tensor diagonal = diagonal_view(a, 0, 0, 1);
     for (std::int64_t at = 0; !triangle.unit_diagonal && at < order; ++at) {
         if (diagonal.real(at) == 0) {
@@ -138,7 +142,7 @@ void run_determinant(Call& call) {
     double logarithm = 0;
     for (std::int64_t at = 0; at < order; ++at) {
         const double pivot = factors.real(at * (order + 1)) * (pivots.integer(at) == at + 1 ? 1 : -1);
-        sign *= pivot > 0 ? 1 : pivot < 0 ? -1 : pivot;
+        sign *= pivot == 0 || std::isnan(pivot) ? pivot : std::copysign(1.0, pivot);
         logarithm += std::log(std::abs(pivot));
     }
     const std::array results{sign * std::exp(logarithm), sign, logarithm};
@@ -189,10 +193,13 @@ void run_svd(Call& call, bool vectors, bool full_matrices) {
     const std::int64_t rows = a.dim(0);
     const std::int64_t columns = a.dim(1);
     const std::int64_t least = std::min(rows, columns);
-    const Tensor u = make_column_major(call, rows, !vectors ? 0 : full_matrices ? rows : least);
-    const Tensor vt = make_column_major(call, !vectors ? 0 : full_matrices ? columns : least, columns);
+    const std::int64_t left = full_matrices ? rows : least;
+    const std::int64_t right = full_matrices ? columns : least;
+    const Tensor u = make_column_major(call, rows, vectors ? left : 0);
+    const Tensor vt = make_column_major(call, vectors ? right : 0, columns);
     const Tensor& values = call.out(vectors ? 1 : 0, a.dtype(), {least});
-    const char job = !vectors ? 'N' : full_matrices ? 'A' : 'S';
+    const char which_vectors = full_matrices ? 'A' : 'S';
+    const char job = vectors ? which_vectors : 'N';
     require_converged(blas::lapack(a, "gesdd",
                                    {job, rows, columns, a, leading(rows), values, u, leading(rows), vt,
                                     leading(vt.dim(0)), blas::Workspace(), call.make(DType::Int32, {8 * least})}));
@@ -317,7 +324,7 @@ Slot pivots_to_order(Builder& b, Slot pivots, Slot rows) {
             std::swap(order[at], order[other]);
         }
     };
-    return b.emit({"pivots", Affinity::Host, "h", run}, {pivots, rows}, DType::Int64);
+    return b.emit({"pivots", Affinity::Host, {Use::Host}, run}, {pivots, rows}, DType::Int64);
 }
 
 Slots determinant(Builder& b, Slot a) {

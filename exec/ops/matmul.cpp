@@ -81,7 +81,7 @@ void run_gemm(Call& call) {
     }
 }
 
-Kernel product_kernel(DType work, std::string uses, void (*run)(Call&)) {
+Kernel product_kernel(DType work, Uses uses, void (*run)(Call&)) {
     return {"matmul", is_float(work) ? Affinity::Anywhere : Affinity::Host, std::move(uses), run,
             "integer matrix products"};
 }
@@ -103,14 +103,20 @@ void multiply(const Call& call, const Tensor& c, const Tensor& a, const Tensor& 
 Slot matmul(Builder& b, Slot x, Slot y, Slot alpha) {
     const DType dtype = promote(b.dtype(x), b.dtype(y));
     const DType work = product_type(dtype);
-    return cast(b, b.emit(product_kernel(work, "ddh", run_matmul), cast(b, {x, y}, work) + Slots{alpha}, work), dtype);
+    return cast(b,
+                b.emit(product_kernel(work, {Use::Data, Use::Data, Use::Host}, run_matmul),
+                       cast(b, {x, y}, work) + Slots{alpha}, work),
+                dtype);
 }
 
 Slot gemm(Builder& b, Slot z, Slot alpha, Slot x, Slot y, Slot beta) {
     const DType dtype = promote(b.dtype(z), promote(b.dtype(x), b.dtype(y)));
     const DType work = product_type(dtype);
     const Slots inputs{cast(b, z, work), alpha, cast(b, x, work), cast(b, y, work), beta};
-    return cast(b, b.emit(product_kernel(work, "dhddh", run_gemm), inputs, work), dtype);
+    return cast(
+        b,
+        b.emit(product_kernel(work, {Use::Data, Use::Host, Use::Data, Use::Data, Use::Host}, run_gemm), inputs, work),
+        dtype);
 }
 
 }  // namespace opscope::exec

@@ -111,40 +111,43 @@ struct Distribution {
     double (*sample)(Engine&, const double*);
 };
 
-using P = const double*;
-
 /// Parameters are in the order, and with the meaning, that PyTensor's ops of these names give them.
 constexpr auto kDistributions = std::to_array<Distribution>({
-    {"uniform", 2, [](Engine& e, P p) { return p[0] + (p[1] - p[0]) * e.uniform(); }},
-    {"normal", 2, [](Engine& e, P p) { return p[0] + scale(p[1]) * e.normal(); }},
-    {"halfnormal", 2, [](Engine& e, P p) { return p[0] + scale(p[1]) * std::abs(e.normal()); }},
-    {"lognormal", 2, [](Engine& e, P p) { return std::exp(p[0] + scale(p[1]) * e.normal()); }},
-    {"exponential", 1, [](Engine& e, P p) { return scale(p[0]) * e.exponential(); }},
-    {"gamma", 2, [](Engine& e, P p) { return scale(p[1]) * e.gamma(p[0]); }},
-    {"invgamma", 2, [](Engine& e, P p) { return scale(p[1]) / e.gamma(p[0]); }},
-    {"gengamma", 3, [](Engine& e, P p) { return scale(p[2]) * std::pow(e.gamma(p[0] / p[1]), 1 / p[1]); }},
-    {"chisquare", 1, [](Engine& e, P p) { return 2 * e.gamma(p[0] / 2); }},
-    {"beta", 2, [](Engine& e, P p) { return e.beta(p[0], p[1]); }},
-    {"cauchy", 2, [](Engine& e, P p) { return p[0] + scale(p[1]) * e.cauchy(); }},
-    {"halfcauchy", 2, [](Engine& e, P p) { return p[0] + scale(p[1]) * std::abs(e.cauchy()); }},
-    {"studentt", 3, [](Engine& e, P p) { return p[1] + p[2] * e.normal() / std::sqrt(2 * e.gamma(p[0] / 2) / p[0]); }},
-    {"laplace", 2, [](Engine& e, P p) { return p[0] + scale(p[1]) * std::copysign(e.exponential(), e.normal()); }},
-    {"logistic", 2, [](Engine& e, P p) { return p[0] - scale(p[1]) * std::log(1 / e.uniform() - 1); }},
-    {"gumbel", 2, [](Engine& e, P p) { return p[0] - scale(p[1]) * std::log(e.exponential()); }},
-    {"pareto", 2, [](Engine& e, P p) { return scale(p[1]) * std::exp(e.exponential() / scale(p[0])); }},
-    {"weibull", 1, [](Engine& e, P p) { return std::pow(e.exponential(), 1 / scale(p[0])); }},
-    {"truncexponential", 3, [](Engine& e, P p) { return p[1] - p[2] * std::log1p(e.uniform() * std::expm1(-p[0])); }},
+    {"uniform", 2, [](Engine& e, const double* p) { return p[0] + (p[1] - p[0]) * e.uniform(); }},
+    {"normal", 2, [](Engine& e, const double* p) { return p[0] + scale(p[1]) * e.normal(); }},
+    {"halfnormal", 2, [](Engine& e, const double* p) { return p[0] + scale(p[1]) * std::abs(e.normal()); }},
+    {"lognormal", 2, [](Engine& e, const double* p) { return std::exp(p[0] + scale(p[1]) * e.normal()); }},
+    {"exponential", 1, [](Engine& e, const double* p) { return scale(p[0]) * e.exponential(); }},
+    {"gamma", 2, [](Engine& e, const double* p) { return scale(p[1]) * e.gamma(p[0]); }},
+    {"invgamma", 2, [](Engine& e, const double* p) { return scale(p[1]) / e.gamma(p[0]); }},
+    {"gengamma", 3, [](Engine& e, const double* p) { return scale(p[2]) * std::pow(e.gamma(p[0] / p[1]), 1 / p[1]); }},
+    {"chisquare", 1, [](Engine& e, const double* p) { return 2 * e.gamma(p[0] / 2); }},
+    {"beta", 2, [](Engine& e, const double* p) { return e.beta(p[0], p[1]); }},
+    {"cauchy", 2, [](Engine& e, const double* p) { return p[0] + scale(p[1]) * e.cauchy(); }},
+    {"halfcauchy", 2, [](Engine& e, const double* p) { return p[0] + scale(p[1]) * std::abs(e.cauchy()); }},
+    {"studentt", 3,
+     [](Engine& e, const double* p) { return p[1] + p[2] * e.normal() / std::sqrt(2 * e.gamma(p[0] / 2) / p[0]); }},
+    {"laplace", 2,
+     [](Engine& e, const double* p) { return p[0] + scale(p[1]) * std::copysign(e.exponential(), e.normal()); }},
+    {"logistic", 2, [](Engine& e, const double* p) { return p[0] - scale(p[1]) * std::log(1 / e.uniform() - 1); }},
+    {"gumbel", 2, [](Engine& e, const double* p) { return p[0] - scale(p[1]) * std::log(e.exponential()); }},
+    {"pareto", 2, [](Engine& e, const double* p) { return scale(p[1]) * std::exp(e.exponential() / scale(p[0])); }},
+    {"weibull", 1, [](Engine& e, const double* p) { return std::pow(e.exponential(), 1 / scale(p[0])); }},
+    {"truncexponential", 3,
+     [](Engine& e, const double* p) { return p[1] - p[2] * std::log1p(e.uniform() * std::expm1(-p[0])); }},
     {"triangular", 3, triangular},
     {"wald", 2, wald},
     {"vonmises", 2, von_mises},
-    {"bernoulli", 1, [](Engine& e, P p) { return e.uniform() < Engine::within(p[0], 0, 1) ? 1.0 : 0.0; }},
-    {"binomial", 2, [](Engine& e, P p) { return e.binomial(p[0], p[1]); }},
-    {"betabinomial", 3, [](Engine& e, P p) { return e.binomial(p[0], e.beta(p[1], p[2])); }},
-    {"negbinomial", 2, [](Engine& e, P p) { return e.poisson(e.gamma(p[0]) * (1 - p[1]) / p[1]); }},
-    {"poisson", 1, [](Engine& e, P p) { return e.poisson(p[0]); }},
-    {"geometric", 1, [](Engine& e, P p) { return 1 + std::floor(e.exponential() / -std::log1p(-scale(p[0]))); }},
+    {"bernoulli", 1, [](Engine& e, const double* p) { return e.uniform() < Engine::within(p[0], 0, 1) ? 1.0 : 0.0; }},
+    {"binomial", 2, [](Engine& e, const double* p) { return e.binomial(p[0], p[1]); }},
+    {"betabinomial", 3, [](Engine& e, const double* p) { return e.binomial(p[0], e.beta(p[1], p[2])); }},
+    {"negbinomial", 2, [](Engine& e, const double* p) { return e.poisson(e.gamma(p[0]) * (1 - p[1]) / p[1]); }},
+    {"poisson", 1, [](Engine& e, const double* p) { return e.poisson(p[0]); }},
+    {"geometric", 1,
+     [](Engine& e, const double* p) { return 1 + std::floor(e.exponential() / -std::log1p(-scale(p[0]))); }},
     {"hypergeometric", 3, hypergeometric},
-    {"integers", 2, [](Engine& e, P p) { return p[0] + std::floor(Engine::within(p[1] - p[0], 1) * e.uniform()); }},
+    {"integers", 2,
+     [](Engine& e, const double* p) { return p[0] + std::floor(Engine::within(p[1] - p[0], 1) * e.uniform()); }},
 });
 
 /// Reads the state from input 0, or else from `own`, and writes the next one to output 0.
@@ -219,7 +222,7 @@ Slots draw(Builder& b, std::string_view distribution, Slot state, Slot shape, co
         fail("there is no kernel for the distribution '{}' with {} parameters", distribution, parameters.size());
     }
     const DType work = dtype == DType::Float32 ? dtype : DType::Float64;
-    Slots results = b.emit({"random numbers", Affinity::Host, "h", DrawKernel(*found, key_of_site(b), work)},
+    Slots results = b.emit({"random numbers", Affinity::Host, {Use::Host}, DrawKernel(*found, key_of_site(b), work)},
                            Slots{state, shape} + cast(b, parameters, DType::Float64), {kRandomStateType, work});
     results[1] = cast(b, results[1], dtype);
     return results;
@@ -247,7 +250,7 @@ Slots draw_multinomial(Builder& b, Slot state, Slot shape, Slot trials, Slot wei
             }
         }
     };
-    return b.emit({"random numbers", Affinity::Host, "h", run}, {state, shape, trials, weights},
+    return b.emit({"random numbers", Affinity::Host, {Use::Host}, run}, {state, shape, trials, weights},
                   {kRandomStateType, DType::Int64});
 }
 

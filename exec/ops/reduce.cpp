@@ -107,7 +107,9 @@ Slot reduce(Builder& b, Slot x, const Reduction& reduction) {
     x = cast(b, x, widens ? DType::Float32 : how.accumulator);
     how.result = wanted == b.dtype(x) ? wanted : how.accumulator;
     const auto run = [how](Call& call) { run_reduce(call, how); };
-    return cast(b, b.emit({"reduce", Affinity::Anywhere, "dh", run}, {x, how.computed_axes}, how.result), wanted);
+    return cast(b,
+                b.emit({"reduce", Affinity::Anywhere, {Use::Data, Use::Host}, run}, {x, how.computed_axes}, how.result),
+                wanted);
 }
 
 Slot arg_reduce(Builder& b, Slot x, ScalarOp op, const Axes& axes, bool keep_dims, bool last) {
@@ -122,7 +124,8 @@ Slot arg_reduce(Builder& b, Slot x, ScalarOp op, const Axes& axes, bool keep_dim
         const Tensor& result = call.out(0, DType::Int64, reduced_shape(input.shape(), mask, keep_dims));
         call.backend().arg_reduce(op, last, result, lines);
     };
-    return b.emit({"arg_reduce", Affinity::Anywhere, "d", run}, {cast(b, x, number_type(b.dtype(x)))}, DType::Int64);
+    return b.emit({"arg_reduce", Affinity::Anywhere, {Use::Data}, run}, {cast(b, x, number_type(b.dtype(x)))},
+                  DType::Int64);
 }
 
 Slot accumulate(Builder& b, Slot x, ScalarOp op, Slot axis) {
@@ -132,7 +135,9 @@ Slot accumulate(Builder& b, Slot x, ScalarOp op, Slot axis) {
         call.backend().accumulate(op, call.out(0, input.dtype(), input.shape()), lines);
     };
     const DType work = number_type(b.dtype(x));
-    return cast(b, b.emit({"accumulate", Affinity::Anywhere, "dh", run}, {cast(b, x, work), axis}, work), b.dtype(x));
+    return cast(b,
+                b.emit({"accumulate", Affinity::Anywhere, {Use::Data, Use::Host}, run}, {cast(b, x, work), axis}, work),
+                b.dtype(x));
 }
 
 Slot softmax(Builder& b, Slot x, const Axes& axes, bool logarithm) {
@@ -151,7 +156,7 @@ Slot softmax(Builder& b, Slot x, const Axes& axes, bool logarithm) {
         call.out() = result.reshaped(input.transposed(order).shape()).transposed(back);
     };
     const DType work = float_work_type(b, x);
-    const Slot result = b.emit({"softmax", Affinity::Anywhere, "d", run}, {cast(b, x, work)}, work);
+    const Slot result = b.emit({"softmax", Affinity::Anywhere, {Use::Data}, run}, {cast(b, x, work)}, work);
     return is_float(b.dtype(x)) ? cast(b, result, b.dtype(x)) : result;
 }
 
@@ -175,7 +180,7 @@ Slots layer_normalize(Builder& b, Slot x, Slot scale, Slot bias, std::int64_t fi
     };
     const DType work = float_work_type(b, x);
     const Slots inputs{cast(b, x, work), scale ? cast(b, scale, work) : scale, bias ? cast(b, bias, work) : bias};
-    Slots results = b.emit({"normalize", Affinity::Anywhere, "d", run}, inputs, std::vector(3, work));
+    Slots results = b.emit({"normalize", Affinity::Anywhere, {Use::Data}, run}, inputs, std::vector(3, work));
     results[0] = cast(b, results[0], b.dtype(x));
     return results;
 }

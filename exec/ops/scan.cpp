@@ -180,8 +180,11 @@ Slots scan(Builder& b, const ScanLayout& layout, const Slots& inputs, const std:
         }
         return outputs;
     }));
-    bodies[0].output_uses = std::string(stored_types.size(), 'd') + 'h';
-    const std::string uses = 'h' + std::string(layout.sequences + tapped + layout.carried, 'd') + 'h';
+    bodies[0].output_uses = Uses(stored_types.size(), Use::Data);
+    bodies[0].output_uses.push_back(Use::Host);
+    Uses uses{Use::Host};
+    uses.insert(uses.end(), layout.sequences + tapped + layout.carried, Use::Data);
+    uses.push_back(Use::Host);
     return b.emit({"scan", Affinity::Anywhere, uses, ScanKernel(layout, mapped_ranks, types)}, inputs, types,
                   std::move(bodies));
 }

@@ -103,10 +103,10 @@ void run_tile(Call& call) {
 
 Slot view(Builder& b, Slot x, const Slots& parameters, std::function<Tensor(Call&)> make) {
     const auto run = [make = std::move(make)](Call& call) { call.out() = make(call); };
-    return b.emit({"view", Affinity::View, "dh", run}, Slots{x} + parameters, b.dtype(x));
+    return b.emit({"view", Affinity::View, {Use::Data, Use::Host}, run}, Slots{x} + parameters, b.dtype(x));
 }
 
-Slot compute_shape(Builder& b, const Slots& inputs, std::string uses, std::function<Dims(Call&)> compute) {
+Slot compute_shape(Builder& b, const Slots& inputs, Uses uses, std::function<Dims(Call&)> compute) {
     const auto run = [compute = std::move(compute)](Call& call) {
         const Dims dims = compute(call);
         std::ranges::copy(dims, call.out(0, DType::Int64, {dims.size()}).data<std::int64_t>());
@@ -115,12 +115,12 @@ Slot compute_shape(Builder& b, const Slots& inputs, std::string uses, std::funct
 }
 
 Slot identity(Builder& b, Slot x) {
-    return b.emit({"view", Affinity::View, "d", [](Call& call) { call.out() = call.in(0); }}, {x}, b.dtype(x));
+    return b.emit({"view", Affinity::View, {Use::Data}, [](Call& call) { call.out() = call.in(0); }}, {x}, b.dtype(x));
 }
 
 Slot copy(Builder& b, Slot x) {
     const auto run = [](Call& call) { call.out() = call.copy_of(call.in(0)); };
-    return b.emit({"copy", Affinity::Anywhere, "d", run}, {x}, b.dtype(x));
+    return b.emit({"copy", Affinity::Anywhere, {Use::Data}, run}, {x}, b.dtype(x));
 }
 
 Slot check(Builder& b, Slot x, const Slots& conditions, std::string message) {
@@ -138,15 +138,15 @@ Slot check(Builder& b, Slot x, const Slots& conditions, std::string message) {
 }
 
 Slot shape_of(Builder& b, Slot x) {
-    return compute_shape(b, {x}, "s", [](Call& call) { return call.in(0).shape(); });
+    return compute_shape(b, {x}, {Use::Shape}, [](Call& call) { return call.in(0).shape(); });
 }
 
 Slot dimension(Builder& b, Slot x, std::int64_t axis) {
-    return compute_size(b, {x}, "s", [axis](Call& call) { return call.in(0).dim(axis); });
+    return compute_size(b, {x}, {Use::Shape}, [axis](Call& call) { return call.in(0).dim(axis); });
 }
 
 Slot make_shape(Builder& b, const Slots& parts) {
-    return compute_shape(b, parts, "h", [](Call& call) { return dims_of_inputs(call); });
+    return compute_shape(b, parts, {Use::Host}, [](Call& call) { return dims_of_inputs(call); });
 }
 
 Slot dimshuffle(Builder& b, Slot x, Integers order) {
@@ -222,7 +222,7 @@ Slot broadcast_to(Builder& b, Slot x, Slot shape, bool both_ways) {
         }
         call.out() = call.in(0).broadcast_to(target);
     };
-    return b.emit({"broadcast", Affinity::Creates, "dh", run}, {x, shape}, b.dtype(x));
+    return b.emit({"broadcast", Affinity::Creates, {Use::Data, Use::Host}, run}, {x, shape}, b.dtype(x));
 }
 
 Tensor diagonal_view(const Tensor& x, std::int64_t offset, std::int64_t first_axis, std::int64_t second_axis) {
@@ -251,7 +251,7 @@ Slot full(Builder& b, Slot value, const Slots& sizes) {
     const auto run = [](Call& call) {
         call.assign(call.out(0, call.in(0).dtype(), dims_of_inputs(call, 1)), call.in(0));
     };
-    return b.emit({"fill", Affinity::Creates, "dh", run}, Slots{value} + sizes, b.dtype(value));
+    return b.emit({"fill", Affinity::Creates, {Use::Data, Use::Host}, run}, Slots{value} + sizes, b.dtype(value));
 }
 
 Slot zeros(Builder& b, DType dtype, const Slots& sizes) {
@@ -265,7 +265,7 @@ Slot uninitialized(Builder& b, DType dtype, const Slots& sizes) {
             call.clear(call.out());
         }
     };
-    return b.emit({"allocate", Affinity::Creates, "h", run}, sizes, dtype);
+    return b.emit({"allocate", Affinity::Creates, {Use::Host}, run}, sizes, dtype);
 }
 
 Slot stack(Builder& b, const Slots& parts, DType dtype) {
@@ -276,20 +276,21 @@ Slot stack(Builder& b, const Slots& parts, DType dtype) {
             call.assign(result.at(at), call.in(at));
         }
     };
-    return b.emit({"stack", Affinity::Anywhere, "d", run}, parts, dtype);
+    return b.emit({"stack", Affinity::Anywhere, {Use::Data}, run}, parts, dtype);
 }
 
 Slot concatenate(Builder& b, const Slots& parts, Slot axis) {
-    return b.emit({"concatenate", Affinity::Anywhere, "hd", run_concatenate}, Slots{axis} + parts,
+    return b.emit({"concatenate", Affinity::Anywhere, {Use::Host, Use::Data}, run_concatenate}, Slots{axis} + parts,
                   b.dtype(nth(parts, 0)));
 }
 
 Slots split(Builder& b, Slot x, Slot axis, Slot sizes, std::size_t count) {
-    return b.emit({"split", Affinity::View, "dh", run_split}, {x, axis, sizes}, std::vector(count, b.dtype(x)));
+    return b.emit({"split", Affinity::View, {Use::Data, Use::Host}, run_split}, {x, axis, sizes},
+                  std::vector(count, b.dtype(x)));
 }
 
 Slot tile(Builder& b, Slot x, Slot repeats) {
-    return b.emit({"tile", Affinity::Creates, "dh", run_tile}, {x, repeats}, b.dtype(x));
+    return b.emit({"tile", Affinity::Creates, {Use::Data, Use::Host}, run_tile}, {x, repeats}, b.dtype(x));
 }
 
 }  // namespace opscope::exec

@@ -12,10 +12,10 @@ namespace opscope::exec {
 /// A kernel that gives another view of input 0. The `parameters` follow it as inputs, and are read on the host.
 Slot view(Builder& b, Slot x, const Slots& parameters, std::function<Tensor(Call&)> make);
 /// An int64 vector that is worked out on the host. `uses` is as in Kernel.
-Slot compute_shape(Builder& b, const Slots& inputs, std::string uses, std::function<Dims(Call&)> compute);
+Slot compute_shape(Builder& b, const Slots& inputs, Uses uses, std::function<Dims(Call&)> compute);
 /// The same for an int64 scalar.
 template <class Compute>
-Slot compute_size(Builder& b, const Slots& inputs, std::string uses, Compute compute) {
+Slot compute_size(Builder& b, const Slots& inputs, Uses uses, Compute compute) {
     const auto run = [compute](Call& call) { *call.out(0, DType::Int64, {}).data<std::int64_t>() = compute(call); };
     return b.emit({"shape", Affinity::Metadata, std::move(uses), run}, inputs, DType::Int64);
 }

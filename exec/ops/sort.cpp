@@ -71,7 +71,8 @@ void run_unique(Call& call) {
 
 Slot sort(Builder& b, Slot x, Slot axis) {
     const Slot keys = as_keys(b, x);
-    return cast(b, b.emit({"sort", Affinity::Host, "dh", run_sort}, {keys, axis}, b.dtype(keys)), b.dtype(x));
+    return cast(b, b.emit({"sort", Affinity::Host, {Use::Data, Use::Host}, run_sort}, {keys, axis}, b.dtype(keys)),
+                b.dtype(x));
 }
 
 Slot argsort(Builder& b, Slot x, Slot axis, bool descending) {
@@ -90,7 +91,7 @@ Slot argsort(Builder& b, Slot x, Slot axis, bool descending) {
         });
         call.out() = order.with_axis_moved(last, along);
     };
-    return b.emit({"argsort", Affinity::Host, "dh", run}, {as_keys(b, x), axis}, DType::Int64);
+    return b.emit({"argsort", Affinity::Host, {Use::Data, Use::Host}, run}, {as_keys(b, x), axis}, DType::Int64);
 }
 
 Slot search_sorted(Builder& b, Slot sorted, Slot values, bool right) {
@@ -109,14 +110,14 @@ Slot search_sorted(Builder& b, Slot sorted, Slot values, bool right) {
         });
     };
     const Slots common = cast(b, {sorted, values}, promote(b.dtype(sorted), b.dtype(values)));
-    return b.emit({"searchsorted", Affinity::Host, "d", run}, {as_keys(b, common[0]), as_keys(b, common[1])},
+    return b.emit({"searchsorted", Affinity::Host, {Use::Data}, run}, {as_keys(b, common[0]), as_keys(b, common[1])},
                   DType::Int64);
 }
 
 Slots unique(Builder& b, Slot x) {
     const Slot flat = ravel(b, x);
     const Slots found =
-        b.emit({"unique", Affinity::Host, "d", run_unique}, {as_keys(b, flat)}, std::vector(3, DType::Int64));
+        b.emit({"unique", Affinity::Host, {Use::Data}, run_unique}, {as_keys(b, flat)}, std::vector(3, DType::Int64));
     return Slots{take(b, flat, found[0], 0)} + found;
 }
 

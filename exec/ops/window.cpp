@@ -32,7 +32,8 @@ Axis axis_of(const Window& window, int at, int count, std::int64_t input, std::i
         axis.before = setting(window.pads, at, 2 * count, 0, kLeastPad);
         axis.after = setting(window.pads, count + at, 2 * count, 0, kLeastPad);
     } else if (window.padding == Padding::Half || window.padding == Padding::Full) {
-        axis.before = axis.after = window.padding == Padding::Half ? axis.extent / 2 : axis.extent - 1;
+        axis.before = window.padding == Padding::Half ? axis.extent / 2 : axis.extent - 1;
+        axis.after = axis.before;
     } else {
         const std::int64_t covered = (divide_up(input, axis.stride) - 1) * axis.stride + axis.extent;
         const std::int64_t total = std::max<std::int64_t>(covered - input, 0);
@@ -155,7 +156,10 @@ private:
 Slot emit_convolution(Builder& b, Slot first, Slot second, Slot sizes, std::function<void(Call&)> run) {
     const DType dtype = promote(b.dtype(first), b.dtype(second));
     const DType work = product_type(dtype);
-    Kernel kernel{"convolution", is_float(work) ? Affinity::Anywhere : Affinity::Host, "ddh", std::move(run),
+    Kernel kernel{"convolution",
+                  is_float(work) ? Affinity::Anywhere : Affinity::Host,
+                  {Use::Data, Use::Data, Use::Host},
+                  std::move(run),
                   "integer convolution"};
     return cast(b, b.emit(std::move(kernel), cast(b, {first, second}, work) + Slots{sizes}, work), dtype);
 }
@@ -261,7 +265,7 @@ Slots pool(Builder& b, Slot x, Pooling pooling, const Window& window, bool posit
                             positions ? call.out(1, DType::Int64, shape) : Tensor(), call.contiguous(call.in(0)));
     };
     const DType work = pooling_type(b.dtype(x));
-    Slots results = b.emit({"pool", Affinity::Anywhere, "d", run}, {cast(b, x, work)},
+    Slots results = b.emit({"pool", Affinity::Anywhere, {Use::Data}, run}, {cast(b, x, work)},
                            positions ? std::vector{work, DType::Int64} : std::vector{work});
     results[0] = cast(b, results[0], b.dtype(x));
     return results;
@@ -276,7 +280,7 @@ Slot pool_gradient(Builder& b, Slot x, Slot pooled, Slot gradient, Pooling pooli
     };
     const DType work = pooling_type(b.dtype(x));
     const Slots inputs = cast(b, {x, pooling == Pooling::Max ? pooled : gradient, gradient}, work);
-    return cast(b, b.emit({"pool_gradient", Affinity::Anywhere, "d", run}, inputs, work), b.dtype(x));
+    return cast(b, b.emit({"pool_gradient", Affinity::Anywhere, {Use::Data}, run}, inputs, work), b.dtype(x));
 }
 
 }  // namespace opscope::exec

@@ -6,18 +6,18 @@
 namespace opscope::exec {
 namespace {
 
-Slots convert_if_else(N n) {
+Slots convert_if_else(const Lowering& n) {
     const std::size_t count = n.node.outputs.size();
     return if_else(n.b, n.in(0), part(n.inputs, 1, count), n.from(1 + count));
 }
 
-Slots convert_lazy_if_else(N n) {
+Slots convert_lazy_if_else(const Lowering& n) {
     return branch(
         n.b, n.in(0), [&](const Slots&) { return n.inline_body(0, n.from(1)); },
         [&](const Slots&) { return n.inline_body(1, n.from(1)); });
 }
 
-Slots convert_scan(N n) {
+Slots convert_scan(const Lowering& n) {
     const ScanLayout layout = scan_layout(n.node, n.body_graph());
     const std::size_t stepped = n.inputs.size() - layout.non_sequences;
     std::vector<int> mapped_ranks;
@@ -28,7 +28,7 @@ Slots convert_scan(N n) {
                 [&](const Slots& inner) { return n.inline_body(0, inner + n.from(stepped)); });
 }
 
-Slots convert_blockwise(N n) {
+Slots convert_blockwise(const Lowering& n) {
     const Signature signature = parse_signature(n.attributes.text("signature"));
     const std::vector<Node>& core = n.body_graph().nodes;
     const auto is_matrix = [](const std::vector<std::string>& axes) { return axes.size() == 2; };

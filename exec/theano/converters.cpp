@@ -16,7 +16,7 @@ const Converters& theano_converters() {
     return kConverters;
 }
 
-Axes axes_of(N n) {
+Axes axes_of(const Lowering& n) {
     return n.attributes.has("axis") ? Axes(n.attributes.integers("axis")) : std::nullopt;
 }
 

@@ -44,7 +44,11 @@ private:
             if (bounds.size() == 3 || (!number && word != "?" && !word.empty())) {
                 fail("{} is not an index", quoted(text));
             }
-            bounds.push_back(number ? n_.b.integer(*number) : word == "?" ? n_.optional(next_++) : Slot());
+            if (word == "?") {
+                bounds.push_back(n_.optional(next_++));
+            } else {
+                bounds.push_back(number ? n_.b.integer(*number) : Slot());
+            }
         }
         if (!contains(text, ":")) {
             return indices_.push_back(Index::scalar(bounds.empty() ? Slot() : bounds[0]));
@@ -86,7 +90,7 @@ private:
     std::vector<Index> indices_;
 };
 
-Slot convert_update(N n) {
+Slot convert_update(const Lowering& n) {
     const std::vector<Index> indices = IndexReader(n, 2).read();
     if (n.attributes.flag("set_instead_of_inc")) {
         return update(n.b, n.in(0), indices, n.in(1), ScalarOp::Assign);
@@ -99,12 +103,12 @@ Slot convert_update(N n) {
 }
 
 /// Theano gives one matrix, and its successors a vector for each axis.
-Slots convert_nonzero(N n) {
+Slots convert_nonzero(const Lowering& n) {
     const Slot matrix = nonzero(n.b, n.in(0));
     return n.output_type().rank() == 2 ? Slots{matrix} : rows_of(n.b, matrix, n.node.outputs.size());
 }
 
-Slot convert_permute_rows(N n) {
+Slot convert_permute_rows(const Lowering& n) {
     const Slot last = n.b.integer(-1);
     const bool inverse =
         n.optional(2) ? nth(n.b.constant_integers(n.in(2), "direction"), 0) != 0 : n.attributes.flag("inverse");
@@ -114,7 +118,7 @@ Slot convert_permute_rows(N n) {
 }
 
 /// What NumPy's `mode` makes of an index outside [0, size).
-Slot bounded(N n, Slot indices, Slot size) {
+Slot bounded(const Lowering& n, Slot indices, Slot size) {
     const std::string mode = n.attributes.text("mode", "raise");
     const Slot inside = map(n.b, {indices, size}, [&](const Scalars& v) {
         return mode == "wrap" ? compute(ScalarOp::Mod, v) : larger(smaller(v[0], v[1] - 1), v[1].like(0));
@@ -124,7 +128,7 @@ Slot bounded(N n, Slot indices, Slot size) {
                : inside;
 }
 
-Slot convert_choose(N n) {
+Slot convert_choose(const Lowering& n) {
     const Slot choices = n.in(1);
     const int rank = n.rank(1);
     std::vector<Index> indices{Index::array(bounded(n, n.in(0), dimension(n.b, choices, 0)))};
@@ -137,7 +141,7 @@ Slot convert_choose(N n) {
 }
 
 /// The axes from the one that changes fastest to the slowest.
-std::vector<std::size_t> fastest_first(N n, std::size_t count) {
+std::vector<std::size_t> fastest_first(const Lowering& n, std::size_t count) {
     std::vector<std::size_t> axes;
     for (std::size_t at = 0; at < count; ++at) {
         axes.push_back(n.attributes.text("order") == "F" ? at : count - 1 - at);
@@ -145,7 +149,7 @@ std::vector<std::size_t> fastest_first(N n, std::size_t count) {
     return axes;
 }
 
-Slots convert_unravel_index(N n) {
+Slots convert_unravel_index(const Lowering& n) {
     Slots results(n.node.outputs.size());
     const Slots sizes = rows_of(n.b, n.in(1), results.size());
     Slot rest = bounded(n, n.in(0), reduce(n.b, n.in(1), {.op = ScalarOp::Mul, .result = DType::Int64}));
@@ -156,7 +160,7 @@ Slots convert_unravel_index(N n) {
     return results;
 }
 
-Slot convert_ravel_multi_index(N n) {
+Slot convert_ravel_multi_index(const Lowering& n) {
     const std::size_t count = n.from(1).size();
     const Slots sizes = rows_of(n.b, n.in(count), count);
     const std::vector<std::size_t> axes = fastest_first(n, count);
@@ -172,9 +176,9 @@ Slot convert_ravel_multi_index(N n) {
 
 void add_indexing_converters(Converters& all) {
     all.add("Subtensor AdvancedSubtensor AdvancedSubtensor1 AdvancedBooleanSubtensor",
-            [](N n) { return index(n.b, n.in(0), IndexReader(n, 1).read()); });
+            [](const Lowering& n) { return index(n.b, n.in(0), IndexReader(n, 1).read()); });
     all.add("IncSubtensor AdvancedIncSubtensor AdvancedIncSubtensor1 AdvancedBooleanIncSubtensor", convert_update);
-    all.add("MakeSlice", [](N n) { return n.b.bundle({n.optional(0), n.optional(1), n.optional(2)}); });
+    all.add("MakeSlice", [](const Lowering& n) { return n.b.bundle({n.optional(0), n.optional(1), n.optional(2)}); });
     all.add("Nonzero", convert_nonzero);
     all.add("PermuteRowElements", convert_permute_rows);
     all.add("Choose", convert_choose);

@@ -12,7 +12,7 @@ namespace opscope::exec {
 namespace {
 
 /// Recent PyTensor gives NaN, so that a sampler can reject the point; what came before it raises.
-OnSingular on_singular(N n) {
+OnSingular on_singular(const Lowering& n) {
     const bool recent = n.model.producer.starts_with("pytensor") && !n.attributes.has("check_finite");
     return n.attributes.text("on_error", recent ? "nan" : "raise") == "nan" ? OnSingular::GiveNan : OnSingular::Fail;
 }
@@ -30,17 +30,17 @@ Slot symmetric_from(Builder& b, Slot a, bool lower) {
                [lower](const Scalars& v) { return select(lower ? v[2] < 0 : v[2] > 0, v[0], v[1]); });
 }
 
-bool is_transposed(N n) {
+bool is_transposed(const Lowering& n) {
     const Attribute* trans = n.attributes.find("trans");
     return trans != nullptr && (trans->is_text() ? trans->as_text() != "N" : trans->as_integer() != 0);
 }
 
-Slot convert_solve_triangular(N n) {
+Slot convert_solve_triangular(const Lowering& n) {
     const Triangle triangle{n.attributes.flag("lower"), is_transposed(n), n.attributes.flag("unit_diagonal")};
     return solve_triangular(n.b, n.in(0), n.in(1), triangle, on_singular(n));
 }
 
-Slot convert_solve(N n) {
+Slot convert_solve(const Lowering& n) {
     const std::string structure = n.attributes.text("assume_a", n.attributes.text("A_structure", "gen"));
     const bool lower = n.attributes.flag("lower");
     Slot a = is_transposed(n) ? transpose(n.b, n.in(0)) : n.in(0);
@@ -67,7 +67,7 @@ Slot half_triangle(Builder& b, Slot a) {
 }
 
 /// Murray, "Differentiation of the Cholesky decomposition", equation 10.
-Slot convert_cholesky_gradient(N n) {
+Slot convert_cholesky_gradient(const Lowering& n) {
     const auto as_lower = [&](Slot x) { return n.attributes.flag("lower") ? x : transpose(n.b, x); };
     const Slot factor = as_lower(n.in(1));
     const auto solved = [&](Slot x) { return solve_triangular(n.b, factor, x, {true, true}, OnSingular::GiveNan); };
@@ -76,7 +76,7 @@ Slot convert_cholesky_gradient(N n) {
     return as_lower(half_triangle(n.b, map(n.b, ScalarOp::Add, {s, transpose(n.b, s)})));
 }
 
-Slots convert_lu(N n) {
+Slots convert_lu(const Lowering& n) {
     const Slots factored = lu_factor(n.b, n.in(0), OnSingular::Continue);
     const Slot rows = dimension(n.b, n.in(0), 0);
     const Index leading = Index::slice({}, dimension(n.b, factored[1], 0));
@@ -93,17 +93,17 @@ Slots convert_lu(N n) {
     return {n.attributes.flag("p_indices") ? places : matrix, l, u};
 }
 
-Slot convert_pivots(N n) {
+Slot convert_pivots(const Lowering& n) {
     const Slot order = pivots_to_order(n.b, n.in(0), dimension(n.b, n.in(0), 0));
     return n.attributes.flag("inverse") ? order : argsort(n.b, order, n.b.integer(0));
 }
 
-bool reads_lower(N n) {
+bool reads_lower(const Lowering& n) {
     return n.attributes.has("UPLO") ? n.attributes.text("UPLO") == "L" : n.attributes.flag("lower", true);
 }
 
 /// v (diag(gw) + f ∘ vᵀ gv) vᵀ with f[m, k] = 1 / (w[k] - w[m]), folded into the triangle that was read.
-Slot convert_eigh_gradient(N n) {
+Slot convert_eigh_gradient(const Lowering& n) {
     Builder& b = n.b;
     const Slot v = n.in(2);
     const Slot numbers = diagonals_of(b, v);
@@ -115,7 +115,7 @@ Slot convert_eigh_gradient(N n) {
 }
 
 /// Singular values below NumPy's threshold count as zero.
-Slot convert_pseudo_inverse(N n) {
+Slot convert_pseudo_inverse(const Lowering& n) {
     const Slots parts = svd(n.b, n.in(0), true, false);
     const Slot largest = reduce(n.b, parts[1], {.op = ScalarOp::Max, .allow_empty = true});
     const Slot scaled = map(n.b, {parts[0], parts[1], largest},
@@ -123,7 +123,7 @@ Slot convert_pseudo_inverse(N n) {
     return transpose(n.b, matmul(n.b, scaled, parts[2]));
 }
 
-Slots convert_qr(N n) {
+Slots convert_qr(const Lowering& n) {
     const std::string mode = n.attributes.text("mode", "reduced");
     if (mode == "raw") {
         fail("there is no kernel for its mode 'raw'");
@@ -133,7 +133,7 @@ Slots convert_qr(N n) {
     return part(qr(n.b, n.in(0), full, n.attributes.flag("pivoting")), mode == "r" ? 1 : 0);
 }
 
-Slot convert_positive_definite(N n) {
+Slot convert_positive_definite(const Lowering& n) {
     const Slot factor = cholesky(n.b, n.in(0), true, OnSingular::GiveNan);
     return reduce(n.b, map(n.b, ScalarOp::Equal, {factor, factor}), {ScalarOp::And});
 }
@@ -142,29 +142,30 @@ Slot convert_positive_definite(N n) {
 
 void add_linalg_converters(Converters& all) {
     all.add("Cholesky MagmaCholesky",
-            [](N n) { return cholesky(n.b, n.in(0), n.attributes.flag("lower", true), on_singular(n)); });
+            [](const Lowering& n) { return cholesky(n.b, n.in(0), n.attributes.flag("lower", true), on_singular(n)); });
     all.add("CholeskyGrad", convert_cholesky_gradient);
-    all.add("CholeskySolve", [](N n) {
+    all.add("CholeskySolve", [](const Lowering& n) {
         return solve_factored(n.b, n.in(0), n.in(1), n.attributes.flag("lower", true), on_singular(n));
     });
     all.add("SolveTriangular CublasTriangularSolve", convert_solve_triangular);
     all.add("Solve CusolverSolve", convert_solve);
-    all.add("MatrixInverse Inv MagmaMatrixInverse", [](N n) { return inverse(n.b, n.in(0)); });
+    all.add("MatrixInverse Inv MagmaMatrixInverse", [](const Lowering& n) { return inverse(n.b, n.in(0)); });
     all.add("MatrixPinv", convert_pseudo_inverse);
-    all.add("Det", [](N n) { return determinant(n.b, n.in(0))[0]; });
-    all.add("SLogDet", [](N n) { return part(determinant(n.b, n.in(0)), 1); });
-    all.add("LogDet", [](N n) { return determinant(n.b, n.in(0))[2]; });
+    all.add("Det", [](const Lowering& n) { return determinant(n.b, n.in(0))[0]; });
+    all.add("SLogDet", [](const Lowering& n) { return part(determinant(n.b, n.in(0)), 1); });
+    all.add("LogDet", [](const Lowering& n) { return determinant(n.b, n.in(0))[2]; });
     all.add("LU", convert_lu);
-    all.add("LUFactor", [](N n) { return lu_factor(n.b, n.in(0), OnSingular::GiveNan); });
+    all.add("LUFactor", [](const Lowering& n) { return lu_factor(n.b, n.in(0), OnSingular::GiveNan); });
     all.add("PivotToPermutations", convert_pivots);
-    all.add("Eigh MagmaEigh", [](N n) { return eigh(n.b, n.in(0), n.optional(1), reads_lower(n), true); });
-    all.add("Eigvalsh", [](N n) { return eigh(n.b, n.in(0), n.optional(1), reads_lower(n), false); });
+    all.add("Eigh MagmaEigh",
+            [](const Lowering& n) { return eigh(n.b, n.in(0), n.optional(1), reads_lower(n), true); });
+    all.add("Eigvalsh", [](const Lowering& n) { return eigh(n.b, n.in(0), n.optional(1), reads_lower(n), false); });
     all.add("EighGrad", convert_eigh_gradient);
-    all.add("SVD", [](N n) {
+    all.add("SVD", [](const Lowering& n) {
         return svd(n.b, n.in(0), n.attributes.flag("compute_uv", true), n.attributes.flag("full_matrices", true));
     });
     all.add("QR QRFull QRIncomplete", convert_qr);
-    all.add("Expm", [](N n) { return matrix_exponential(n.b, n.in(0)); });
+    all.add("Expm", [](const Lowering& n) { return matrix_exponential(n.b, n.in(0)); });
     all.add("PosDefMatrix", convert_positive_definite);
 }
 

@@ -8,7 +8,7 @@ namespace opscope::exec {
 namespace {
 
 /// Theano's ops have no axis and mean the last; cuDNN's have a mode.
-Axes softmax_axes(N n) {
+Axes softmax_axes(const Lowering& n) {
     if (n.attributes.has("mode")) {
         return n.attributes.text("mode") == "channel" ? Integers{1} : Integers{1, 2, 3};
     }
@@ -18,11 +18,11 @@ Axes softmax_axes(N n) {
                : Integers{-1};
 }
 
-bool is_logarithmic(N n) {
+bool is_logarithmic(const Lowering& n) {
     return n.node.op.ends_with("LogSoftmax") || n.attributes.text("algo") == "log";
 }
 
-Slot convert_softmax_gradient(N n) {
+Slot convert_softmax_gradient(const Lowering& n) {
     const Reduction total{ScalarOp::Add, softmax_axes(n), true};
     if (is_logarithmic(n)) {
         return map(n.b, {n.in(0), n.in(1), reduce(n.b, n.in(0), total)},
@@ -44,7 +44,7 @@ Slot negative_log(Builder& b, Slot x) {
     return map(b, {x}, [](const Scalars& v) { return -log(v[0]); });
 }
 
-Slots convert_softmax_cross_entropy(N n) {
+Slots convert_softmax_cross_entropy(const Lowering& n) {
     const Slot scores = map(n.b, ScalarOp::Add, {n.in(0), n.in(1)});
     const Slot best = arg_reduce(n.b, scores, ScalarOp::Max, Integers{1});
     const Slot logarithms = softmax(n.b, scores, Integers{1}, true);
@@ -52,12 +52,12 @@ Slots convert_softmax_cross_entropy(N n) {
     return {loss, map(n.b, ScalarOp::Exp, {logarithms}), best};
 }
 
-Slot convert_softmax_cross_entropy_gradient(N n) {
+Slot convert_softmax_cross_entropy_gradient(const Lowering& n) {
     const Slot scaled = map(n.b, ScalarOp::Mul, {n.in(1), expand_dims(n.b, n.in(0), {-1})});
     return update(n.b, scaled, labelled(n.b, n.in(1), n.in(2)), map(n.b, ScalarOp::Neg, {n.in(0)}), ScalarOp::Add);
 }
 
-Slot convert_cross_entropy_gradient(N n) {
+Slot convert_cross_entropy_gradient(const Lowering& n) {
     const std::vector<Index> labels = labelled(n.b, n.in(1), n.in(2));
     const Slot values = map(n.b, {n.in(0), index(n.b, n.in(1), labels)}, [](const Scalars& v) { return -v[0] / v[1]; });
     return update(n.b, zeros(n.b, n.output_dtype(), {shape_of(n.b, n.in(1))}), labels, values, ScalarOp::Assign);
@@ -66,7 +66,7 @@ Slot convert_cross_entropy_gradient(N n) {
 /// Means over the axes that a batch normalisation names.
 class BatchMeans {
 public:
-    explicit BatchMeans(N n) : b_(n.b), axes_(n.attributes.integers("axes", {0})) {
+    explicit BatchMeans(const Lowering& n) : b_(n.b), axes_(n.attributes.integers("axes", {0})) {
         for (int axis = 2; n.attributes.text("mode") == "spatial" && axis < n.rank(0); ++axis) {
             axes_.push_back(axis);
         }
@@ -89,7 +89,7 @@ Scalar inverse_deviation(Scalar variance, Scalar epsilon) {
 }
 
 /// Inputs: x, scale, bias, epsilon, the running factor, and optionally the running mean and variance.
-Slots convert_batch_norm(N n) {
+Slots convert_batch_norm(const Lowering& n) {
     const BatchMeans batch(n);
     const Slot mean = batch.mean(n.in(0));
     const Slot centred = map(n.b, ScalarOp::Sub, {n.in(0), mean});
@@ -107,7 +107,7 @@ Slots convert_batch_norm(N n) {
 }
 
 /// Inputs: x, the gradient, scale, mean and inverse deviation.
-Slots convert_batch_norm_gradient(N n) {
+Slots convert_batch_norm_gradient(const Lowering& n) {
     const BatchMeans batch(n);
     const Slot normal = map(n.b, {n.in(0), n.in(3), n.in(4)}, [](const Scalars& v) { return (v[0] - v[1]) * v[2]; });
     const Slot by_scale = batch.sum(map(n.b, ScalarOp::Mul, {normal, n.in(1)}));
@@ -118,7 +118,7 @@ Slots convert_batch_norm_gradient(N n) {
 }
 
 /// Inputs: x, scale, bias, mean, variance and epsilon.
-Slot convert_batch_norm_inference(N n) {
+Slot convert_batch_norm_inference(const Lowering& n) {
     return map(n.b, part(n.inputs, 0, 6),
                [](const Scalars& v) { return (v[0] - v[3]) * v[1] * inverse_deviation(v[4], v[5]) + v[2]; });
 }
@@ -127,13 +127,14 @@ Slot convert_batch_norm_inference(N n) {
 
 void add_neural_converters(Converters& all) {
     all.add("Softmax LogSoftmax DnnSoftmax",
-            [](N n) { return softmax(n.b, n.in(0), softmax_axes(n), is_logarithmic(n)); });
-    all.add("SoftmaxWithBias", [](N n) { return softmax(n.b, map(n.b, ScalarOp::Add, n.inputs), Integers{-1}); });
+            [](const Lowering& n) { return softmax(n.b, n.in(0), softmax_axes(n), is_logarithmic(n)); });
+    all.add("SoftmaxWithBias",
+            [](const Lowering& n) { return softmax(n.b, map(n.b, ScalarOp::Add, n.inputs), Integers{-1}); });
     all.add("SoftmaxGrad DnnSoftmaxGrad", convert_softmax_gradient);
     all.add("CrossentropySoftmaxArgmax1HotWithBias", convert_softmax_cross_entropy);
     all.add("CrossentropySoftmax1HotWithBiasDx", convert_softmax_cross_entropy_gradient);
     all.add("CrossentropyCategorical1Hot",
-            [](N n) { return negative_log(n.b, index(n.b, n.in(0), labelled(n.b, n.in(0), n.in(1)))); });
+            [](const Lowering& n) { return negative_log(n.b, index(n.b, n.in(0), labelled(n.b, n.in(0), n.in(1)))); });
     all.add("CrossentropyCategorical1HotGrad", convert_cross_entropy_gradient);
     all.add("AbstractBatchNormTrain DnnBatchNorm", convert_batch_norm);
     all.add("AbstractBatchNormTrainGrad DnnBatchNormGrad", convert_batch_norm_gradient);

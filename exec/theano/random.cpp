@@ -21,7 +21,7 @@ struct Variable {
     Slot size;  ///< left out when the parameters give it
     Slots parameters;
 
-    explicit Variable(N n) : b(n.b), state(n.in(0)), size(n.optional(1)) {
+    explicit Variable(const Lowering& n) : b(n.b), state(n.in(0)), size(n.optional(1)) {
         // Before signatures, the type's code was the third input, and an empty size meant none.
         const bool old = !n.attributes.has("signature");
         parameters = n.from(old && n.node.op != "RandomFunction" ? 3 : 2);
@@ -74,7 +74,7 @@ Slots convert_multivariate_normal(const Variable& v) {
 }
 
 /// A number n stands for 0, ..., n - 1.
-Slots convert_permutation(N n) {
+Slots convert_permutation(const Lowering& n) {
     const Variable v(n);
     const int rank = n.rank(n.inputs.size() - 1);
     if (rank > 0 && (v.size || n.attributes.integer("ndim_supp", rank) != rank)) {
@@ -86,7 +86,7 @@ Slots convert_permutation(N n) {
     return {drawn[0], rank == 0 ? order : take(n.b, v.parameter(0), order, 0)};
 }
 
-Slots convert_distribution(N n, const std::string& name) {
+Slots convert_distribution(const Lowering& n, const std::string& name) {
     Variable v(n);
     if (name == "multinomial") {
         return draw_multinomial(n.b, v.state, v.size, v.parameter(0), v.parameter(1));
@@ -103,7 +103,7 @@ Slots convert_distribution(N n, const std::string& name) {
 }
 
 /// The state is a matrix of MRG31k3p streams. Its first number keys our generator, and counts the calls.
-Slots convert_mrg_uniform(N n) {
+Slots convert_mrg_uniform(const Lowering& n) {
     const Slot key = cast(n.b, index(n.b, n.in(0), {Index::scalar(n.b.integer(0))}), kRandomStateType);
     const Slots drawn = draw(n.b, "uniform", key, n.in(1), {n.b.integer(0), n.b.integer(1)}, n.output_dtype(1));
     const Index first = Index::scalar(n.b.integer(0));
@@ -111,14 +111,14 @@ Slots convert_mrg_uniform(N n) {
 }
 
 /// Inputs: rows of chances, one uniform number for each row and draw, and the number of draws.
-Slot convert_multinomial_from_uniform(N n) {
+Slot convert_multinomial_from_uniform(const Lowering& n) {
     const Slot shape = make_shape(n.b, {n.b.integer(-1), dimension(n.b, n.in(0), 0)});
     const Slot chosen = expand_dims(n.b, category(n.b, n.in(0), reshape(n.b, n.in(1), shape)), {-1});
     return reduce(n.b, map(n.b, ScalarOp::Equal, {chosen, positions_along(n.b, n.in(0), 1)}),
                   {ScalarOp::Add, Integers{0}, false, DType::Int64, DType::Int64});
 }
 
-Slot convert_make_generator(N n) {
+Slot convert_make_generator(const Lowering& n) {
     const Slot seed =
         n.optional(0) ? reduce(n.b, n.in(0), {.result = kRandomStateType}) : n.b.number(kRandomStateType, 0);
     return stack(n.b, {seed, n.b.number(kRandomStateType, 0)}, kRandomStateType);
@@ -132,16 +132,18 @@ void add_random_converters(Converters& all) {
         "StudentT Laplace Logistic Gumbel Pareto Weibull TruncExponential Triangular Wald VonMises Bernoulli Binomial "
         "BetaBinomial NegBinomial Poisson Geometric HyperGeometric Integers RandInt Multinomial Permutation";
     for (const std::string_view name : opscope::split(kNames, ' ')) {
-        all.add(std::string(name) + "RV", [name](N n) { return convert_distribution(n, to_lower(name)); });
+        all.add(std::string(name) + "RV",
+                [name](const Lowering& n) { return convert_distribution(n, to_lower(name)); });
     }
-    all.add("StandardNormalRV", [](N n) { return convert_distribution(n, "normal"); });
-    all.add("BetaClippedRV", [](N n) { return convert_distribution(n, "beta"); });
-    all.add("MinibatchIndexRV", [](N n) { return convert_distribution(n, "integers"); });
-    all.add("DirichletRV", [](N n) { return convert_dirichlet(Variable(n)); });
-    all.add("CategoricalRV", [](N n) { return convert_categorical(Variable(n)); });
-    all.add("MvNormalRV", [](N n) { return convert_multivariate_normal(Variable(n)); });
-    all.add("RandomFunction",
-            [](N n) { return convert_distribution(n, replace_all(n.attributes.text("fn"), "_helper", "")); });
+    all.add("StandardNormalRV", [](const Lowering& n) { return convert_distribution(n, "normal"); });
+    all.add("BetaClippedRV", [](const Lowering& n) { return convert_distribution(n, "beta"); });
+    all.add("MinibatchIndexRV", [](const Lowering& n) { return convert_distribution(n, "integers"); });
+    all.add("DirichletRV", [](const Lowering& n) { return convert_dirichlet(Variable(n)); });
+    all.add("CategoricalRV", [](const Lowering& n) { return convert_categorical(Variable(n)); });
+    all.add("MvNormalRV", [](const Lowering& n) { return convert_multivariate_normal(Variable(n)); });
+    all.add("RandomFunction", [](const Lowering& n) {
+        return convert_distribution(n, replace_all(n.attributes.text("fn"), "_helper", ""));
+    });
     all.add("mrg_uniform GPU_mrg_uniform GPUA_mrg_uniform", convert_mrg_uniform);
     all.add("MultinomialFromUniform GPUAMultinomialFromUniform", convert_multinomial_from_uniform);
     all.add("DefaultGeneratorMakerOp RandomStateConstructor", convert_make_generator);

@@ -49,7 +49,7 @@ ValueId before_casts(const Graph& graph, ValueId value) {
 }
 
 /// A Composite that computes `accumulator op f(element)` is a map with f, then a reduction with op.
-Slot map_before_fused_reduction(N n, const Graph& body, ScalarOp& op) {
+Slot map_before_fused_reduction(const Lowering& n, const Graph& body, ScalarOp& op) {
     const Node* last = body.producer(before_casts(body, nth(body.outputs, 0)));
     const ValueId accumulator = part(body.inputs, 0, 2)[0];
     std::vector<ValueId> terms = last != nullptr ? last->inputs : std::vector<ValueId>();
@@ -64,7 +64,7 @@ Slot map_before_fused_reduction(N n, const Graph& body, ScalarOp& op) {
     });
 }
 
-Slot convert_reduce(N n) {
+Slot convert_reduce(const Lowering& n) {
     const std::string_view op = n.definition.op;
     const DType result = n.output_dtype();
     Reduction how{.axes = axes_of(n), .result = result};
@@ -99,34 +99,34 @@ Slot convert_reduce(N n) {
 }
 
 /// Theano 0.8 gives the axes as an input.
-Axes argmax_axes(N n) {
+Axes argmax_axes(const Lowering& n) {
     return n.optional(1) ? Axes(n.b.constant_integers(n.in(1), "axis")) : axes_of(n);
 }
 
-Slots convert_max_and_argmax(N n) {
+Slots convert_max_and_argmax(const Lowering& n) {
     return {reduce(n.b, n.in(0), {ScalarOp::Max, argmax_axes(n)}),
             arg_reduce(n.b, n.in(0), ScalarOp::Max, argmax_axes(n))};
 }
 
-Slots convert_dnn_reduction(N n) {
+Slots convert_dnn_reduction(const Lowering& n) {
     const Slot result = convert_reduce(n);
     return {result, n.node.outputs.size() > 1
                         ? arg_reduce(n.b, n.in(0), fold_named(n.attributes.text("red_op")), axes_of(n))
                         : Slot()};
 }
 
-Slot convert_cumulative(N n) {
+Slot convert_cumulative(const Lowering& n) {
     const bool multiplies = n.attributes.text("mode") == "mul" || contains(n.node.op, "Cumprod");
     const Slot x = cast(n.b, n.attributes.has("axis") ? n.in(0) : ravel(n.b, n.in(0)), n.output_dtype());
     return accumulate(n.b, x, multiplies ? ScalarOp::Mul : ScalarOp::Add, n.b.integer(n.attributes.integer("axis", 0)));
 }
 
-Slot sort_axis(N n) {
+Slot sort_axis(const Lowering& n) {
     return n.optional(1) ? n.in(1) : n.b.integer(n.attributes.integer("axis", -1));
 }
 
 /// The order of the k results is left open by Theano; here the most extreme comes first.
-Slots convert_top_k(N n) {
+Slots convert_top_k(const Lowering& n) {
     const int rank = n.rank(0);
     const int axis = checked_axis(n.attributes.integer("axis", -1), rank);
     const Slot k = n.in(1);
@@ -139,21 +139,22 @@ Slots convert_top_k(N n) {
     return n.attributes.flag("return_values", true) ? Slots{values, indices} : Slots{indices};
 }
 
-Slots convert_unique(N n) {
+Slots convert_unique(const Lowering& n) {
     if (n.attributes.has("axis") && n.rank(0) != 1) {
         fail("there is no kernel for Unique along an axis");
     }
     const Slots all = unique(n.b, n.in(0));
     Slots results{all[0]};
-    for (std::size_t at = 0; const char* flag : {"return_index", "return_inverse", "return_counts"}) {
-        if (++at; n.attributes.flag(flag)) {
-            results.push_back(all[at]);
+    constexpr std::array kFlags{"return_index", "return_inverse", "return_counts"};
+    for (std::size_t at = 0; at < kFlags.size(); ++at) {
+        if (n.attributes.flag(kFlags[at])) {
+            results.push_back(all[at + 1]);
         }
     }
     return results;
 }
 
-Slot convert_search_sorted(N n) {
+Slot convert_search_sorted(const Lowering& n) {
     const Slot sorted = n.optional(2) ? take(n.b, n.in(0), n.in(2), 0) : n.in(0);
     return search_sorted(n.b, sorted, n.in(1), n.attributes.text("side") == "right");
 }
@@ -164,10 +165,10 @@ void add_reduction_converters(Converters& all) {
     all.add("CAReduce CAReduceDtype Sum Prod ProdWithoutZeros Max Min All Any Mean", convert_reduce);
     all.add("DnnReduction", convert_dnn_reduction);
     all.add("MaxAndArgmax", convert_max_and_argmax);
-    all.add("Argmax", [](N n) { return arg_reduce(n.b, n.in(0), ScalarOp::Max, argmax_axes(n)); });
+    all.add("Argmax", [](const Lowering& n) { return arg_reduce(n.b, n.in(0), ScalarOp::Max, argmax_axes(n)); });
     all.add("CumOp CumsumOp CumprodOp", convert_cumulative);
-    all.add("SortOp", [](N n) { return sort(n.b, n.in(0), sort_axis(n)); });
-    all.add("ArgSortOp", [](N n) { return argsort(n.b, n.in(0), sort_axis(n)); });
+    all.add("SortOp", [](const Lowering& n) { return sort(n.b, n.in(0), sort_axis(n)); });
+    all.add("ArgSortOp", [](const Lowering& n) { return argsort(n.b, n.in(0), sort_axis(n)); });
     all.add("TopKOp", convert_top_k);
     all.add("Unique", convert_unique);
     all.add("SearchsortedOp", convert_search_sorted);

@@ -12,13 +12,12 @@ namespace opscope::exec {
 namespace {
 
 using Op = ScalarOp;
-using V = const Scalars&;
 
 constexpr int kAny = -1;
 
 struct Rule {
     int arity = 0;
-    std::function<Scalar(V)> make;
+    std::function<Scalar(const Scalars&)> make;
     /// Whether the arguments are first converted to the type of the result, as for arithmetic.
     bool converts = true;
 };
@@ -26,11 +25,11 @@ struct Rule {
 using Rules = std::unordered_map<std::string_view, Rule>;
 
 Rule direct(Op op) {
-    return {info_of(op).arity, [op](V v) { return compute(op, v); }};
+    return {info_of(op).arity, [op](const Scalars& v) { return compute(op, v); }};
 }
 
 Rule folded(Op op) {
-    return {kAny, [op](V v) {
+    return {kAny, [op](const Scalars& v) {
                 Scalar total = v[0];
                 std::for_each(v.begin() + 1, v.end(), [&](Scalar next) { total = compute(op, {total, next}); });
                 return total;
@@ -38,10 +37,10 @@ Rule folded(Op op) {
 }
 
 Rule with_order(Op op, double order) {
-    return {1, [op, order](V v) { return compute(op, {v[0].like(order), v[0]}); }};
+    return {1, [op, order](const Scalars& v) { return compute(op, {v[0].like(order), v[0]}); }};
 }
 
-Scalar log1mexp(V v) {
+Scalar log1mexp(const Scalars& v) {
     return select(v[0] < -std::numbers::ln2, compute(Op::Log1p, {-exp(v[0])}), log(-compute(Op::Expm1, {v[0]})));
 }
 
@@ -50,7 +49,7 @@ Scalar x_log_y(Scalar x, Scalar y) {
 }
 
 /// Theano's three-piece approximation.
-Scalar ultra_fast_sigmoid(V v) {
+Scalar ultra_fast_sigmoid(const Scalars& v) {
     const Scalar x = compute(Op::Abs, {v[0]}) * 0.5;
     const Scalar high = select(x < 3, (x - 1.7) * 0.0458812946797165 + 0.935409070603099, x.like(0.99505475368673));
     return (sign(v[0]) * select(x < 1.7, x * 1.5 / (x + 1), high) + 1) * 0.5;
@@ -122,7 +121,7 @@ void add_direct_rules(Rules& rules) {
 }
 
 Rules make_rules() {
-    const auto first = [](V v) { return v[0]; };
+    const auto first = [](const Scalars& v) { return v[0]; };
     Rules rules{
         {"Add", folded(Op::Add)},
         {"Mul", folded(Op::Mul)},
@@ -131,45 +130,46 @@ Rules make_rules() {
         {"AND", folded(Op::And)},
         {"OR", folded(Op::Or)},
         {"XOR", folded(Op::Xor)},
-        {"LT", {2, [](V v) { return v[0] < v[1]; }, false}},
-        {"LE", {2, [](V v) { return v[0] <= v[1]; }, false}},
-        {"GT", {2, [](V v) { return v[0] > v[1]; }, false}},
-        {"GE", {2, [](V v) { return v[0] >= v[1]; }, false}},
-        {"EQ", {2, [](V v) { return equal(v[0], v[1]); }, false}},
-        {"NEQ", {2, [](V v) { return compute(Op::NotEqual, v); }, false}},
-        {"IsNan", {1, [](V v) { return is_nan(v[0]); }, false}},
-        {"IsInf", {1, [](V v) { return is_inf(v[0]); }, false}},
-        {"Switch", {3, [](V v) { return select(v[0], v[1], v[2]); }, false}},
-        {"Clip", {3, [](V v) { return select(v[0] < v[1], v[1], select(v[0] > v[2], v[2], v[0])); }, false}},
-        {"Second", {2, [](V v) { return v[1]; }, false}},
+        {"LT", {2, [](const Scalars& v) { return v[0] < v[1]; }, false}},
+        {"LE", {2, [](const Scalars& v) { return v[0] <= v[1]; }, false}},
+        {"GT", {2, [](const Scalars& v) { return v[0] > v[1]; }, false}},
+        {"GE", {2, [](const Scalars& v) { return v[0] >= v[1]; }, false}},
+        {"EQ", {2, [](const Scalars& v) { return equal(v[0], v[1]); }, false}},
+        {"NEQ", {2, [](const Scalars& v) { return compute(Op::NotEqual, v); }, false}},
+        {"IsNan", {1, [](const Scalars& v) { return is_nan(v[0]); }, false}},
+        {"IsInf", {1, [](const Scalars& v) { return is_inf(v[0]); }, false}},
+        {"Switch", {3, [](const Scalars& v) { return select(v[0], v[1], v[2]); }, false}},
+        {"Clip",
+         {3, [](const Scalars& v) { return select(v[0] < v[1], v[1], select(v[0] > v[2], v[2], v[0])); }, false}},
+        {"Second", {2, [](const Scalars& v) { return v[1]; }, false}},
         {"Cast", {1, first, false}},
         {"Identity", {1, first, false}},
         {"Real", {1, first}},
         {"Conj", {1, first}},
-        {"Imag", {1, [](V v) { return v[0].like(0); }}},
+        {"Imag", {1, [](const Scalars& v) { return v[0].like(0); }}},
         {"Angle",
          {1,
-          [](V v) {
+          [](const Scalars& v) {
               return compute(Op::Atan2, {v[0].like(0), v[0]});
           }}},
-        {"Sqr", {1, [](V v) { return v[0] * v[0]; }}},
-        {"Reciprocal", {1, [](V v) { return 1 / v[0]; }}},
-        {"Sign", {1, [](V v) { return sign(v[0]); }}},
-        {"Deg2Rad", {1, [](V v) { return v[0] * (std::numbers::pi / 180); }}},
-        {"Rad2Deg", {1, [](V v) { return v[0] * (180 / std::numbers::pi); }}},
-        {"Sigmoid", {1, [](V v) { return sigmoid(v[0]); }}},
+        {"Sqr", {1, [](const Scalars& v) { return v[0] * v[0]; }}},
+        {"Reciprocal", {1, [](const Scalars& v) { return 1 / v[0]; }}},
+        {"Sign", {1, [](const Scalars& v) { return sign(v[0]); }}},
+        {"Deg2Rad", {1, [](const Scalars& v) { return v[0] * (std::numbers::pi / 180); }}},
+        {"Rad2Deg", {1, [](const Scalars& v) { return v[0] * (180 / std::numbers::pi); }}},
+        {"Sigmoid", {1, [](const Scalars& v) { return sigmoid(v[0]); }}},
         {"UltraFastScalarSigmoid", {1, ultra_fast_sigmoid}},
-        {"Softplus", {1, [](V v) { return softplus(v[0]); }}},
-        {"ScalarSoftsign", {1, [](V v) { return v[0] / (compute(Op::Abs, v) + 1); }}},
+        {"Softplus", {1, [](const Scalars& v) { return softplus(v[0]); }}},
+        {"ScalarSoftsign", {1, [](const Scalars& v) { return v[0] / (compute(Op::Abs, v) + 1); }}},
         {"Log1mexp", {1, log1mexp}},
-        {"XlogX", {1, [](V v) { return x_log_y(v[0], v[0]); }}},
-        {"XlogY0", {2, [](V v) { return x_log_y(v[0], v[1]); }}},
-        {"MulWithoutZeros", {2, [](V v) { return select(v[0], select(v[1], v[0] * v[1], v[0]), v[1]); }}},
-        {"GammaL", {2, [](V v) { return compute(Op::GammaInc, v) * compute(Op::Gamma, {v[0]}); }}},
-        {"GammaU", {2, [](V v) { return compute(Op::GammaIncC, v) * compute(Op::Gamma, {v[0]}); }}},
+        {"XlogX", {1, [](const Scalars& v) { return x_log_y(v[0], v[0]); }}},
+        {"XlogY0", {2, [](const Scalars& v) { return x_log_y(v[0], v[1]); }}},
+        {"MulWithoutZeros", {2, [](const Scalars& v) { return select(v[0], select(v[1], v[0] * v[1], v[0]), v[1]); }}},
+        {"GammaL", {2, [](const Scalars& v) { return compute(Op::GammaInc, v) * compute(Op::Gamma, {v[0]}); }}},
+        {"GammaU", {2, [](const Scalars& v) { return compute(Op::GammaIncC, v) * compute(Op::Gamma, {v[0]}); }}},
         {"Chi2SF",
          {2,
-          [](V v) {
+          [](const Scalars& v) {
               return compute(Op::GammaIncC, {v[1] * 0.5, v[0] * 0.5});
           }}},
         {"J0", with_order(Op::Jv, 0)},
@@ -196,7 +196,8 @@ bool is_loop(std::string_view name) {
 
 /// The arguments are the most steps, the carried values and the constant ones. A while loop also gives whether it
 /// ended.
-Scalars apply_loop(ScalarBuilder& builder, const Model& model, const Graph& body, bool is_while, V arguments) {
+Scalars apply_loop(ScalarBuilder& builder, const Model& model, const Graph& body, bool is_while,
+                   const Scalars& arguments) {
     const std::size_t carried = part(body.outputs, is_while ? 1 : 0).size();
     Scalars state = part(arguments, 1, carried);
     const Scalars constants = part(arguments, 1 + carried);
@@ -204,7 +205,7 @@ Scalars apply_loop(ScalarBuilder& builder, const Model& model, const Graph& body
     state.push_back(builder.constant(DType::Bool, 0));
     state.push_back(steps);
     return part(builder.loop(state, steps > 0,
-                             [&](V now) {
+                             [&](const Scalars& now) {
                                  Scalars inner = part(now, 0, carried);
                                  inner.insert(inner.end(), constants.begin(), constants.end());
                                  Scalars next = evaluate_scalar_graph(builder, model, body, inner, body.outputs);
@@ -221,7 +222,7 @@ Scalars apply_loop(ScalarBuilder& builder, const Model& model, const Graph& body
 
 }  // namespace
 
-Scalar apply_scalar_op(std::string_view name, const Attributes& attributes, V arguments, DType result) {
+Scalar apply_scalar_op(std::string_view name, const Attributes& attributes, const Scalars& arguments, DType result) {
     if (name == "InRange" && arguments.size() == 3) {
         const Scalar above = attributes.flag("openlow") ? arguments[0] > arguments[1] : arguments[0] >= arguments[1];
         const Scalar below = attributes.flag("openhi") ? arguments[0] < arguments[2] : arguments[0] <= arguments[2];
@@ -246,7 +247,7 @@ Scalar apply_scalar_op(std::string_view name, const Attributes& attributes, V ar
 }
 
 Scalars apply_scalar_node(ScalarBuilder& builder, const Model& model, const Graph& graph, const Node& node,
-                          V arguments) {
+                          const Scalars& arguments) {
     const std::string name = node.attributes.text("scalar_op", node.op);
     if (!node.domain.empty()) {
         fail("there is no kernel for the scalar op {} of {}", quoted(name), quoted(node.domain));
@@ -271,7 +272,7 @@ Scalars apply_scalar_node(ScalarBuilder& builder, const Model& model, const Grap
     return results;
 }
 
-Scalars evaluate_scalar_graph(ScalarBuilder& builder, const Model& model, const Graph& graph, V arguments,
+Scalars evaluate_scalar_graph(ScalarBuilder& builder, const Model& model, const Graph& graph, const Scalars& arguments,
                               const std::vector<ValueId>& wanted) {
     if (arguments.size() != graph.inputs.size()) {
         fail("its scalar graph takes {} inputs, not {}", graph.inputs.size(), arguments.size());

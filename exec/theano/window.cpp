@@ -16,7 +16,7 @@ using dialects::theano::ConvolutionSettings;
 using dialects::theano::pooling_window_of;
 
 /// `sizes` ends with those of the result's spatial axes, and may be left out.
-Slot emit_convolution(N n, const ConvolutionSettings& how, Slot sizes) {
+Slot emit_convolution(const Lowering& n, const ConvolutionSettings& how, Slot sizes) {
     const auto oriented = [&](Slot filters) { return how.flipped.empty() ? filters : flip(n.b, filters, how.flipped); };
     if (n.node.op.ends_with("gradWeights") || n.node.op.ends_with("GradW")) {
         return oriented(convolve_to_filters(n.b, n.in(0), n.in(1), sizes, how.window, how.groups));
@@ -27,13 +27,13 @@ Slot emit_convolution(N n, const ConvolutionSettings& how, Slot sizes) {
     return convolve(n.b, n.in(0), oriented(n.in(1)), how.window, how.groups);
 }
 
-Slot convert_convolution(N n) {
+Slot convert_convolution(const Lowering& n) {
     return emit_convolution(n, convolution_of(n.attributes, n.rank(0) - 2),
                             n.optional(2) ? make_shape(n.b, n.from(2)) : Slot());
 }
 
 /// cuDNN's ops take their settings from the node that makes a descriptor.
-const Attributes& descriptor(N n, std::size_t input) {
+const Attributes& descriptor(const Lowering& n, std::size_t input) {
     n.in(input);
     const Node* producer = n.graph.producer(n.node.inputs[input]);
     if (producer == nullptr) {
@@ -43,36 +43,37 @@ const Attributes& descriptor(N n, std::size_t input) {
 }
 
 /// Inputs: two operands, the array to add to, the descriptor, alpha and beta.
-Slot convert_dnn_convolution(N n) {
+Slot convert_dnn_convolution(const Lowering& n) {
     const Slot result = emit_convolution(n, convolution_of(descriptor(n, 3), n.rank(0) - 2), shape_of(n.b, n.in(2)));
     return map(n.b, {result, n.in(2), n.in(4), n.in(5)},
                [](const Scalars& v) { return v[0] * v[2] + select(v[3], v[1] * v[3], v[1].like(0)); });
 }
 
 /// NumPy's convolve in one or two axes; the third input says whether it is 'full'.
-Slots convert_signal_convolution(N n) {
+Slots convert_signal_convolution(const Lowering& n) {
     const Integers axes = n.rank(0) == 1 ? Integers{0} : Integers{0, 1};
     const auto slide = [&](std::size_t signal, Padding padding) {
         const Slot filter = expand_dims(n.b, flip(n.b, n.in(1 - signal), axes), {0, 1});
         return Slots{
             squeeze(n.b, convolve(n.b, expand_dims(n.b, n.in(signal), {0, 1}), filter, {.padding = padding}), {0, 1})};
     };
-    const Slot full = n.optional(2) ? n.in(2) : n.b.integer(n.attributes.text("mode") == "full" ? 1 : 0);
+    const std::int64_t full_by_mode = n.attributes.text("mode") == "full" ? 1 : 0;
+    const Slot full = n.optional(2) ? n.in(2) : n.b.integer(full_by_mode);
     const auto size = [&](std::size_t input) { return reduce(n.b, shape_of(n.b, n.in(input)), {ScalarOp::Mul}); };
     const Slot first_is_smaller = map(n.b, ScalarOp::Less, {size(0), size(1)});
     return if_else(n.b, full, slide(0, Padding::Full),
                    if_else(n.b, first_is_smaller, slide(1, Padding::Given), slide(0, Padding::Given)));
 }
 
-Pooling pooling_of(N n) {
+Pooling pooling_of(const Lowering& n) {
     const std::string mode = n.attributes.text("mode", "max");
-    return mode == "max"               ? Pooling::Max
-           : mode == "sum"             ? Pooling::Sum
-           : mode == "average_exc_pad" ? Pooling::Average
-                                       : Pooling::AverageWithPadding;
+    if (mode == "max" || mode == "sum") {
+        return mode == "max" ? Pooling::Max : Pooling::Sum;
+    }
+    return mode == "average_exc_pad" ? Pooling::Average : Pooling::AverageWithPadding;
 }
 
-Window pooling_window(N n, std::size_t first) {
+Window pooling_window(const Lowering& n, std::size_t first) {
     return pooling_window_of(n.attributes,
                              [&](std::size_t at) { return n.b.constant_integers(n.in(first + at), "window"); });
 }
@@ -85,14 +86,16 @@ void add_window_converters(Converters& all) {
     }
     all.add("ConvOp", convert_convolution);
     all.add("DnnConv DnnConvGradW DnnConvGradI DnnConv3d DnnConv3dGradW DnnConv3dGradI", convert_dnn_convolution);
-    all.add("DnnConvDesc", [](N n) { return n.b.bundle({}); });
+    all.add("DnnConvDesc", [](const Lowering& n) { return n.b.bundle({}); });
     all.add("Convolve1d Convolve2d", convert_signal_convolution);
     all.add("Pool DnnPool DownsampleFactorMax",
-            [](N n) { return pool(n.b, n.in(0), pooling_of(n), pooling_window(n, 1)); });
-    all.add("MaxPoolGrad DnnPoolGrad DownsampleFactorMaxGrad",
-            [](N n) { return pool_gradient(n.b, n.in(0), n.in(1), n.in(2), pooling_of(n), pooling_window(n, 3)); });
-    all.add("AveragePoolGrad",
-            [](N n) { return pool_gradient(n.b, n.in(0), {}, n.in(1), pooling_of(n), pooling_window(n, 2)); });
+            [](const Lowering& n) { return pool(n.b, n.in(0), pooling_of(n), pooling_window(n, 1)); });
+    all.add("MaxPoolGrad DnnPoolGrad DownsampleFactorMaxGrad", [](const Lowering& n) {
+        return pool_gradient(n.b, n.in(0), n.in(1), n.in(2), pooling_of(n), pooling_window(n, 3));
+    });
+    all.add("AveragePoolGrad", [](const Lowering& n) {
+        return pool_gradient(n.b, n.in(0), {}, n.in(1), pooling_of(n), pooling_window(n, 2));
+    });
 }
 
 }  // namespace opscope::exec

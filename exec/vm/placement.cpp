@@ -16,7 +16,9 @@ Place other(Place place) {
 }
 
 Kernel transfer_kernel() {
-    return {"transfer", Affinity::Transfer, "d", [](Call& call) { call.out() = call.runtime().transfer(call.in(0)); }};
+    return {"transfer", Affinity::Transfer, {Use::Data}, [](Call& call) {
+                call.out() = call.runtime().transfer(call.in(0));
+            }};
 }
 
 bool records_placement(const Model& model) {

@@ -36,7 +36,8 @@ void add_outputs(const Object& stats, const Graph& graph, const std::unordered_m
         if (index < outputs.size()) {
             NodeProfile& entry = found[node->second];
             entry.outputs.resize(outputs.size());
-            OutputRecord& record = entry.outputs[index] = {graph.values[outputs[index]].type.dtype, integers(shape)};
+            OutputRecord& record = entry.outputs[index];
+            record = {graph.values[outputs[index]].type.dtype, integers(shape)};
             record.bytes = std::min(tensor_type(record.dtype, record.shape).bytes().value_or(0), std::int64_t{1} << 48);
             entry.bytes += record.bytes;
         }

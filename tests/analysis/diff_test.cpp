@@ -23,7 +23,9 @@ class DiffTest : public QObject {
         Recipe::Step& step = recipe.steps[index];
         if (random() % 2 == 0) {
             step.name = "edited";
-            step.op = step.operands.back() == -2 ? step.op : step.operands.size() == 1 ? "Sin" : "Pow";
+            if (step.operands.back() != -2) {
+                step.op = step.operands.size() == 1 ? "Sin" : "Pow";
+            }
             step.constant = 100 + index;
             return;
         }

@@ -26,7 +26,8 @@ bool is_sized_by_data(const Flow& flow, Flow::SiteId site) {
     const bool may_stop = node.op == "Scan" && node.attributes.flag("as_while");
     const bool drops_any_one = node.op == "Squeeze" && node.inputs.size() == 1 && !node.attributes.has("axes");
     const bool ranges_in_a_batch = node.op == "Blockwise" && node.attributes.peek_text("core_op") == "ARange";
-    return may_stop || drops_any_one || ranges_in_a_batch || (is_indexing && std::ranges::any_of(node.inputs, is_mask)) ||
+    return may_stop || drops_any_one || ranges_in_a_batch ||
+           (is_indexing && std::ranges::any_of(node.inputs, is_mask)) ||
            among(node.op, "NonZero Nonzero Unique Compress NonMaxSuppression Loop If IfElse LazyIfElse");
 }
 
@@ -110,9 +111,11 @@ private:
         for (Flow::SlotId slot = 0; slot < flow_.slots().size(); ++slot) {
             const Value& value = flow_.value(slot);
             const bool is_float_input = value.kind == ValueKind::Input && is_float(value.type.dtype);
-            const bool is_shape = flow_.is_computed(slot) && flow_.definition(flow_.slots()[slot].site).has(Trait::GivesShape);
+            const bool is_shape =
+                flow_.is_computed(slot) && flow_.definition(flow_.slots()[slot].site).has(Trait::GivesShape);
             const auto is_from_floats = [&](Flow::SlotId source) -> bool { return from_floats_[source]; };
-            from_floats_.push_back(is_float_input || (!is_shape && std::ranges::any_of(flow_.sources(slot), is_from_floats)));
+            from_floats_.push_back(is_float_input ||
+                                   (!is_shape && std::ranges::any_of(flow_.sources(slot), is_from_floats)));
         }
     }
 
