@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "formats/npz.h"
+#include "formats/yaml/document.h"
 #include "formats/yaml/yaml_graph.h"
 #include "formats/zip.h"
 
@@ -31,16 +32,35 @@ bool is_earlier_conversion(const fs::path& data_file) {
     }
 }
 
+/// A graph beside the arrays that still names them, other than `output`, as after a rename. Empty if there is none.
+fs::path other_user(const fs::path& data_file, const fs::path& output) {
+    const std::string naming = "\narrays: " + yaml::scalar(data_file.filename().string()) + "\n";
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(data_file).parent_path(), ignored)) {
+        const fs::path& path = entry.path();
+        const bool is_other_graph =
+            (path.extension() == ".yaml" || path.extension() == ".yml") && path.filename() != output.filename();
+        if (is_other_graph && contains(earlier_output(path).value_or(""), naming)) {
+            return path.filename();
+        }
+    }
+    return {};
+}
+
 /// The user did not name this file, so one that is there already may well be their own.
 void claim_data_file(const std::string& output, const fs::path& data_file) {
     if (is_stream(output)) {
         throw InputError("--with-data needs -o FILE, beside which the arrays go");
     }
     claim_output(data_file, "--with-data");
-    if (std::error_code ignored; fs::exists(data_file, ignored) && !is_earlier_conversion(data_file)) {
-        throw InputError(
-            printable(data_file.string()) +
-            ": --with-data would write over this file, which `convert` did not make; move it, or give -o another name");
+    if (std::error_code ignored; !fs::exists(data_file, ignored)) {
+        return;
+    }
+    const fs::path user = other_user(data_file, output);
+    if (!user.empty() || !is_earlier_conversion(data_file)) {
+        const std::string why = user.empty() ? "`convert` did not make" : quoted(user.string()) + " needs";
+        throw InputError(printable(data_file.string()) + ": --with-data would write over this file, which " + why +
+                         "; move it, or give -o another name");
     }
 }
 

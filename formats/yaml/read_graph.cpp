@@ -225,6 +225,12 @@ private:
         }
     }
 
+    /// The format lets a user's op leave out its type where the framework's op of that name may.
+    static Node without_domain(Node node) {
+        node.domain.clear();
+        return node;
+    }
+
     std::vector<Type> read_types(const Item& item, const Graph& graph, const Node& node, std::size_t count) {
         std::vector<Type> types;
         if (const Item* given = item.find("type")) {
@@ -233,7 +239,7 @@ private:
             }
         } else if (!dialect_of(model_).records_types) {
             types.resize(count);
-        } else if (auto implied = implied_types(model_, graph, node, count, expansion_)) {
+        } else if (auto implied = implied_types(model_, graph, without_domain(node), count, expansion_)) {
             types = std::move(*implied);
         } else {
             item.fail("the result of this " + printable(node.op) + " needs a `type`");
@@ -274,6 +280,8 @@ private:
         const bool has_both_ends = !added.inputs.empty() && !added.outputs.empty();
         if (has_both_ends && definition_of(model_, building.graph, added).has(Trait::Views)) {
             dialects::theano::add_implied_view(added);
+        }
+        if (model_.family == Family::Theano) {
             theano::name_objective(added);
         }
     }

@@ -72,7 +72,7 @@ graphs:
     }
 
     void bad_usage_exits_with_2_and_an_absent_device_with_3() {
-        expect("run g.yaml", 2, "--shape x=64");
+        expect("run g.yaml --shape y=4", 2, "the graph has no input 'y'");
         expect("run g.yaml --shape x=a", 2, "'a' is not a size");
         expect("run g.yaml --inputs absent.npz", 2, "absent.npz");
         expect("run g.yaml --shape x=4 --device tpu", 2, "must be cpu, cuda or opencl");

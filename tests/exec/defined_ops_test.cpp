@@ -45,7 +45,7 @@ private Q_SLOTS:
         RunOptions options{.calls = 1};
         std::vector<Array> wanted;
         for (NamedArray& entry : read_arrays(data_path("pickles/lazy_if.npz"))) {
-            entry.name.starts_with("out_") ? wanted.push_back(entry.array) : options.inputs.push_back(entry);
+            entry.name.starts_with("output_") ? wanted.push_back(entry.array) : options.inputs.push_back(entry);
         }
         const std::vector<Array> outputs = run(load(data_path("pickles/lazy_if.pkl")), options).outputs;
         QCOMPARE(outputs.size(), wanted.size());

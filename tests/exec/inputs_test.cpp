@@ -44,7 +44,7 @@ private slots:
         const Profile profile = run(classifier(), {.calls = 1}).profile;
         COMPARE_TEXT(profile.guessed_sizes, "x=64×7");
         VERIFY_CONTAINS(profile.notes.at(0), "--shape x=64,7");
-        COMPARE_TEXT(run(classifier(), {.shapes = {{"x", {5, 7}}}, .calls = 1}).profile.guessed_sizes, "");
+        COMPARE_TEXT(run(classifier(), {.shapes = {{"x", {5, 7}}, {"y", {5}}}, .calls = 1}).profile.guessed_sizes, "");
     }
 
     /// 4 filters of 3 by 3 and a pooling by 2 make 4 · 5 · 5 numbers of a side of 12. No image makes 102.
@@ -78,7 +78,7 @@ private slots:
         const std::vector<std::int64_t> labels = result.outputs[1].integers();
         QCOMPARE(labels.size(), 200U);
         QCOMPARE(std::set(labels.begin(), labels.end()), (std::set<std::int64_t>{0, 1, 2}));
-        VERIFY_CONTAINS(result.profile.notes.at(0), "x float32[200,7], y int32[200], w float32[7,3]");
+        VERIFY_CONTAINS(result.profile.notes.back(), "x float32[200,7], y int32[200], w float32[7,3]");
     }
 
     void the_seed_decides_the_inputs() {

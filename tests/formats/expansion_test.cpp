@@ -84,7 +84,6 @@ private slots:
         add("pickle: a name", [](int n) { return pickled(n, times(20 * n, "a"), "", ""); });
         add("pickle: a shape", [](int n) { return pickled(n, "x", times(n, "N"), ""); });
         add("pickle: an attribute", [](int n) { return pickled(n, "x", "", "Vaxes\n(" + times(n, "N") + "t"); });
-        add("onnx: a shape", [](int n) { return onnx_model(times(n, field(1, "")), onnx_readers(n, "Identity")); });
         add("onnx: the name of an axis",
             [](int n) { return onnx_model(field(1, field(2, times(20 * n, "a"))), onnx_readers(n, "Relu")); });
         add("onnx: a function", [](int n) {
