@@ -112,8 +112,11 @@ std::int64_t scan_axis(const Inference& at, std::string_view attribute, std::siz
 }
 
 Facts scan_once(Inference& at, Facts arguments) {
-    const std::size_t states =
-        arguments.size() - 1 - front_axis(at.integer("num_scan_inputs") - 1, std::ssize(arguments));
+    const std::int64_t sequences = at.integer("num_scan_inputs");
+    if (sequences < 1 || sequences > std::ssize(arguments)) {
+        throw Undetermined();
+    }
+    const std::size_t states = arguments.size() - static_cast<std::size_t>(sequences);
     std::optional<Extent> steps;
     std::ranges::transform(arguments.begin(), arguments.begin() + static_cast<std::ptrdiff_t>(states),
                            arguments.begin(), type_only);

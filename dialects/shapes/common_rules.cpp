@@ -214,7 +214,7 @@ void concatenate(Inference& at, const std::vector<Fact>& parts, std::int64_t axi
             shape[along] = shape[along] + (part.shape ? (*part.shape)[along] : Extent::unknown());
         }
         const std::int64_t length = part.rank() == 1 ? part.shape->front().number().value_or(-1) : -1;
-        if (contents && (part.contents || length >= 0) && std::ssize(*contents) + length <= kLongestContents) {
+        if (contents && (part.contents || length >= 0) && length <= kLongestContents - std::ssize(*contents)) {
             Extents unknown(part.contents ? 0 : length);
             std::ranges::generate(unknown, Extent::any_integer);
             contents = joined(*contents, part.contents.value_or(unknown));
