@@ -1,0 +1,4 @@
+target: onnxruntime-cuda
+kernel_table: kernels.tsv
+fail_on: note
+rules: {type-mismatch: "off"}
