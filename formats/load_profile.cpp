@@ -1,5 +1,7 @@
 #include "formats/load_profile.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"

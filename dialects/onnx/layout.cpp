@@ -133,7 +133,7 @@ void split_axis(Inference& at) {
 
 /// The rows of an array's contents that a slice of its first axis leaves.
 std::optional<Extents> sliced_rows(const Slice& slice, const Extents& contents, std::int64_t rows) {
-    const auto picked = slice.of(extents_of(first_axes(rows)));
+    auto picked = slice.of(extents_of(first_axes(rows)));
     if (!picked || rows == 0) {
         return picked;
     }

@@ -68,7 +68,7 @@ std::optional<Extent> solve_for(const AtomPointer& symbol, const Extent& differe
         return std::nullopt;
     }
     const Extent rest = Extent::of_atom(symbol) * term->coefficient - difference;
-    const Extent value = divide_down(rest, term->coefficient);
+    Extent value = divide_down(rest, term->coefficient);
     const std::vector<AtomPointer> others = symbols_in(rest);
     const bool recurs = std::ranges::count(others, symbol->key, &Atom::key) > 0;
     const bool has_its_sign = !symbol->is_nonnegative || value.is_nonnegative();

@@ -85,7 +85,7 @@ Extent divide_by_number(const Extent& dividend, std::int64_t divisor) {
             rest.push_back(std::move(term));
         }
     }
-    const Extent outside = Extent::of_terms(std::move(whole), floor_quotient(dividend.constant(), divisor));
+    Extent outside = Extent::of_terms(std::move(whole), floor_quotient(dividend.constant(), divisor));
     if (rest.empty()) {
         return outside;
     }

@@ -1,5 +1,6 @@
 #include "dialects/shapes/fact.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace opscope::dialects {

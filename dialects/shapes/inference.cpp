@@ -1,5 +1,7 @@
 #include "dialects/shapes/inference.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "base/error.h"

@@ -1,4 +1,5 @@
 // Finds the definition of a node, across the frameworks' renamings.
+#include <algorithm>
 #include <array>
 
 #include "dialects/binding.h"

@@ -1,4 +1,6 @@
 // NumPy's indexing, and other ops that pick elements.
+#include <algorithm>
+
 #include "base/text.h"
 #include "dialects/theano/ops.h"
 

@@ -1,4 +1,6 @@
 // Ops that pass on, rearrange, join or allocate arrays.
+#include <algorithm>
+
 #include "dialects/theano/ops.h"
 
 namespace opscope::dialects::theano {

@@ -1,4 +1,5 @@
 // Scalar ops. The same rules serve them alone, inside a Composite, and mapped by an Elemwise.
+#include <algorithm>
 #include <array>
 #include <cmath>
 

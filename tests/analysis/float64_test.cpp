@@ -102,9 +102,10 @@ private slots:
         for (int round = 0; round < 200; ++round) {
             Recipe recipe = Recipe::random(random, 40);
             for (Recipe::Step& step : recipe.steps) {
-                step.constant_dtype = random() % 12 == 0   ? DType::Float64
-                                      : random() % 12 == 0 ? DType::Int64
-                                                           : DType::Float32;
+                step.constant_dtype = DType::Float64;
+                if (random() % 12 != 0) {
+                    step.constant_dtype = random() % 12 == 0 ? DType::Int64 : DType::Float32;
+                }
             }
             const Model model = recipe.build();
             std::set<NodePath> wanted;

@@ -119,7 +119,7 @@ private slots:
     void name_scopes_nest() {
         Model model = training_model(8);
         for (std::size_t node = 0; node < 8; ++node) {
-            model.graphs[0].nodes[node].scope = node < 2 ? "encoder/layer.0" : node < 4 ? "encoder/layer.1" : "head";
+            model.graphs[0].nodes[node].scope = node < 4 ? "encoder/layer." + std::to_string(node / 2) : "head";
         }
         model.graphs[0].nodes[5].scope.clear();
         const Diagram diagram = diagram_of(model);
