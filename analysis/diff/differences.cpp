@@ -266,9 +266,7 @@ void Differences::compare_meanings(const Node& before, const Node& after, std::v
     const std::string old_domain = signers_[0]->domain(*graphs_[0], before);
     const std::string new_domain = signers_[1]->domain(*graphs_[1], after);
     if (old_domain != new_domain) {
-        const auto text = [](const std::string& domain) {
-            return domain.empty() ? "the standard one" : quoted(domain);
-        };
+        const auto text = [](const std::string& domain) { return domain.empty() ? "standard" : quoted(domain); };
         found.push_back({"domain", "", text(old_domain), text(new_domain)});
         return;
     }
