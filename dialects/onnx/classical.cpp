@@ -77,11 +77,7 @@ void extract_features(Inference& at) {
 }
 
 void vectorize_features(Inference& at) {
-    Extent width = 0;
-    for (const std::int64_t each : at.attributes.integers("inputdimensions")) {
-        width = width + each;
-    }
-    at.set({sample_count(at), width});
+    at.set({sample_count(at), sum(extents_of(at.attributes.integers("inputdimensions")))});
 }
 
 /// Its results are new values for its inputs, less the rate, the step and the gradients.

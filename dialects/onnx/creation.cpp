@@ -29,11 +29,9 @@ void constant(Inference& at) {
 void constant_of_shape(Inference& at) {
     const Attribute* value = at.attributes.find("value");
     at.set_dtype(value != nullptr ? value->as_array().dtype() : DType::Float32);
-    const Extents shape = at.elements(0);
-    at.set(shape);
-    const auto count = product(shape).number();
-    if (value != nullptr && is_integer(value->as_array().dtype()) && count >= 0 && count <= kLongestContents) {
-        at.results[0].contents = Extents(*count, value->as_integers().at(0));
+    at.set(at.elements(0));
+    if (value != nullptr && is_integer(value->as_array().dtype())) {
+        fill_contents(at, value->as_integers().at(0));
     }
 }
 

@@ -1,6 +1,7 @@
 // Arithmetic, logic, activations, casts and quantisation.
 #include "base/text.h"
 #include "dialects/onnx/ops.h"
+#include "dialects/shapes/arithmetic.h"
 
 namespace opscope::dialects::onnx {
 namespace {
@@ -33,31 +34,6 @@ void arithmetic(Inference& at) {
     }
 }
 
-template <Extent (*Combine)(const Extent&, const Extent&)>
-Extent fold(const Extents& operands) {
-    Extent total = operands.at(0);
-    for (std::size_t at = 1; at < operands.size(); ++at) {
-        total = Combine(total, operands[at]);
-    }
-    return total;
-}
-
-Extent plus(const Extent& left, const Extent& right) {
-    return left + right;
-}
-
-Extent minus(const Extent& left, const Extent& right) {
-    return left - right;
-}
-
-Extent times(const Extent& left, const Extent& right) {
-    return left * right;
-}
-
-Extent is_greater(const Extent& left, const Extent& right) {
-    return is_less(right, left);
-}
-
 Extent is_at_most(const Extent& left, const Extent& right) {
     return 1 - is_less(right, left);
 }
@@ -66,34 +42,13 @@ Extent is_at_least(const Extent& left, const Extent& right) {
     return 1 - is_less(left, right);
 }
 
-Extent magnitude(const Extents& operands) {
-    return maximum(operands.at(0), operands.at(0) * -1);
-}
-
-Extent negated(const Extents& operands) {
-    return operands.at(0) * -1;
-}
-
 Extent inverted(const Extents& operands) {
     return 1 - operands.at(0);
-}
-
-Extent whole_number(const Extents& operands) {
-    return operands.at(0);
-}
-
-Extent where(const Extents& operands) {
-    return select(operands.at(0), operands.at(1), operands.at(2));
 }
 
 Extent quotient_toward_zero(const Extent& dividend, const Extent& divisor) {
     const Extent signs_differ = is_less(dividend * divisor, 0);
     return select(signs_differ, divide_down(dividend * -1, divisor) * -1, divide_down(dividend, divisor));
-}
-
-Extent exact_quotient(const Extent& dividend, const Extent& divisor) {
-    const Extent quotient = divide_down(dividend, divisor);
-    return quotient * divisor == dividend ? quotient : throw Undetermined();
 }
 
 template <Extent (*Quotient)(const Extent&, const Extent&)>
@@ -104,7 +59,7 @@ Extent remainder(const Extent& dividend, const Extent& divisor) {
 
 void divide(Inference& at) {
     if (is_float(at.fact(0).dtype)) {
-        arithmetic<fold<exact_quotient>>(at);
+        arithmetic<exact_quotient>(at);
     } else {
         arithmetic<fold<quotient_toward_zero>>(at);
     }
@@ -169,24 +124,24 @@ void split_gelu(Inference& at) {
 
 void add_arithmetic(OpTable& all) {
     constexpr OpKind kKind = OpKind::Elementwise;
-    all.add("Add Sum", {kKind, arithmetic<fold<plus>>, Trait::Commutes});
-    all.add("Mul", {kKind, arithmetic<fold<times>>, Trait::Commutes});
+    all.add("Add Sum", {kKind, arithmetic<add_up>, Trait::Commutes});
+    all.add("Mul", {kKind, arithmetic<multiply>, Trait::Commutes});
     all.add("Max Or", {kKind, arithmetic<fold<maximum>>, Trait::Commutes});
     all.add("Min And", {kKind, arithmetic<fold<minimum>>, Trait::Commutes});
     all.add("Equal", {kKind, arithmetic<fold<is_equal>>, Trait::Commutes});
     all.add("Xor Mean BitwiseAnd BitwiseOr BitwiseXor", {kKind, broadcasts, Trait::Commutes});
-    all.add("Sub", {kKind, arithmetic<fold<minus>>});
+    all.add("Sub", {kKind, arithmetic<subtract>});
     all.add("Div", {kKind, divide});
     all.add("Mod", {kKind, modulo});
     all.add("Less", {kKind, arithmetic<fold<is_less>>});
-    all.add("Greater", {kKind, arithmetic<fold<is_greater>>});
+    all.add("Greater", {kKind, arithmetic<greater>});
     all.add("LessOrEqual", {kKind, arithmetic<fold<is_at_most>>});
     all.add("GreaterOrEqual", {kKind, arithmetic<fold<is_at_least>>});
-    all.add("Where", {kKind, arithmetic<where>});
+    all.add("Where", {kKind, arithmetic<choose_between>});
     all.add("Abs", {kKind, arithmetic<magnitude>});
-    all.add("Neg", {kKind, arithmetic<negated>});
+    all.add("Neg", {kKind, arithmetic<negate>});
     all.add("Not", {kKind, arithmetic<inverted>});
-    all.add("Floor Ceil Round", {kKind, arithmetic<whole_number>});
+    all.add("Floor Ceil Round", {kKind, arithmetic<operand<0>>});
     all.add("Pow BitShift StringConcat GeGLU SwiGLU", {kKind, broadcasts});
     all.add("PRelu com.microsoft.BiasGelu com.microsoft.FastGelu com.microsoft.BiasAdd", {kKind, broadcasts_to_first});
     all.amend("Add", [](OpDefinition& op) { op.infix.words = "plus"; });

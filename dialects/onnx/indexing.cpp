@@ -51,13 +51,7 @@ void scatter_elements(Inference& at) {
 
 void compress(Inference& at) {
     Extents result = at.attributes.has("axis") ? at.shape(0) : Extents(1);
-    Extent count = Extent::unknown();
-    if (const auto& flags = at.fact(1).contents) {
-        count = 0;
-        for (const Extent& flag : *flags) {
-            count = count + flag;
-        }
-    }
+    const Extent count = total_of(at.fact(1));
     result[front_axis(at.attributes.integer("axis", 0), std::ssize(result))] = count;
     at.set(result);
 }

@@ -110,8 +110,7 @@ void split_axis(Inference& at) {
     const std::size_t axis = front_axis(at.attributes.integer("axis", 0), at.rank(0));
     const Extent whole = piece[axis];
     const Extent even = divide_up(whole, std::ssize(at.results));
-    const bool is_long_list = at.has(1) && at.fact(1).data && !at.fact(1).contents;
-    const std::optional<Extents> sizes = is_long_list ? extents_of(at.numbers(1)) : at.elements("split", 1);
+    const std::optional<Extents> sizes = at.has(1) ? part_sizes(at, 1) : at.elements("split", 1);
     Extent start = 0;
     for (std::size_t output = 0; output < at.results.size(); ++output) {
         const bool is_last = output + 1 == at.results.size();
@@ -171,10 +170,7 @@ void slice(Inference& at) {
 void expand(Inference& at) {
     at.results[0].source = at.fact(0).source;
     at.set(at.broadcast(at.shape(0), at.elements(1)));
-    const auto count = product(at.results[0].shape.value_or(Extents{-1})).number();
-    if (const Extent element = at.scalar(0); !element.rests_on_data() && count >= 0 && count <= kLongestContents) {
-        at.results[0].contents = Extents(*count, element);
-    }
+    fill_contents(at, at.scalar(0));
 }
 
 void tile(Inference& at) {

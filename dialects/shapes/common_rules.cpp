@@ -155,6 +155,23 @@ void cast_contents(Inference& at, DType dtype) {
     result.counts_up = given.counts_up;
 }
 
+void fill_contents(Inference& at, const Extent& element) {
+    Fact& result = at.results[0];
+    const auto count = result.shape ? product(*result.shape).number() : std::nullopt;
+    if (!element.rests_on_data() && count >= 0 && count <= kLongestContents) {
+        result.contents = Extents(*count, element);
+    }
+}
+
+Extent total_of(const Fact& counts) {
+    return counts.contents ? sum(*counts.contents) : Extent::unknown();
+}
+
+Extents part_sizes(const Inference& at, std::size_t input) {
+    const bool is_long_list = at.fact(input).data && !at.fact(input).contents;
+    return is_long_list ? extents_of(at.numbers(input)) : at.elements(input);
+}
+
 Extents reduced(const Extents& shape, const Integers& axes, bool keeps_axes) {
     std::vector<bool> is_reduced(shape.size());
     for (const std::int64_t axis : axes) {

@@ -29,6 +29,13 @@ void map_contents(Inference& at, Extent (*compute)(const Extents& operands));
 /// Keeps the contents through a cast to `dtype`, where that leaves them as they are.
 void cast_contents(Inference& at, DType dtype);
 
+/// Fills the contents of the first result with one element, if that is known and the result is small.
+void fill_contents(Inference& at, const Extent& element);
+/// The sum of the elements of a mask or of a list of counts; unknown if they are.
+Extent total_of(const Fact& counts);
+/// The sizes of the parts of a split. Unlike other contents, a constant list of them may be long.
+Extents part_sizes(const Inference& at, std::size_t input);
+
 Extents reduced(const Extents& shape, const Integers& axes, bool keeps_axes);
 /// `wanted` may hold one -1.
 Extents reshaped(Inference& at, const std::optional<Extents>& shape, Extents wanted);

@@ -182,6 +182,14 @@ Extent operator*(const Extent& left, const Extent& right) {
     return left.is_nonnegative() && right.is_nonnegative() ? result.as_size() : result;
 }
 
+Extent sum(std::span<const Extent> terms) {
+    Extent total = 0;
+    for (const Extent& term : terms) {
+        total = total + term;
+    }
+    return total;
+}
+
 Extent product(std::span<const Extent> factors) {
     Extent total = 1;
     for (const Extent& factor : factors) {

@@ -94,6 +94,7 @@ struct Monomial {
 
 Extent operator-(const Extent& left, const Extent& right);
 Extent operator*(const Extent& left, const Extent& right);
+Extent sum(std::span<const Extent> terms);
 Extent product(std::span<const Extent> factors);
 Extent divide_down(const Extent& dividend, const Extent& divisor);
 /// For a positive divisor.

@@ -107,11 +107,7 @@ private:
         for (const Extent& size : *subscript.index.shape) {
             at_.same(at_.size(0, axis_++), size, "the sizes of the array and of the mask");
         }
-        Extent count = subscript.index.contents ? 0 : Extent::unknown();
-        for (const Extent& flag : subscript.index.contents.value_or(Extents())) {
-            count = count + flag;
-        }
-        add_array({count});
+        add_array({total_of(subscript.index)});
     }
 
     void add_range(const Slice& slice) {

@@ -117,10 +117,7 @@ void fill(Inference& at) {
     const Extents result = sizes_from(at, 1);
     at.set(result);
     at.broadcast(result, at.shape(0));
-    const auto count = product(result).number();
-    if (const Extent element = at.scalar(0); !element.rests_on_data() && count >= 0 && count <= kLongestContents) {
-        at.results[0].contents = Extents(*count, element);
-    }
+    fill_contents(at, at.scalar(0));
 }
 
 void make_vector(Inference& at) {
@@ -146,9 +143,7 @@ void split_parts(Inference& at) {
     Extents piece = at.shape(0);
     Extent& length = piece[front_axis(is_fixed ? at.integer("axis") : number_of(at.scalar(1)), at.rank(0))];
     const Extent whole = length;
-    const std::size_t sizes_input = is_fixed ? 1 : 2;
-    const bool is_long_list = at.fact(sizes_input).data && !at.fact(sizes_input).contents;
-    const Extents sizes = is_long_list ? extents_of(at.numbers(sizes_input)) : at.elements(sizes_input);
+    const Extents sizes = part_sizes(at, is_fixed ? 1 : 2);
     Extent total = 0;
     for (std::size_t output = 0; output < at.results.size(); ++output) {
         length = sizes.at(output);
@@ -174,10 +169,7 @@ void repeat(Inference& at) {
         length = length * at.scalar(1);
     } else {
         at.same(length, at.size(1, 0), "the size of the axis and the number of counts");
-        length = at.fact(1).contents ? 0 : Extent::unknown();
-        for (const Extent& count : at.fact(1).contents.value_or(Extents())) {
-            length = length + count;
-        }
+        length = total_of(at.fact(1));
     }
     at.set(result);
 }

@@ -12,7 +12,7 @@ void reduce(Inference& at) {
 }
 
 /// Graphs sum and multiply the sizes in a shape, and ask whether all of some comparisons hold.
-void fold(Inference& at) {
+void reduce_contents(Inference& at) {
     reduce(at);
     const OpDefinition* scalar = find_scalar_op(at.attributes.peek_text("scalar_op"));
     const std::string_view op = scalar != nullptr ? scalar->op : at.definition.op;
@@ -88,8 +88,8 @@ void differences(Inference& at) {
 
 void add_reductions(OpTable& all) {
     constexpr OpKind kKind = OpKind::Reduction;
-    all.add("CAReduce CAReduceDtype", {kKind, fold, Trait::FoldsScalarOp, "", bind_fold});
-    all.add("Sum Prod Max Min All Any MaxAndArgmax", {kKind, fold, {}, "", bind_fold});
+    all.add("CAReduce CAReduceDtype", {kKind, reduce_contents, Trait::FoldsScalarOp, "", bind_fold});
+    all.add("Sum Prod Max Min All Any MaxAndArgmax", {kKind, reduce_contents, {}, "", bind_fold});
     all.add("ProdWithoutZeros Mean DnnReduction Argmax", {kKind, reduce});
     all.add("CumOp CumsumOp CumprodOp", {kKind, running_total});
     all.add("SortOp", {kKind, sort, {}, "x axis"});

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dialects/binding.h"
+#include "dialects/shapes/arithmetic.h"
 #include "dialects/theano/ops.h"
 
 namespace opscope::dialects::theano {
@@ -56,41 +57,8 @@ void computed(Inference& at) {
     }
 }
 
-Extent sum(const Extents& operands) {
-    Extent total = 0;
-    for (const Extent& operand : operands) {
-        total = total + operand;
-    }
-    return total;
-}
-
-template <Extent (*Combine)(const Extent&, const Extent&)>
-Extent fold(const Extents& operands) {
-    Extent total = operands.at(0);
-    for (std::size_t at = 1; at < operands.size(); ++at) {
-        total = Combine(total, operands[at]);
-    }
-    return total;
-}
-
-Extent multiply(const Extents& operands) {
-    return product(operands);
-}
-
-Extent subtract(const Extents& operands) {
-    return operands.at(0) - operands.at(1);
-}
-
-Extent negate(const Extents& operands) {
-    return operands.at(0) * -1;
-}
-
 Extent square(const Extents& operands) {
     return operands.at(0) * operands.at(0);
-}
-
-Extent magnitude(const Extents& operands) {
-    return maximum(operands.at(0), negate(operands));
 }
 
 Extent sign(const Extents& operands) {
@@ -101,30 +69,13 @@ Extent remainder(const Extents& operands) {
     return operands.at(0) - fold<divide_down>(operands) * operands.at(1);
 }
 
-Extent exact_quotient(const Extents& operands) {
-    return remainder(operands).is(0) ? fold<divide_down>(operands) : throw Undetermined();
-}
-
-Extent greater(const Extents& operands) {
-    return is_less(operands.at(1), operands.at(0));
-}
-
 template <Extent (*Holds)(const Extents&)>
 Extent opposite(const Extents& operands) {
     return select(Holds(operands), 0, 1);
 }
 
-Extent choose(const Extents& operands) {
-    return select(operands.at(0), operands.at(1), operands.at(2));
-}
-
 Extent clip(const Extents& operands) {
     return select(is_less(operands.at(0), operands.at(1)), operands[1], minimum(operands[0], operands.at(2)));
-}
-
-template <std::size_t Position>
-Extent operand(const Extents& operands) {
-    return operands.at(Position);
 }
 
 /// On other numbers than 0 and 1 these work bit by bit.
@@ -209,7 +160,7 @@ void add_operators(OpTable& all) {
     add_infix(all, "OR", logical<fold<maximum>>, Trait::Commutes, {"|", 2});
     add_infix(all, "AND", logical<fold<minimum>>, Trait::Commutes, {"&", 2});
     add_infix(all, "XOR", logical<opposite<fold<is_equal>>>, Trait::Commutes, {"^", 2});
-    add_infix(all, "Add", computed<Common, sum>, Trait::Commutes, {"+", 4, "plus"});
+    add_infix(all, "Add", computed<Common, add_up>, Trait::Commutes, {"+", 4, "plus"});
     add_infix(all, "Sub", computed<Common, subtract>, {}, {"-", 4, "minus"});
     add_infix(all, "Mul", computed<Common, multiply>, Trait::Commutes, {"*", 5, "times"});
     add_infix(all, "TrueDiv", computed<CommonFloat, exact_quotient>, {}, {"/", 5, "divided by"});
@@ -229,7 +180,7 @@ OpTable make_table() {
     all.add("Abs", {kKind, computed<Common, magnitude>});
     all.add("Sqr", {kKind, computed<Common, square>});
     all.add("Sign", {kKind, computed<Common, sign>});
-    all.add("Switch", {kKind, computed<Common, choose>, {}, "condition if_true if_false"});
+    all.add("Switch", {kKind, computed<Common, choose_between>, {}, "condition if_true if_false"});
     all.add("Clip", {kKind, computed<Common, clip>, {}, "x min max"});
     all.add("Second", {kKind, computed<Recorded, operand<1>>, {}, "like value"});
     all.add("Floor Ceil Trunc RoundHalfToEven RoundHalfAwayFromZero", {kKind, computed<Recorded, operand<0>>});
