@@ -28,6 +28,8 @@ struct Finding {
     std::string subject;             ///< the name of the value at fault, where it has one
     double weight = 0;               ///< the elements involved, guessed where shapes are unknown; ranks findings
     std::string fingerprint;         ///< stays the same when other parts of the graph or the source change
+    /// For a finding that stands for all those of one cause: every node where it is found, `node` first.
+    std::vector<NodePath> members;
 };
 
 }  // namespace opscope
