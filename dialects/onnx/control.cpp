@@ -98,7 +98,7 @@ void loop(Inference& at) {
     const bool goes_on = outputs.at(0).contents == Extents{1} && (!at.has(1) || at.scalar(1).is(1));
     Extent steps = goes_on && at.has(0) ? maximum(at.scalar(0), 0) : Extent::unknown();
     steps = steps.rests_on_data() ? Extent::unknown() : steps;
-    at.multiply_adds = at.body_multiply_adds * steps;
+    at.repeats_body(steps);
     for (std::size_t output = 0; output < at.results.size(); ++output) {
         const Fact& inner = outputs.at(output + 1);
         // With no steps a state stays what it was.
@@ -130,7 +130,7 @@ Facts scan_once(Inference& at, Facts arguments) {
     }
     Facts outputs = at.solve_body(0, std::move(arguments));
     const Extent count = steps.value_or(Extent::unknown());
-    at.multiply_adds = at.body_multiply_adds * count;
+    at.repeats_body(count);
     for (std::size_t output = 0; output < outputs.size(); ++output) {
         outputs[output] = output < states
                               ? type_only(outputs[output])
@@ -146,7 +146,7 @@ void scan(Inference& at) {
         argument = has_batch ? row_of(argument, 0) : argument;
     }
     const Facts outputs = scan_once(at, std::move(arguments));
-    at.multiply_adds = at.multiply_adds * (has_batch ? at.size(1, 0) : 1);
+    at.repeats_body(at.body_runs.at(0) * (has_batch ? at.size(1, 0) : 1));
     for (std::size_t output = 0; output < at.results.size(); ++output) {
         at.results[output] = has_batch ? stacked(outputs.at(output), at.size(1, 0), 0) : outputs.at(output);
     }
@@ -158,7 +158,7 @@ void sequence_map(Inference& at) {
         element = {.dtype = element.dtype, .shape = element.shape};
     }
     const Facts outputs = at.solve_body(0, std::move(elements));
-    at.multiply_adds = at.body_multiply_adds * Extent::unknown();
+    at.repeats_body(Extent::unknown());
     for (std::size_t output = 0; output < at.results.size(); ++output) {
         at.results[output] = {.dtype = outputs.at(output).dtype, .kind = TypeKind::Sequence};
     }

@@ -50,7 +50,7 @@ void infer_call(Inference& at) {
     std::vector<Fact> outputs = at.solve_body(0, at.facts_from(0));
     outputs.resize(at.results.size());
     at.results = std::move(outputs);
-    at.multiply_adds = at.body_multiply_adds;
+    at.repeats_body(1);
 }
 
 Fact chosen(const Extent& condition, const Fact& if_true, const Fact& if_false) {
@@ -70,6 +70,7 @@ void infer_branches(Inference& at) {
     const Extent cost_if_true = at.body_multiply_adds;
     const std::vector<Fact> if_false = at.solve_body(1, at.facts_from(1), visit_if(is_equal(condition, 0)));
     at.multiply_adds = select(condition, cost_if_true, at.body_multiply_adds);
+    at.body_runs = {select(condition, 1, 0), select(condition, 0, 1)};
     for (std::size_t output = 0; output < at.results.size(); ++output) {
         at.results[output] = chosen(condition, if_true.at(output), if_false.at(output));
     }

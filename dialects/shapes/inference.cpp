@@ -289,6 +289,11 @@ void Inference::takes_fixed_part() {
     }
 }
 
+void Inference::repeats_body(const Extent& times) {
+    body_runs = {times};
+    multiply_adds = body_multiply_adds * times;
+}
+
 std::vector<Fact> Inference::facts_from(std::size_t first) const {
     std::vector<Fact> facts;
     for (std::size_t input = first; input < input_count_; ++input) {

@@ -46,6 +46,8 @@ public:
     Extent multiply_adds;
     /// The same, for one run of the body that was solved last.
     Extent body_multiply_adds;
+    /// How often each body runs in one run of the node. Empty if that is not known.
+    Extents body_runs;
     /// Why the inputs cannot fit, whatever the open sizes are; empty if they may.
     std::string mismatch;
 
@@ -105,6 +107,8 @@ public:
 
     /// The facts of a body's outputs. Captures are added to `arguments`, which may be too few.
     std::vector<Fact> solve_body(std::size_t body, std::vector<Fact> arguments, Visit visit = Visit::Certain);
+    /// The node runs its one body, which was solved last, so many times.
+    void repeats_body(const Extent& times);
     /// The facts of the inputs from `first` on.
     std::vector<Fact> facts_from(std::size_t first) const;
     /// Whether a loop may spend trials on finding the shapes of its states.

@@ -68,6 +68,9 @@ void Solver::solve_node(const Scope& scope, NodeIndex index, std::vector<Fact>& 
         if (const ValueId id = node.outputs[position]; id != kNone) {
             facts[id] = std::move(inference.results[position]);
             complete(facts[id], scope.value(id).type, serial_before);
+            if (on_result && place_.visit <= Visit::Possible) {
+                on_result({scope, index}, position, facts[id]);
+            }
         }
     }
     if (on_node && place_.visit <= Visit::Possible) {

@@ -20,6 +20,8 @@ class Solver {
 public:
     /// Called for each node that may run, after the nodes inside it. `facts` are by ValueId.
     std::function<void(const NodeRef& at, const Inference& inference, const std::vector<Fact>& facts)> on_node;
+    /// Called before that, with one result of the node. It may put in sizes that a run has shown.
+    std::function<void(const NodeRef& at, std::size_t output, Fact& fact)> on_result;
     /// Called once for each use of each graph, inner ones first.
     std::function<void(const Scope& scope, const std::vector<Fact>& facts)> on_graph;
 

@@ -91,7 +91,7 @@ void scan(Inference& at) {
     const ScanLayout layout = scan_layout(at.node, at.model.graph_of(at.node.bodies.at(0)));
     const Binding binding = bind_layout(at.node, layout);
     const Facts inner = at.solve_body(0, step_arguments(at, layout, binding));
-    at.multiply_adds = at.body_multiply_adds * (layout.as_while ? Extent::unknown() : at.scalar(0));
+    at.repeats_body(layout.as_while ? Extent::unknown() : at.scalar(0));
     const std::size_t tapped = layout.input_taps.size();
     for (std::size_t position = 0; position < binding.output_to.size(); ++position) {
         const std::size_t output = binding.output_to[position];
@@ -132,7 +132,7 @@ void blockwise(Inference& at) {
     for (std::size_t output = 0; output < at.results.size() && outputs.at(output).shape; ++output) {
         at.set(joined(batch, *outputs[output].shape), output);
     }
-    at.multiply_adds = at.body_multiply_adds * product(batch);
+    at.repeats_body(product(batch));
 }
 
 }  // namespace
