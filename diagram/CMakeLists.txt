@@ -1,2 +1,2 @@
 opscope_library(diagram)
-target_link_libraries(opscope_diagram PUBLIC opscope_dialects)
+target_link_libraries(opscope_diagram PUBLIC opscope_analysis)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/outline/name_scopes.h"
 #include "base/text.h"
-#include "diagram/name_scopes.h"
 #include "dialects/binding.h"
 #include "dialects/label.h"
 #include "dialects/source.h"
@@ -77,10 +77,10 @@ private:
     }
 
     void add_scopes() {
-        const NameScopes names = group_by_name_scope(graph_);
+        const outline::NameScopes names = outline::group_by_name_scope(graph_);
         const auto first = static_cast<ElementId>(whole_.elements.size());
         const auto element_of = [&](std::uint32_t group) { return group == kNone ? parent_ : first + group; };
-        for (const NameScopes::Group& group : names.groups) {
+        for (const outline::NameScopes::Group& group : names.groups) {
             add({.kind = ElementKind::Scope,
                  .is_group = true,
                  .parent = element_of(group.parent),

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "diagram/buckets.h"
+#include "base/buckets.h"
 #include "dialects/definition.h"
 
 namespace opscope {

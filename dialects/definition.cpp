@@ -64,6 +64,12 @@ bool OpDefinition::is_default(std::string_view attribute_name, const Attribute& 
     return usual != nullptr && *usual == value;
 }
 
+bool is_of_scheduling(std::string_view attribute_name) {
+    constexpr std::array<std::string_view, 8> kOfScheduling{"inplace", "destructive", "as_view", "view",
+                                                            "gpu",     "memset_0",    "fed_by",  "consumed_inputs"};
+    return std::ranges::count(kOfScheduling, attribute_name) > 0 || attribute_name.starts_with("overwrite_");
+}
+
 const OpDefinition& definition_of(const Model& model, const Graph& graph, const Node& node) {
     const OpDefinition* definition = dialect_of(model).find(graph, node);
     return definition != nullptr ? *definition : undefined(graph, node);

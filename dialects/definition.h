@@ -47,6 +47,8 @@ enum class Trait : std::uint8_t {
     Fused,           ///< it computes the formula in its scalar body
     FloatSettings,   ///< its float constants say how it works, and are no weights
     AxisOfInput,     ///< its attribute `axis` counts the axes of its first input
+    Quantizes,       ///< it turns floats into small numbers, by a scale
+    Dequantizes,
     CopiesToHost,    ///< a copy that the file records
     CopiesToDevice,  ///< the same, the other way
     OnGpu,           ///< the GPU form of a host op
@@ -121,6 +123,9 @@ struct OpDefinition {
     /// Whether leaving the attribute out would mean the same.
     bool is_default(std::string_view attribute_name, const Attribute& value) const;
 };
+
+/// Whether the attribute says how an op reuses memory, and nothing of what it computes.
+bool is_of_scheduling(std::string_view attribute_name);
 
 /// An op that opscope does not know gets a definition that says nothing, and for which `is_defined` is false.
 const OpDefinition& definition_of(const Model& model, const Graph& graph, const Node& node);

@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 #include <graphviz/cgraph.h>
 
+#include "base/buckets.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "diagram/buckets.h"
 #include "formats/cgraph_lock.h"
 
 namespace opscope {

@@ -41,13 +41,7 @@ std::string Signer::variant(const Graph& graph, const Node& node) const {
 }
 
 bool Signer::counts(const Attributes::Entry& attribute) const {
-    const std::string& name = attribute.first;
-    if (is_coarse() || attribute.second.is_none()) {
-        return false;
-    }
-    constexpr std::array<std::string_view, 8> kOfScheduling{"inplace", "destructive", "as_view", "view",
-                                                            "gpu",     "memset_0",    "fed_by",  "consumed_inputs"};
-    return std::ranges::count(kOfScheduling, name) == 0 && !name.starts_with("overwrite_");
+    return !is_coarse() && !attribute.second.is_none() && !is_of_scheduling(attribute.first);
 }
 
 std::uint64_t Signer::array(const Array& values, bool by_value) {

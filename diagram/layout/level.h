@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "diagram/buckets.h"
+#include "base/buckets.h"
 #include "diagram/layout/layout.h"
 
 // The steps that lay out one level: the direct children of one cluster. See docs/layout.md.

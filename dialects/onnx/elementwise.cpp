@@ -163,9 +163,10 @@ void add_elementwise(OpTable& all) {
         {kKind, infer_same_shape});
     all.add("Cast CastLike", {kKind, cast, Trait::Casts});
     all.add("BitCast", {kKind, bit_cast});
-    all.add("QuantizeLinear com.microsoft.QuantizeLinear", {kKind, quantize, Trait::AxisOfInput});
-    all.add("DequantizeLinear com.microsoft.DequantizeLinear", {kKind, dequantize, Trait::AxisOfInput});
-    all.add("DynamicQuantizeLinear", {kKind, quantize_by_range});
+    all.add("QuantizeLinear com.microsoft.QuantizeLinear", {kKind, quantize, {Trait::AxisOfInput, Trait::Quantizes}});
+    all.add("DequantizeLinear com.microsoft.DequantizeLinear",
+            {kKind, dequantize, {Trait::AxisOfInput, Trait::Dequantizes}});
+    all.add("DynamicQuantizeLinear", {kKind, quantize_by_range, Trait::Quantizes});
     all.add("com.microsoft.QLinearAdd com.microsoft.QLinearMul", {kKind, quantized_pair});
     all.add("com.microsoft.QLinearWhere", {kKind, quantized_where});
     all.add("com.microsoft.BiasSplitGelu", {kKind, split_gelu});

@@ -73,6 +73,9 @@ std::string scope_from_modules(std::string_view list) {
     std::string_view outer;
     for (std::size_t at = 1; at + 3 < pieces.size(); at += 2) {  // the last name is the node's own
         const std::string_view module = pieces[at];
+        if (module.starts_with("_empty_nn_module_stack")) {
+            continue;  // the exporter's stand-in for a node that it made itself
+        }
         const bool extends = !outer.empty() && module.size() > outer.size() && module.starts_with(outer);
         if (!module.empty() && module != outer) {
             parts.push_back(extends ? module.substr(outer.size() + 1) : module);
