@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "analysis/outline/outline.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/common.h"
+#include "diagram/page.h"
 #include "diagram/sheet.h"
 #include "paint/picture_file.h"
 #include "reports/dot_layout.h"
@@ -12,8 +14,37 @@
 namespace opscope {
 namespace {
 
-/// What --depth auto aims for.
+/// What --depth auto aims for in the classic style.
 constexpr std::size_t kComfortableBoxes = 150;
+
+/// The fewest elements that cover the nodes of a scope. Empty if the outline has no such path.
+std::vector<ElementId> elements_at_path(const Hierarchy& hierarchy, const std::string& path) {
+    const Outline outline(hierarchy.model());
+    const std::optional<PartId> part = outline.find(path);
+    if (!part) {
+        return {};
+    }
+    std::vector<bool> has_inside(hierarchy.elements.size());
+    std::vector<bool> has_outside(hierarchy.elements.size());
+    for (auto id = static_cast<ElementId>(hierarchy.elements.size()); id-- > 0;) {
+        const Element& element = hierarchy.elements[id];
+        if (element.kind == ElementKind::Op && element.host == kNone) {
+            (outline.is_within(outline.part_of(hierarchy.path_of(id)), *part) ? has_inside : has_outside)[id] = true;
+        }
+        if (element.parent != kNone) {
+            has_inside[element.parent] = has_inside[element.parent] || has_inside[id];
+            has_outside[element.parent] = has_outside[element.parent] || has_outside[id];
+        }
+    }
+    std::vector<ElementId> found;
+    for (ElementId id = 0; id < hierarchy.elements.size(); ++id) {
+        const ElementId parent = hierarchy.elements[id].parent;
+        if (has_inside[id] && !has_outside[id] && (parent == kNone || has_outside[parent])) {
+            found.push_back(id);
+        }
+    }
+    return found;
+}
 
 std::vector<ElementId> elements_named(const Subject& subject, const std::string& name) {
     const Hierarchy& hierarchy = subject.hierarchy();
@@ -32,6 +63,9 @@ std::vector<ElementId> elements_named(const Subject& subject, const std::string&
     try {
         return {hierarchy.find(require_node(subject.model(), name).path())};
     } catch (const InputError&) {
+        if (std::vector<ElementId> found = elements_at_path(hierarchy, name); !found.empty()) {
+            return found;
+        }
         const auto titled = std::ranges::find(hierarchy.elements, printable(name), &Element::title);
         if (titled == hierarchy.elements.end() || name.empty()) {
             throw;
@@ -42,7 +76,7 @@ std::vector<ElementId> elements_named(const Subject& subject, const std::string&
 
 void set_focus(const Arguments& arguments, const Subject& subject, View& view) {
     std::vector<std::string> names = arguments.list("--focus");
-    const bool is_implied = names.empty() && subject.overlay().changes;
+    const bool is_implied = names.empty() && subject.overlay().changes && subject.hierarchy().style == Style::Classic;
     if (is_implied) {
         names = {"changes"};
     }
@@ -54,31 +88,55 @@ void set_focus(const Arguments& arguments, const Subject& subject, View& view) {
         std::ranges::copy(elements_named(subject, name), std::back_inserter(focus));
     }
     if (!focus.empty()) {
+        const bool is_one_node =
+            focus.size() == 1 && (subject.hierarchy().style == Style::Classic ||
+                                  subject.hierarchy().elements[focus[0]].kind != ElementKind::Scope);
         view.radius = static_cast<int>(
-            std::min<std::int64_t>(arguments.integer("--radius").value_or(focus.size() > 1 ? 1 : 2), 1 << 30));
+            std::min<std::int64_t>(arguments.integer("--radius").value_or(is_one_node ? 2 : 1), 1 << 30));
         view.focus = std::move(focus);
     } else if (!is_implied) {
         print_note("there is nothing to focus on, so the picture shows the whole graph");
     }
 }
 
-void set_folds(const std::string& depth, const Hierarchy& hierarchy, View& view) {
-    if (depth != "auto") {
-        view.is_open = open_to_depth(hierarchy, parse_integer(depth).value_or(kNone));
-        return;
-    }
-    view.is_open = open_to_fit(hierarchy, view.focus ? 0 : kComfortableBoxes);
+/// Shows each focused node among the nodes around it.
+void reveal_focus(const Hierarchy& hierarchy, View& view) {
     for (const ElementId id : view.focus.value_or(std::vector<ElementId>())) {
-        reveal(hierarchy, id, view.is_open);
-        view.is_open[id] = view.is_open[id] || view.focus->size() == 1;
+        reveal(hierarchy, id, view);
+        if (hierarchy.style == Style::Classic) {
+            view.is_open[id] = view.is_open[id] || view.focus->size() == 1;
+            continue;
+        }
+        for (ElementId group = hierarchy.elements[id].parent; group != kNone;
+             group = hierarchy.elements[group].parent) {
+            unfold(hierarchy, group, view);
+        }
+        unfold(hierarchy, kNone, view);
+    }
+}
+
+void set_folds(const std::string& depth, const Hierarchy& hierarchy, View& view) {
+    if (depth == "all") {
+        show_every_node(hierarchy, view);
+    } else if (depth != "auto") {
+        view.is_open = open_to_depth(hierarchy, parse_integer(depth).value());
+    } else {
+        if (hierarchy.style == Style::Classic) {
+            view.is_open = open_to_fit(hierarchy, view.focus ? 0 : kComfortableBoxes);
+        }
+        reveal_focus(hierarchy, view);
     }
 }
 
 ColorBy color_of(const Arguments& arguments, const Overlay& overlay) {
-    for (const ColorBy by : {ColorBy::Time, ColorBy::Memory, ColorBy::DType, ColorBy::Device, ColorBy::Op}) {
+    for (const ColorBy by : {ColorBy::Time, ColorBy::Memory, ColorBy::DType, ColorBy::Device, ColorBy::Op,
+                             ColorBy::MultiplyAdds, ColorBy::Parameters}) {
         if (arguments.text("--color") == color_by_name(by)) {
             if (!overlay.profile && (by == ColorBy::Time || by == ColorBy::Memory)) {
                 throw InputError("--color " + arguments.text("--color") + " needs a profile; add --run or --profile");
+            }
+            if (overlay.changes && (by == ColorBy::MultiplyAdds || by == ColorBy::Parameters)) {
+                throw InputError("--color " + arguments.text("--color") + " is for one graph; use `opscope render`");
             }
             return by;
         }
@@ -99,14 +157,18 @@ LayoutEngine engine_of(const Arguments& arguments) {
 
 std::vector<Option> picture_options() {
     return {
-        {"--depth", OptionKind::Text, "Levels of inner graphs and name scopes to unfold", "N|all|auto", "auto"},
-        {"--focus", OptionKind::List, "Show only what is near a node (its id or name), `findings` or `hot`; may repeat",
-         "ID"},
-        {"--radius", OptionKind::Integer, "Edges to follow from the focus (default: 2 from one node, 1 from several)",
-         "N"},
+        {"--depth", OptionKind::Text, "Levels of scopes and inner graphs to unfold; auto fills one page", "N|all|auto",
+         "auto"},
+        {"--focus", OptionKind::List,
+         "Show only what is near a node (its id or name), a scope (its path), `findings` or `hot`; may repeat", "ID"},
+        {"--radius", OptionKind::Integer, "Edges to follow from the focus (default: 2 from one node, else 1)", "N"},
         {.names = "--color",
          .help = "What the colours show (default: time if there is a profile, else op)",
-         .choices = {"time", "memory", "dtype", "device", "op"}},
+         .choices = {"time", "memory", "dtype", "device", "op", "macs", "parameters"}},
+        {.names = "--style",
+         .help = "Cards in the model's outline, or an ellipse for each node (default: cards; DOT is always classic)",
+         .choices = {"cards", "classic"}},
+        {"--ids", OptionKind::Flag, "Write each node's id and name on its card"},
         {.names = "--theme", .help = "The background", .default_value = "light", .choices = {"light", "dark"}},
         {.names = "--stubs",
          .help = "Draw long and widely shared edges as named stubs (default: on, except in DOT)",
@@ -124,15 +186,30 @@ void validate_picture_options(const Arguments& arguments, const std::string& pat
     }
 }
 
-void write_picture(const Arguments& arguments, const std::string& path, const std::shared_ptr<const Subject>& subject) {
+Style picture_style(const Arguments& arguments, const std::string& path) {
+    const bool is_classic = picture_format(path) == PictureFormat::Dot || arguments.text("--style") == "classic";
+    return is_classic ? Style::Classic : Style::Cards;
+}
+
+void write_picture(const Arguments& arguments, const std::string& path, std::shared_ptr<const Subject> subject) {
+    if (const Style style = picture_style(arguments, path); subject->hierarchy().style != style) {
+        subject = std::make_shared<const Subject>(*subject, style);
+    }
     const PictureFormat format = picture_format(path);
     const bool has_stubs = arguments.has("--stubs") ? arguments.text("--stubs") == "on" : format != PictureFormat::Dot;
     const Theme& theme = arguments.text("--theme") == "dark" ? Theme::dark() : Theme::light();
-    View view{.color = color_of(arguments, subject->overlay()), .theme = &theme, .stubs = has_stubs};
+    View view{.color = color_of(arguments, subject->overlay()),
+              .theme = &theme,
+              .stubs = has_stubs,
+              .shows_ids = arguments.has("--ids")};
     set_focus(arguments, *subject, view);
     set_folds(arguments.text("--depth"), subject->hierarchy(), view);
 
-    const Diagram diagram = make_diagram(subject, std::move(view), {}, engine_of(arguments));
+    const bool is_page = subject->hierarchy().style == Style::Cards && arguments.text("--depth") == "auto";
+    Diagram diagram = is_page ? make_page(subject, std::move(view)) : describe(subject, std::move(view));
+    if (!is_page || arguments.text("--layout") == "dot") {
+        diagram.layout = engine_of(arguments)(layout_graph(diagram), {});
+    }
     write_file(path, picture_bytes(diagram, format));
     if (const std::string advice = legibility_advice(diagram); !advice.empty() && format != PictureFormat::Dot) {
         print_note(printable(path) + ": " + advice);

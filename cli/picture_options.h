@@ -18,6 +18,8 @@ void validate_picture_options(const Arguments& arguments, const std::string& pat
 
 /// Draws the subject as the flags say, in the format of the path's extension, and tells the user if it is too
 /// large to read. In a comparison, the unchanged parts are left out unless the flags say otherwise.
-void write_picture(const Arguments& arguments, const std::string& path, const std::shared_ptr<const Subject>& subject);
+void write_picture(const Arguments& arguments, const std::string& path, std::shared_ptr<const Subject> subject);
+
+Style picture_style(const Arguments& arguments, const std::string& path);
 
 }  // namespace opscope

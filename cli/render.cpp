@@ -23,7 +23,9 @@ int render(const Arguments& arguments) {
     const Checker checker(config_for(*model, config_choice(arguments)));
     const auto profile = arguments.has("--run") ? std::make_shared<const Profile>(run_graph(arguments, *model).profile)
                                                 : stored_profile(*model, arguments.text("--profile"));
-    write_picture(arguments, output, std::make_shared<const Subject>(model, checker.overlay(*model, profile)));
+    write_picture(
+        arguments, output,
+        std::make_shared<const Subject>(model, checker.overlay(*model, profile), picture_style(arguments, output)));
     return 0;
 }
 

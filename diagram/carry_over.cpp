@@ -45,9 +45,10 @@ void carry_over(const View& before, const std::vector<ElementId>& renamed, View&
     for (ElementId id = 0; id < renamed.size(); ++id) {
         if (renamed[id] != kNone) {
             after.is_open[renamed[id]] = before.is_open[id];
+            after.is_apart[renamed[id]] = before.is_apart[id];
         }
     }
-    if (before.color == ColorBy::DType || before.color == ColorBy::Device) {
+    if (before.color != ColorBy::Op && before.color != ColorBy::Time && before.color != ColorBy::Memory) {
         after.color = before.color;
     }
     for (const ElementId id : before.focus.value_or(std::vector<ElementId>())) {
@@ -56,6 +57,7 @@ void carry_over(const View& before, const std::vector<ElementId>& renamed, View&
         }
     }
     after.radius = before.radius;
+    after.shows_ids = before.shows_ids;
 }
 
 }  // namespace opscope

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "diagram/contents.h"
 #include "diagram/steps.h"
 
 namespace opscope::diagram_steps {
@@ -11,7 +12,6 @@ namespace {
 
 using Sample = LegendEntry::Sample;
 
-/// Colours the boxes and edges, and notes each meaning that it uses for the legend.
 std::string_view legend_name(DType dtype) {
     if (dtype == DType::Float32 || dtype == DType::Float64 || dtype == DType::Bool) {
         return dtype_name(dtype);
@@ -32,6 +32,7 @@ std::string_view place_name(const Marks& marks) {
     return marks.on_host ? "host and device" : "device";
 }
 
+/// Colours the boxes and edges, and notes each meaning that it uses for the legend.
 class Colorist {
 public:
     explicit Colorist(Diagram& diagram)
@@ -60,17 +61,30 @@ private:
 
     Color noted(Sample sample, Color color, std::string_view text) { return noted(sample, {color, color}, text).fill; }
 
-    bool is_scaled() const { return diagram_.view.color == ColorBy::Time || diagram_.view.color == ColorBy::Memory; }
+    bool is_of_cost() const {
+        return diagram_.view.color == ColorBy::MultiplyAdds || diagram_.view.color == ColorBy::Parameters;
+    }
 
-    double amount(ElementId id) const {
-        const Marks& marks = subject_.marks(id);
-        return diagram_.view.color == ColorBy::Time ? marks.seconds : static_cast<double>(marks.bytes);
+    bool is_scaled() const {
+        return diagram_.view.color == ColorBy::Time || diagram_.view.color == ColorBy::Memory || is_of_cost();
+    }
+
+    /// The sample that stands for an op.
+    Sample op_sample() const { return diagram_.has_cards() ? Sample::Box : Sample::Ellipse; }
+
+    double amount(const Marks& marks) const {
+        switch (diagram_.view.color) {
+            case ColorBy::Time: return marks.seconds;
+            case ColorBy::MultiplyAdds: return marks.multiply_adds;
+            case ColorBy::Parameters: return static_cast<double>(marks.parameters);
+            default: return static_cast<double>(marks.bytes);
+        }
     }
 
     void find_scale() {
         for (const Box& box : diagram_.boxes) {
             if (box.is_element() && box.shape != Shape::Cluster) {
-                most_ = std::max(most_, amount(box.element));
+                most_ = std::max(most_, amount(box.marks));
             }
         }
         if (diagram_.view.color == ColorBy::Time && subject_.total().seconds > 0) {
@@ -78,27 +92,40 @@ private:
         } else if (diagram_.view.color == ColorBy::Memory) {
             noted(Sample::Scale, {}, format_bytes(static_cast<std::int64_t>(std::min(most_, 0x1p62))) + " of results",
                   "0");
+        } else if (is_of_cost()) {
+            const bool counts_weights = diagram_.view.color == ColorBy::Parameters;
+            noted(Sample::Scale, {}, short_count(most_) + (counts_weights ? " parameters" : " multiply-adds"), "0");
         }
     }
 
     Paint by_kind(const Box& box) {
-        if (hierarchy_.node_of(box.element) != nullptr) {
-            const OpKind kind = hierarchy_.definition_of(box.element).kind;
-            return box.shape == Shape::Ellipse ? noted(Sample::Ellipse, theme_.of(kind), op_kind_name(kind))
-                                               : noted(Sample::Box, theme_.of(OpKind::Control), "inner graph");
+        const Element& element = hierarchy_.elements[box.element];
+        if (element.kind == ElementKind::Op && element.is_group) {
+            return noted(Sample::Box, theme_.of(OpKind::Control), "inner graph");
         }
-        const ElementKind kind = hierarchy_.elements[box.element].kind;
+        // A folded group looks like what matters most in it.
+        const bool is_folded_card = diagram_.has_cards() && box.shape == Shape::Folded;
+        const ElementId chief = is_folded_card ? chief_element(hierarchy_, box.element) : box.element;
+        if (hierarchy_.node_of(chief) != nullptr) {
+            const OpKind kind = hierarchy_.definition_of(chief).kind;
+            return noted(op_sample(), theme_.of(kind), op_kind_name(kind));
+        }
+        const ElementKind kind = hierarchy_.elements[chief].kind;
+        if (kind == ElementKind::Scope && diagram_.has_cards()) {
+            return theme_.of(kind);  // a frame explains itself
+        }
         return noted(Sample::Box, theme_.of(kind), element_kind_name(kind));
     }
 
     Paint by_dtype(const Box& box) {
-        const Value* value = hierarchy_.value_of(box.element);
+        const bool is_folded_card = diagram_.has_cards() && box.shape == Shape::Folded;
+        const Value* value = hierarchy_.value_of(is_folded_card ? chief_element(hierarchy_, box.element) : box.element);
         const DType dtype = value != nullptr ? value->type.dtype : DType::Unknown;
         return noted(Sample::Box, theme_.of(dtype), legend_name(dtype));
     }
 
     Paint by_device(const Box& box) {
-        Marks marks = subject_.marks(box.element);
+        Marks marks = box.marks;
         if (box.shape == Shape::Value && subject_.overlay().profile &&
             subject_.overlay().profile->origin != ProfileOrigin::Recorded) {
             return theme_.plain();  // a run places nodes; a value may lie on both sides
@@ -110,13 +137,17 @@ private:
                      place_name(marks));
     }
 
+    ChangeKind change_inside(const Box& box) const {
+        return diagram_.has_cards() ? overall_change(subject_, box.element) : ChangeKind::Changed;
+    }
+
     Paint by_change(const Box& box) {
-        const Marks& marks = subject_.marks(box.element);
+        const Marks& marks = box.marks;
         if (marks.change == nullptr && (marks.changes == 0 || box.shape == Shape::Cluster)) {
-            return noted(Sample::Ellipse, theme_.plain(), "unchanged");
+            return noted(op_sample(), theme_.plain(), "unchanged");
         }
-        const ChangeKind kind = marks.change != nullptr ? marks.change->kind : ChangeKind::Changed;
-        return noted(Sample::Ellipse, theme_.of(kind),
+        const ChangeKind kind = marks.change != nullptr ? marks.change->kind : change_inside(box);
+        return noted(op_sample(), theme_.of(kind),
                      kind == ChangeKind::Followed ? "followed a change" : change_kind_name(kind));
     }
 
@@ -129,18 +160,19 @@ private:
             case ColorBy::Device: return is_transfer ? by_kind(box) : by_device(box);
             case ColorBy::Change: return by_change(box);
             case ColorBy::Time:
-            case ColorBy::Memory: break;
+            default: break;
         }
-        if (box.shape == Shape::Value) {
+        const bool holds_no_node =
+            hierarchy_.elements[box.element].nodes + hierarchy_.elements[box.element].nodes_inside == 0;
+        if (box.shape == Shape::Value || (diagram_.has_cards() && box.shape == Shape::Folded && holds_no_node)) {
             return by_kind(box);
         }
-        if (!subject_.marks(box.element).is_timed) {
-            return noted(Sample::Ellipse, theme_.plain(), "not timed");
+        if (!box.marks.is_timed && !is_of_cost()) {
+            return noted(op_sample(), theme_.plain(), "not timed");
         }
-        const double whole = diagram_.view.color == ColorBy::Time && box.shape == Shape::Cluster
-                                 ? std::max(most_, subject_.total().seconds)
-                                 : most_;
-        Paint paint = theme_.heat(whole > 0 ? amount(box.element) / whole : 0);
+        const bool is_share = diagram_.view.color != ColorBy::Memory && box.shape == Shape::Cluster;
+        const double whole = is_share ? std::max(most_, amount(subject_.total())) : most_;
+        Paint paint = theme_.heat(whole > 0 ? amount(box.marks) / whole : 0);
         if (is_transfer) {
             paint.stroke = theme_.danger;
         }
@@ -153,7 +185,7 @@ private:
             box.is_dashed = box.shape == Shape::Ellipsis;
             return;
         }
-        const Marks& marks = subject_.marks(box.element);
+        const Marks& marks = box.marks;
         box.paint = paint_of(box);
         if (box.shape == Shape::Cluster) {
             const Color behind = box.parent == kNone ? theme_.paper : diagram_.boxes[box.parent].paint.fill;
@@ -165,9 +197,9 @@ private:
         box.is_float64 = box.shape != Shape::Cluster && value != nullptr && subject_.stands_out(*value);
 
         const auto& findings = subject_.overlay().findings;
-        const bool is_own = marks.findings > 0 && hierarchy_.find(findings[marks.first_finding].node) == box.element;
-        if (is_own || (marks.findings > 0 && box.shape != Shape::Cluster)) {
-            box.badge = std::to_string(marks.first_finding + 1) + (marks.findings > 1 ? "+" : "");
+        const bool is_own = marks.has_finding() && hierarchy_.find(findings[marks.first_finding].node) == box.element;
+        if (is_own || (marks.has_finding() && box.shape != Shape::Cluster)) {
+            box.badge = std::to_string(marks.first_finding + 1) + (marks.last_finding > marks.first_finding ? "+" : "");
             box.badge_color = theme_.of(marks.severity);
         }
     }

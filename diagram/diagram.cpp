@@ -3,17 +3,28 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
+#include "diagram/contents.h"
 #include "diagram/steps.h"
+#include "dialects/label.h"
 
 namespace opscope {
 namespace {
 
-Size size_of(const Box& box) {
+Size size_of(const Box& box, bool has_cards) {
     Size text;
     for (const TextLine& line : box.lines) {
         text = {std::max(text.width, text_width(line.text, line.font)), text.height + line.font.line_height()};
     }
+    const double title = box.lines.empty() ? 0 : text_width(box.lines.front().text, box.lines.front().font);
+    if (!box.tally.empty()) {
+        text.width = std::max(text.width, title + text_width(" " + box.tally, kSmallFont));
+    }
+    if (has_cards && box.shape == Shape::Folded) {
+        return {std::max({text.width + 16, title + 44, 80.0}), text.height + 9};
+    }
     switch (box.shape) {
+        case Shape::Card: return {std::max(text.width + 16, 44.0), text.height + 7};
         case Shape::Value: return {std::max(text.width + 18, 34.0), text.height + 10};
         case Shape::Folded: return {std::max(text.width + 44, 96.0), text.height + 16};
         case Shape::Cluster: return {text.width + 16, text.height};
@@ -37,13 +48,29 @@ Size size_of(const Box& box) {
 Diagram describe(std::shared_ptr<const Subject> subject, View view) {
     Diagram diagram{std::move(subject), std::move(view)};
     diagram.view.is_open.resize(diagram.hierarchy().elements.size());
+    diagram.view.is_apart.resize(diagram.hierarchy().elements.size());
+    diagram_steps::find_stand_ins(diagram);
     diagram_steps::select(diagram);
     if (diagram.view.stubs) {
         diagram_steps::cut_into_stubs(diagram);
     }
-    diagram_steps::write_labels(diagram);
+    if (diagram.has_cards()) {
+        diagram_steps::write_cards(diagram);
+        diagram_steps::write_short_edge_labels(diagram);
+    } else {
+        diagram_steps::write_classic_labels(diagram);
+    }
     diagram_steps::paint(diagram);
     return diagram;
+}
+
+std::string element_label(const Hierarchy& hierarchy, ElementId id, std::size_t most) {
+    if (const Node* node = hierarchy.node_of(id)) {
+        return op_label(hierarchy.model(), hierarchy.graph_of(id), *node, most);
+    }
+    const bool has_cards = hierarchy.style == Style::Cards;
+    return shorten(
+        has_cards && hierarchy.elements[id].is_group ? group_title(hierarchy, id) : hierarchy.elements[id].title, most);
 }
 
 LayoutGraph layout_graph(const Diagram& diagram) {
@@ -51,12 +78,14 @@ LayoutGraph layout_graph(const Diagram& diagram) {
     graph.boxes.reserve(diagram.boxes.size());
     graph.edges.reserve(diagram.edges.size());
     for (const Box& box : diagram.boxes) {
-        graph.boxes.push_back({size_of(box), box.parent, box.shape == Shape::Cluster, box.shape == Shape::Ellipse});
+        graph.boxes.push_back(
+            {size_of(box, diagram.has_cards()), box.parent, box.shape == Shape::Cluster, box.shape == Shape::Ellipse});
     }
     for (const Edge& edge : diagram.edges) {
         Size label;
         for (const std::string& line : edge.label) {
-            label = {std::max(label.width, text_width(line, kEdgeFont)), label.height + kEdgeFont.line_height()};
+            const Font font = diagram.edge_font();
+            label = {std::max(label.width, text_width(line, font)), label.height + font.line_height()};
         }
         const Connection& connection = diagram.hierarchy().connections[edge.connection];
         const bool is_numbered = connection.reader == diagram.boxes[edge.to].element;

@@ -12,7 +12,8 @@
 namespace opscope {
 
 enum class Shape : std::uint8_t {
-    Ellipse,  ///< an op
+    Ellipse,  ///< an op in the classic style
+    Card,     ///< an op
     Value,
     Folded,
     Cluster,
@@ -35,6 +36,10 @@ struct Box {
     bool is_float64 = false;
     std::string badge;  ///< the number of a finding, or how many are inside
     Color badge_color;
+    Marks marks;  ///< the sum over all that it stands for
+    /// The repeats that it stands for, its own element first; empty for a box that is no repeat.
+    std::vector<ElementId> repeats;
+    std::string tally;  ///< such as "+3", for the helpers in a card
 
     bool is_element() const { return shape != Shape::Stub && shape != Shape::Ellipsis; }
 };
@@ -47,6 +52,8 @@ struct Edge {
     Color color;
     bool is_float64 = false;
     bool is_transfer = false;
+    std::uint32_t values = 1;  ///< between cards, one edge stands for all from one box to another
+    bool type_varies = false;  ///< from one repeat to the next
 };
 
 struct LegendEntry {
@@ -65,10 +72,15 @@ struct Diagram {
     std::vector<Edge> edges;
     /// By element: its own box, that of the folded group around it, or kNone outside the focus.
     std::vector<std::uint32_t> box_of;
+    /// By element: the one that is drawn in its place, which is its twin in another repeat, its host, or itself.
+    std::vector<ElementId> stand_in;
     std::size_t hidden_nodes = 0;  ///< left out by the focus
     std::vector<LegendEntry> legend;
+    std::string key;  ///< what the short forms in the labels stand for
     Layout layout;
 
+    bool has_cards() const { return hierarchy().style == Style::Cards; }
+    Font edge_font() const { return has_cards() ? kSmallFont : kEdgeFont; }
     const Theme& theme() const { return *view.theme; }
     const Hierarchy& hierarchy() const { return subject->hierarchy(); }
 };

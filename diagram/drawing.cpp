@@ -9,7 +9,10 @@ double radius_of(const Box& box, const Rect& rect) {
     if (!box.is_element()) {
         return rect.height / 2;
     }
-    return box.shape == Shape::Value ? 2.5 : 7;
+    if (box.shape == Shape::Value) {
+        return 2.5;
+    }
+    return box.shape == Shape::Card ? 5 : 7;
 }
 
 void draw_shape(Canvas& canvas, const Box& box, const Rect& rect, double margin, std::optional<Color> fill,
@@ -38,7 +41,12 @@ void draw_outline(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     const Rect& rect = diagram.layout.boxes[index];
     const Pen pen =
         box.badge.empty() ? Pen{box.paint.stroke, 1, box.is_dashed} : Pen{box.badge_color, 2.2, box.is_dashed};
-    if (box.shape == Shape::Folded) {
+    // Among cards, a stack stands for repeats.
+    const bool is_series = box.is_element() && diagram.hierarchy().elements[box.element].group == GroupKind::Series;
+    if (box.repeats.size() > 2 || is_series) {
+        draw_shape(canvas, box, rect.moved({6, 6}), 0, box.paint.fill, {box.paint.stroke, 0.8});
+    }
+    if (diagram.has_cards() ? !box.repeats.empty() || is_series : box.shape == Shape::Folded) {
         draw_shape(canvas, box, rect.moved({3, 3}), 0, box.paint.fill, {box.paint.stroke, 0.8});
     }
     draw_shape(canvas, box, rect, 0, box.paint.fill, pen);
@@ -60,8 +68,13 @@ void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) 
     const Color soft = box.is_element() ? mix(box.paint.ink, box.paint.fill, 0.24) : box.paint.ink;
     for (const TextLine& line : box.lines) {
         const bool is_detail = line.font.pixels < kLabelFont.pixels && !line.font.is_bold;
-        canvas.text({at.x, at.y + line.font.baseline()}, anchor, line.text, line.font,
-                    is_detail ? soft : box.paint.ink);
+        Point place{at.x, at.y + line.font.baseline()};
+        if (&line == box.lines.data() && !box.tally.empty()) {
+            place.x -= is_cluster ? 0 : text_width(" " + box.tally, kSmallFont) / 2;
+            const double end = text_width(line.text, line.font) * (is_cluster ? 1 : 0.5) + text_width(" ", kSmallFont);
+            canvas.text(place + Point{end, 0}, Anchor::Start, box.tally, kSmallFont, mix(soft, box.paint.fill, 0.25));
+        }
+        canvas.text(place, anchor, line.text, line.font, is_detail ? soft : box.paint.ink);
         at.y += line.font.line_height();
     }
     if (is_cluster || box.shape == Shape::Folded) {
@@ -82,10 +95,11 @@ void draw_label(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     const Route& route = diagram.layout.routes[index];
     const Color color = label_color(edge, diagram.theme());
     const bool is_on_left = route.label.right() < route.tip.x;
-    Point at{is_on_left ? route.label.right() : route.label.x, route.label.y + kEdgeFont.baseline()};
+    const Font font = diagram.edge_font();
+    Point at{is_on_left ? route.label.right() : route.label.x, route.label.y + font.baseline()};
     for (const std::string& line : edge.label) {
-        canvas.text(at, is_on_left ? Anchor::End : Anchor::Start, line, kEdgeFont, color);
-        at.y += kEdgeFont.line_height();
+        canvas.text(at, is_on_left ? Anchor::End : Anchor::Start, line, font, color);
+        at.y += font.line_height();
     }
 }
 
@@ -101,22 +115,26 @@ void draw_ring(Canvas& canvas, const Diagram& diagram, std::uint32_t box, double
 
 Rect fold_sign_of(const Diagram& diagram, std::uint32_t box) {
     const Rect& rect = diagram.layout.boxes[box];
+    const Point inset{7, diagram.has_cards() ? 4.5 : 8};
     const Point corner =
-        diagram.boxes[box].shape == Shape::Cluster ? diagram.layout.titles[box] : rect.corner() + Point{7, 8};
+        diagram.boxes[box].shape == Shape::Cluster ? diagram.layout.titles[box] : rect.corner() + inset;
     return {corner.x, corner.y + 2, 10, 10};
 }
 
 void draw_badge(Canvas& canvas, Point centre, std::string_view text, Color color, const Theme& theme) {
-    constexpr Font kFont{10, true};
+    constexpr Font kFont{11, true};
     canvas.rectangle(Rect::around(centre, {std::max(17.0, text_width(text, kFont) + 8), 17}), 8.5, color,
                      {theme.paper, 1.2});
-    canvas.text(centre + Point{0, 3.6}, Anchor::Middle, text, kFont, Theme::ink_on(color));
+    canvas.text(centre + Point{0, 4}, Anchor::Middle, text, kFont, Theme::ink_on(color));
 }
 
 void draw_badge(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     if (const Box& box = diagram.boxes[index]; !box.badge.empty()) {
         const Rect& rect = diagram.layout.boxes[index];
-        const Point corner{rect.right() - 3, box.shape == Shape::Ellipse ? rect.y + 0.28 * rect.height : rect.y + 8};
+        Point corner{rect.right() - 3, box.shape == Shape::Ellipse ? rect.y + 0.28 * rect.height : rect.y + 8};
+        if (diagram.has_cards()) {
+            corner = {rect.right() + 1, rect.y + 1};  // a card has little margin
+        }
         draw_badge(canvas, corner, box.badge, box.badge_color, diagram.theme());
     }
 }

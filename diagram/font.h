@@ -21,6 +21,8 @@ struct Font {
 
 inline constexpr Font kLabelFont{12};
 inline constexpr Font kTitleFont{12, true};
+inline constexpr Font kSmallFont{11};
+/// Only the classic style has smaller text.
 inline constexpr Font kDetailFont{10};
 inline constexpr Font kEdgeFont{9};
 

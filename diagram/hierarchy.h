@@ -24,17 +24,45 @@ enum class ElementKind : std::uint8_t {
 
 std::string_view element_kind_name(ElementKind kind);
 
+enum class Style : std::uint8_t {
+    Cards,    ///< the outline of the model, with weights and helpers inside the cards of the ops
+    Classic,  ///< an ellipse for each node and a box for each value, grouped only as the file groups them
+};
+
+/// What an element of the kind Scope stands for.
+enum class GroupKind : std::uint8_t {
+    Frame,    ///< something that has a name or repeats. The others have no frame while they are open
+    Wrapper,  ///< a scope that is nearly all of the one around it
+    Series,   ///< its children repeat one another
+    Region,   ///< nodes that belong together
+    Layer,    ///< a node, and the simple nodes that follow it
+    Stretch,  ///< a piece of a long list
+    Family,   ///< inputs or outputs of one kind
+};
+
 /// Anything that can be drawn, folded or selected.
 struct Element {
     ElementKind kind = ElementKind::Op;
-    bool is_group = false;     ///< it holds other elements
-    ElementId parent = kNone;  ///< an earlier element
-    std::uint32_t scope = 0;   ///< index into Hierarchy::scopes
-    NodeIndex node = kNone;    ///< of an Op
-    ValueId value = kNone;     ///< of the kinds that stand for a value
-    std::uint32_t nodes = 0;   ///< an Op, and the Constant nodes that are written inside it
+    bool is_group = false;         ///< it holds other elements
+    ElementId parent = kNone;      ///< an earlier element
+    std::uint32_t scope = 0;       ///< index into Hierarchy::scopes
+    NodeIndex node = kNone;        ///< of an Op
+    ValueId value = kNone;         ///< of the kinds that stand for a value
+    std::uint32_t output = kNone;  ///< of an Output: its position among those of its graph
+    std::uint32_t nodes = 0;       ///< an Op, and the Constant nodes that are written inside it
     std::uint32_t nodes_inside = 0;
-    std::string title;  ///< printable; empty for an Op
+    std::string title;  ///< printable; of an Op, the scope that holds nothing else, if there is one
+
+    // The rest is only of cards.
+    GroupKind group = GroupKind::Frame;
+    /// Of a weight or a helper: the Op whose card holds it, which is a sibling.
+    ElementId host = kNone;
+    bool passes_data = false;  ///< a helper that hands its first input on
+    bool is_fixed = false;     ///< a weight, a constant, or a helper that works on these alone
+    bool sizes_vary = false;   ///< among the children of a Series
+    std::uint64_t form = 0;    ///< of a group: the same for those that are built alike
+
+    bool has_frame() const { return is_group && group == GroupKind::Frame; }
 };
 
 enum class Access : std::uint8_t { Read, View, Destroy };
@@ -54,9 +82,11 @@ struct Connection {
 class Hierarchy {
 public:
     /// In a comparison the removed nodes have no readers, so their results are not shown as unused.
-    explicit Hierarchy(const Model& model, bool is_comparison = false);
+    Hierarchy(const Model& model, Style style, bool is_comparison = false);
 
+    Style style;
     std::vector<Scope> scopes;
+    /// Among cards, data flows from earlier elements to later ones, and a group is followed by its inside.
     std::vector<Element> elements;
     std::vector<Connection> connections;
     Buckets incoming;  ///< connections by element
@@ -66,6 +96,8 @@ public:
     const Model& model() const { return scopes.front().model(); }
     /// Takes kNone for the top level.
     std::span<const ElementId> children(ElementId id) const { return children_[id + 1]; }
+    /// The children that no card holds.
+    std::span<const ElementId> members(ElementId id) const { return members_[id + 1]; }
     const Graph& graph_of(ElementId id) const { return scopes[elements[id].scope].graph(); }
     /// Null unless it is an Op.
     const Node* node_of(ElementId id) const;
@@ -85,6 +117,9 @@ public:
         return opscope::definition_of(model(), graph_of(id), *node_of(id));
     }
 
+    /// The connection into an input of an Op; null for one that is left out or written inside it.
+    const Connection* input_of(ElementId id, std::uint32_t position) const;
+
     /// The element and all that is inside it.
     std::vector<ElementId> subtree(ElementId id) const;
     /// By element: whether it feeds `id` (or, with `downstream`, is fed by it), or is part of it.
@@ -96,6 +131,7 @@ private:
     bool is_comparison_;
 
     Buckets children_;
+    Buckets members_;
     /// By the Op that holds them (kNone at the top level), then by the last number of their path.
     std::unordered_map<ElementId, std::vector<ElementId>> ops_;
 };

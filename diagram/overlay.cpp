@@ -3,14 +3,35 @@
 #include <algorithm>
 #include <array>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "dialects/definition.h"
 
 namespace opscope {
 
-Subject::Subject(std::shared_ptr<const Model> model, Overlay overlay)
+void Marks::add(const Marks& other, bool is_inside) {
+    if (!is_inside || profile == nullptr) {
+        is_timed |= other.is_timed;
+        seconds += other.seconds;
+        bytes += other.bytes;
+    }
+    on_host |= other.on_host;
+    on_device |= other.on_device;
+    falls_back |= other.falls_back;
+    findings += other.findings;
+    first_finding = std::min(first_finding, other.first_finding);
+    last_finding = std::max(last_finding, other.last_finding);
+    severity = std::max(severity, other.severity);
+    changes += other.changes;
+    edits += other.edits;
+    pattern += other.pattern;
+    parameters += other.parameters;
+    multiply_adds += other.multiply_adds;
+}
+
+Subject::Subject(std::shared_ptr<const Model> model, Overlay overlay, Style style)
     : model_(std::move(model)),
-      hierarchy_(std::make_shared<Hierarchy>(*model_, overlay.changes.has_value())),
+      hierarchy_(std::make_shared<Hierarchy>(*model_, style, overlay.changes.has_value())),
       overlay_(std::move(overlay)) {
     has_narrow_floats_ = std::ranges::any_of(hierarchy_->connections, [&](const Connection& connection) {
         const DType dtype = hierarchy_->value_of(connection).type.dtype;
@@ -29,54 +50,87 @@ Subject::Subject(const Subject& other, Overlay overlay)
 
 void Subject::mark_nodes() {
     marks_.resize(hierarchy_->elements.size() + 1);
-    Marks nowhere;
-    const auto marks_at = [&](const NodePath& path) -> Marks& {
-        const ElementId id = hierarchy_->find(path);
-        return id == kNone ? nowhere : marks_[id];
-    };
     for (ElementId id = 0; id < hierarchy_->elements.size(); ++id) {
         if (const Value* value = hierarchy_->value_of(id); value != nullptr && hierarchy_->node_of(id) != nullptr) {
             (value->type.on_gpu ? marks_[id].on_device : marks_[id].on_host) = true;
         }
     }
-    for (std::uint32_t index = 0; index < overlay_.findings.size(); ++index) {
-        Marks& marks = marks_at(overlay_.findings[index].node);
-        ++marks.findings;
-        marks.first_finding = std::min(marks.first_finding, index);
-        marks.severity = std::max(marks.severity, overlay_.findings[index].severity);
+    mark_findings();
+    if (overlay_.changes) {
+        mark_changes();
+    } else {
+        mark_costs();
     }
-    for (const ChangeMark& change : overlay_.changes ? std::span(*overlay_.changes) : std::span<ChangeMark>()) {
-        Marks& marks = marks_at(change.node);
-        if (marks.change == nullptr) {
-            marks.change = &change;
-        }
-        marks.changes = 1;
-    }
-    if (const Profile* profile = overlay_.profile.get()) {
-        for (const NodeProfile& node : profile->nodes) {
-            // What is written inside a node, as a formula or a constant, does not give it its time.
-            if (const ElementId id = hierarchy_->find(node.node); id != kNone && hierarchy_->path_of(id) == node.node) {
-                Marks& marks = marks_[id];
-                marks.profile = &node;
-                marks.is_timed = true;
-                marks.seconds = per_call(*profile, node.seconds);
-                marks.bytes = node.bytes;
-                marks.falls_back = node.fallback;
-                if (profile->origin != ProfileOrigin::Recorded) {
-                    marks.on_host = node.device == "cpu";
-                    marks.on_device = !marks.on_host;
-                }
-            }
-        }
+    if (overlay_.profile) {
+        mark_times();
         mark_transfers();
     }
     sum_up();
 }
 
+void Subject::mark_findings() {
+    for (std::uint32_t index = 0; index < overlay_.findings.size(); ++index) {
+        const Finding& finding = overlay_.findings[index];
+        for (const NodePath& path : finding.members.empty() ? std::span(&finding.node, 1) : finding.members) {
+            if (const ElementId id = hierarchy_->find(path); id != kNone) {
+                marks_[id].add({.findings = path == finding.node ? 1U : 0U,
+                                .first_finding = index,
+                                .last_finding = index,
+                                .severity = finding.severity,
+                                .pattern = Hash().add(finding.rule).add(hierarchy_->node_of(id)->op).value()},
+                               false);
+            }
+        }
+    }
+}
+
+void Subject::mark_changes() {
+    for (const ChangeMark& change : overlay_.changes.value()) {
+        if (const ElementId id = hierarchy_->find(change.node); id != kNone) {
+            Marks& marks = marks_[id];
+            marks.change = marks.change == nullptr ? &change : marks.change;
+            marks.changes = 1;
+            marks.edits = std::max(marks.edits, change.is_consequence ? 0U : 1U);
+            marks.pattern += Hash().add(change_kind_name(change.kind)).add(hierarchy_->node_of(id)->op).value();
+        }
+    }
+}
+
+void Subject::mark_costs() {
+    for (const auto& [path, cost] : costs_.emplace(*model_, GivenSizes{.profile = overlay_.profile.get()}).nodes()) {
+        if (const ElementId id = hierarchy_->find(path); id != kNone) {
+            marks_[id].parameters += cost.parameters;
+            marks_[id].multiply_adds += cost.estimate;
+        }
+    }
+}
+
+void Subject::mark_times() {
+    const Profile& profile = *overlay_.profile;
+    for (const NodeProfile& node : profile.nodes) {
+        // What is written inside a node, as a formula or a constant, does not give it its time.
+        if (const ElementId id = hierarchy_->find(node.node); id != kNone && hierarchy_->path_of(id) == node.node) {
+            Marks& marks = marks_[id];
+            marks.profile = &node;
+            marks.is_timed = true;
+            marks.seconds = per_call(profile, node.seconds);
+            marks.bytes = node.bytes;
+            marks.falls_back = node.fallback;
+            if (profile.origin != ProfileOrigin::Recorded) {
+                marks.on_host = node.device == "cpu";
+                marks.on_device = !marks.on_host;
+            }
+        }
+    }
+}
+
 void Subject::mark_transfers() {
-    std::vector<ElementId> outputs;
-    std::ranges::copy_if(hierarchy_->children(kNone), std::back_inserter(outputs),
-                         [&](ElementId id) { return hierarchy_->elements[id].kind == ElementKind::Output; });
+    std::vector<ElementId> outputs(model_->top().outputs.size(), kNone);
+    for (ElementId id = 0; id < hierarchy_->elements.size(); ++id) {
+        if (const Element& element = hierarchy_->elements[id]; element.scope == 0 && element.output != kNone) {
+            outputs[element.output] = id;
+        }
+    }
     for (const TransferProfile& transfer : overlay_.profile->transfers) {
         // A copy that is a node, or lies inside one, is part of that node's time already.
         const auto reader = find_node(*model_, transfer.node);
@@ -94,20 +148,7 @@ void Subject::mark_transfers() {
 void Subject::sum_up() {
     for (std::size_t id = hierarchy_->elements.size(); id-- > 0;) {
         const ElementId parent = hierarchy_->elements[id].parent;
-        const Marks& part = marks_[id];
-        Marks& sum = parent == kNone ? marks_.back() : marks_[parent];
-        if (sum.profile == nullptr) {
-            sum.is_timed |= part.is_timed;
-            sum.seconds += part.seconds;
-            sum.bytes += part.bytes;
-        }
-        sum.on_host |= part.on_host;
-        sum.on_device |= part.on_device;
-        sum.falls_back |= part.falls_back;
-        sum.findings += part.findings;
-        sum.first_finding = std::min(sum.first_finding, part.first_finding);
-        sum.severity = std::max(sum.severity, part.severity);
-        sum.changes += part.changes;
+        (parent == kNone ? marks_.back() : marks_[parent]).add(marks_[id], true);
     }
 }
 

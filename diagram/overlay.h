@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/cost.h"
 #include "diagram/hierarchy.h"
 #include "graph/change.h"
 #include "graph/finding.h"
@@ -18,6 +19,8 @@ struct Overlay {
     std::shared_ptr<const Profile> profile;  ///< may be null
     /// Present when the graph is the merged one of a Comparison.
     std::optional<std::vector<ChangeMark>> changes;
+    /// Printable lines that say what a comparison found.
+    std::vector<std::string> summary;
 };
 
 /// The overlay at one element. A group sums up what is inside it.
@@ -29,19 +32,32 @@ struct Marks {
     bool on_host = false;
     bool on_device = false;
     bool falls_back = false;
-    std::uint32_t findings = 0;
+    std::uint32_t findings = 0;  ///< those that first show here
+    /// Of all findings that show here, the first and the last in the overlay's list.
     std::uint32_t first_finding = kNone;
+    std::uint32_t last_finding = 0;
     Severity severity = Severity::Note;
     const ChangeMark* change = nullptr;
     std::uint32_t changes = 0;
+    std::uint32_t edits = 0;  ///< the changes that did not follow from another
+    /// The same for elements with findings and changes of the same kinds at the same ops.
+    std::uint64_t pattern = 0;
+    std::int64_t parameters = 0;
+    double multiply_adds = 0;  ///< for the sizes that the costs assume
+
+    bool has_finding() const { return first_finding != kNone; }
+    /// Adds what lies inside it or beside it. `is_inside` says that a time of its own covers that of the other.
+    void add(const Marks& other, bool is_inside);
 };
 
 /// A graph with its overlay: all that a picture or the window shows. It never changes, so threads may share it.
 class Subject {
 public:
-    Subject(std::shared_ptr<const Model> model, Overlay overlay);
+    Subject(std::shared_ptr<const Model> model, Overlay overlay, Style style = Style::Cards);
     /// The same graph under another overlay; elements keep their ids.
     Subject(const Subject& other, Overlay overlay);
+    /// The same graph and overlay in another style.
+    Subject(const Subject& other, Style style) : Subject(other.model_, other.overlay_, style) {}
     Subject(const Subject&) = delete;
     Subject& operator=(const Subject&) = delete;
 
@@ -51,23 +67,31 @@ public:
     const Marks& marks(ElementId id) const { return marks_[id]; }
     /// The sum over the whole graph. Its time includes the copies between host and device.
     const Marks& total() const { return marks_.back(); }
+    /// Null in a comparison.
+    const Costs* costs() const { return costs_ ? &*costs_ : nullptr; }
     /// The copy that a run made on this connection, or null.
     const TransferProfile* transfer_on(const Connection& connection) const;
-    /// The element's part of the graph's time, from 0 to 100.
-    double percent_of_time(ElementId id) const {
-        return total().seconds > 0 ? 100 * marks(id).seconds / total().seconds : 0;
+    /// A part of the graph's time, from 0 to 100.
+    double percent_of_time(const Marks& marks) const {
+        return total().seconds > 0 ? 100 * marks.seconds / total().seconds : 0;
     }
+    double percent_of_time(ElementId id) const { return percent_of_time(marks(id)); }
     /// Whether it is float64 in a graph that also has narrower floats; only then is that worth pointing out.
     bool stands_out(const Value& value) const { return has_narrow_floats_ && value.type.dtype == DType::Float64; }
 
 private:
     void mark_nodes();
+    void mark_findings();
+    void mark_changes();
+    void mark_costs();
+    void mark_times();
     void mark_transfers();
     void sum_up();
 
     std::shared_ptr<const Model> model_;
     std::shared_ptr<const Hierarchy> hierarchy_;
     Overlay overlay_;
+    std::optional<Costs> costs_;
     std::vector<Marks> marks_;
     std::map<std::pair<ElementId, std::uint32_t>, const TransferProfile*> transfers_;
     bool has_narrow_floats_ = false;

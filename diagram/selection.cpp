@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -20,11 +21,16 @@ public:
 
     void run() {
         fold();
-        join();
+        if (diagram_.has_cards()) {
+            join_cards();
+        } else {
+            join();
+        }
         if (diagram_.view.focus) {
             focus();
         }
         add_boxes();
+        sum_marks();
         add_edges();
     }
 
@@ -42,14 +48,22 @@ private:
         std::set<ElementId> others;
     };
 
-    bool is_cluster(ElementId id) const {
+    bool is_unfolded(ElementId id) const {
         return shown_as_[id] == id && hierarchy_.elements[id].is_group && diagram_.view.is_open[id];
     }
 
+    bool is_held(ElementId id) const { return hierarchy_.elements[id].host != kNone && !diagram_.view.is_apart[id]; }
+
     void fold() {
-        for (ElementId id = 0; id < hierarchy_.elements.size(); ++id) {
+        shown_as_.resize(hierarchy_.elements.size());
+        for (ElementId id = 0; id < shown_as_.size(); ++id) {
             const ElementId parent = hierarchy_.elements[id].parent;
-            shown_as_.push_back(parent == kNone || is_cluster(parent) ? id : shown_as_[parent]);
+            if (diagram_.stand_in[id] == id) {
+                shown_as_[id] = parent == kNone || is_unfolded(parent) ? id : shown_as_[parent];
+            }
+        }
+        for (ElementId id = 0; id < shown_as_.size(); ++id) {
+            shown_as_[id] = shown_as_[diagram_.stand_in[id]];
         }
     }
 
@@ -63,6 +77,49 @@ private:
                 (arc.to == connection.to ||
                  into_folds.emplace(connection.from, connection.value, arc.to, position).second)) {
                 arcs_.push_back(arc);
+            }
+        }
+    }
+
+    /// Where the data of a connection comes from, past the helpers in cards. kNone if it is a weight or a shape.
+    ElementId data_source(const Connection& connection) const {
+        ElementId from = connection.from;
+        while (from != kNone && is_held(from)) {
+            const Connection* passed = hierarchy_.elements[from].passes_data ? hierarchy_.input_of(from, 0) : nullptr;
+            from = passed != nullptr ? passed->from : kNone;
+        }
+        return from;
+    }
+
+    /// Whether the way leads from one repeat to another that is drawn in the same place.
+    bool joins_repeats(ElementId from, ElementId to) const {
+        const auto parent_of = [&](ElementId id) { return hierarchy_.elements[id].parent; };
+        while (parent_of(from) != parent_of(to)) {
+            ElementId& deeper = parent_of(from) + 1 > parent_of(to) + 1 ? from : to;
+            deeper = parent_of(deeper);
+        }
+        return from != to && diagram_.stand_in[from] == diagram_.stand_in[to];
+    }
+
+    /// An edge into a helper is drawn only where nothing else would show that its source is read.
+    void join_cards() {
+        std::vector<bool> is_read(hierarchy_.elements.size());
+        const auto add_arc = [&](ElementId from, std::uint32_t index) {
+            const ElementId to = hierarchy_.connections[index].to;
+            const bool is_twin = diagram_.stand_in[from] != from || diagram_.stand_in[to] != to;
+            is_read[from] = true;
+            if (shown_as_[from] != shown_as_[to] && !is_unfolded(shown_as_[to]) && !is_unfolded(shown_as_[from]) &&
+                !(is_twin && joins_repeats(from, to))) {
+                arcs_.push_back({shown_as_[from], shown_as_[to], index});
+            }
+        };
+        for (const bool into_helpers : {false, true}) {
+            for (std::uint32_t index = 0; index < hierarchy_.connections.size(); ++index) {
+                const Connection& connection = hierarchy_.connections[index];
+                const ElementId from = is_held(connection.to) == into_helpers ? data_source(connection) : kNone;
+                if (from != kNone && !(into_helpers && (is_read[from] || shown_as_[from] > shown_as_[connection.to]))) {
+                    add_arc(from, index);
+                }
             }
         }
     }
@@ -96,26 +153,106 @@ private:
         }
     }
 
+    Shape shape_of(ElementId id) const {
+        const Element& element = hierarchy_.elements[id];
+        if (element.is_group) {
+            return is_unfolded(id) ? Shape::Cluster : Shape::Folded;
+        }
+        if (element.kind != ElementKind::Op) {
+            return Shape::Value;
+        }
+        return diagram_.has_cards() ? Shape::Card : Shape::Ellipse;
+    }
+
     void add_boxes() {
         diagram_.box_of.assign(is_kept_.size(), kNone);
+        std::vector<bool> has_twins(is_kept_.size());
+        for (ElementId id = 0; id < is_kept_.size(); ++id) {
+            const ElementId shown = diagram_.stand_in[id];
+            has_twins[shown] = has_twins[shown] ||
+                               (shown != id && hierarchy_.elements[id].parent == hierarchy_.elements[shown].parent);
+        }
+        std::vector<std::uint32_t> frame_of(is_kept_.size(), kNone);  // the box that holds its children
         for (ElementId id = 0; id < is_kept_.size(); ++id) {
             const Element& element = hierarchy_.elements[id];
-            if (!is_kept_[shown_as_[id]]) {
-                diagram_.hidden_nodes += element.nodes;
-            } else if (shown_as_[id] != id) {
-                diagram_.box_of[id] = diagram_.box_of[shown_as_[id]];
-            } else {
-                Shape shape = element.kind == ElementKind::Op ? Shape::Ellipse : Shape::Value;
-                if (is_cluster(id)) {
-                    shape = Shape::Cluster;
-                } else if (element.is_group) {
-                    shape = Shape::Folded;
-                }
-                const std::uint32_t parent = element.parent == kNone ? kNone : diagram_.box_of[element.parent];
-                diagram_.box_of[id] = static_cast<std::uint32_t>(diagram_.boxes.size());
-                diagram_.boxes.push_back({shape, id, parent});
+            if (shown_as_[id] != id || !is_kept_[id]) {
+                continue;
+            }
+            frame_of[id] = element.parent == kNone ? kNone : frame_of[element.parent];
+            // A group with no frame is found at the first box inside it.
+            diagram_.box_of[id] = static_cast<std::uint32_t>(diagram_.boxes.size());
+            const bool is_nameless =
+                diagram_.has_cards() && element.kind == ElementKind::Scope && element.title.empty();
+            if (!is_unfolded(id) || (element.has_frame() && (!is_nameless || has_twins[id]))) {
+                diagram_.boxes.push_back({shape_of(id), id, frame_of[id]});
+                frame_of[id] = diagram_.box_of[id];
             }
         }
+        for (ElementId id = 0; id < is_kept_.size(); ++id) {
+            const std::uint32_t box = diagram_.box_of[shown_as_[id]];
+            diagram_.box_of[id] = box < diagram_.boxes.size() ? box : kNone;
+            diagram_.hidden_nodes += is_kept_[shown_as_[id]] ? 0 : hierarchy_.elements[id].nodes;
+        }
+    }
+
+    void sum_marks() {
+        for (Box& box : diagram_.boxes) {
+            box.marks = diagram_.subject->marks(box.element);
+        }
+        for (ElementId id = 0; id < is_kept_.size(); ++id) {
+            const ElementId shown = diagram_.stand_in[id];
+            const std::uint32_t index = diagram_.box_of[id];
+            if (shown == id || index == kNone || diagram_.boxes[index].element != shown) {
+                continue;
+            }
+            Box& box = diagram_.boxes[index];
+            box.marks.add(diagram_.subject->marks(id), false);
+            const Element& element = hierarchy_.elements[id];
+            if (element.host == kNone && element.parent == hierarchy_.elements[shown].parent) {
+                box.repeats.resize(std::max<std::size_t>(box.repeats.size(), 1), shown);
+                box.repeats.push_back(id);
+            }
+        }
+    }
+
+    /// Between cards, edges with the same ends become one, unless they are two inputs of one op.
+    void add_edge(const Arc& arc, std::uint32_t from, std::uint32_t to) {
+        const Connection& connection = hierarchy_.connections[arc.connection];
+        const auto index = static_cast<std::uint32_t>(diagram_.edges.size());
+        if (!diagram_.has_cards()) {
+            diagram_.edges.push_back({from, to, arc.connection});
+            return;
+        }
+        const bool is_input = diagram_.boxes[to].shape == Shape::Card && connection.position < kMostNeighbours;
+        const auto [at, is_new] = bundles_.try_emplace({from, to, is_input ? connection.position : kNone}, index);
+        if (is_new) {
+            diagram_.edges.push_back({.from = from, .to = to, .connection = arc.connection, .values = 0});
+        }
+        Edge& edge = diagram_.edges[at->second];
+        const ElementId source = data_source(connection);
+        const std::uint32_t result = hierarchy_.value_of(connection).output_index;
+        const bool is_of_later_repeat = !is_new && diagram_.stand_in[connection.to] != connection.to;
+        if (carried_.emplace(at->second, diagram_.stand_in[source], result).second && !is_of_later_repeat) {
+            ++edge.values;
+        }
+        edge.type_varies |= differ_in_size(hierarchy_.value_of(connection).type,
+                                           hierarchy_.value_of(hierarchy_.connections[edge.connection]).type);
+    }
+
+    static bool differ_in_size(const Type& first, const Type& second) {
+        const auto may_be_equal = [](const Dim& one, const Dim& other) {
+            return !one.known() || !other.known() || one.size == other.size;
+        };
+        return first.shape && second.shape && !std::ranges::equal(*first.shape, *second.shape, may_be_equal);
+    }
+
+    /// An edge to a helper that reads the shape of a later value would make a cycle.
+    void add_backward_edge(const Edge& edge) {
+        const std::string name = stub_name(diagram_, edge);
+        const std::uint32_t end = add_marker(diagram_, Shape::Stub, edge.from, diagram_.boxes[edge.to].element, name);
+        const std::uint32_t start = add_marker(diagram_, Shape::Stub, edge.to, diagram_.boxes[edge.from].element, name);
+        diagram_.edges.push_back({edge.from, end, edge.connection});
+        diagram_.edges.push_back({start, edge.to, edge.connection});
     }
 
     void add_edges() {
@@ -124,8 +261,10 @@ private:
         for (const Arc& arc : arcs_) {
             const std::uint32_t from = diagram_.box_of[arc.from];
             const std::uint32_t to = diagram_.box_of[arc.to];
-            if (from != kNone && to != kNone) {
-                diagram_.edges.push_back({from, to, arc.connection});
+            if (from != kNone && to != kNone && diagram_.has_cards() && from > to) {
+                add_backward_edge({from, to, arc.connection});
+            } else if (from != kNone && to != kNone) {
+                add_edge(arc, from, to);
             } else if (to != kNone) {
                 above.try_emplace(to, Loose{arc}).first->second.others.insert(arc.from);
             } else if (from != kNone) {
@@ -153,6 +292,8 @@ private:
     std::vector<ElementId> shown_as_;
     std::vector<bool> is_kept_;
     std::vector<Arc> arcs_;
+    std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::uint32_t> bundles_;  ///< edges by their ends
+    std::set<std::tuple<std::uint32_t, ElementId, std::uint32_t>> carried_;  ///< an edge, a source and its result
 };
 
 }  // namespace
@@ -162,7 +303,8 @@ void select(Diagram& diagram) {
 }
 
 std::uint32_t add_marker(Diagram& diagram, Shape shape, std::uint32_t beside, ElementId element, std::string text) {
-    diagram.boxes.push_back({shape, element, diagram.boxes[beside].parent, {{std::move(text), kDetailFont}}});
+    const Font font = diagram.has_cards() ? kSmallFont : kDetailFont;
+    diagram.boxes.push_back({shape, element, diagram.boxes[beside].parent, {{std::move(text), font}}});
     return static_cast<std::uint32_t>(diagram.boxes.size() - 1);
 }
 

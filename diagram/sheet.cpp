@@ -17,15 +17,15 @@ namespace {
 using Sample = LegendEntry::Sample;
 
 constexpr double kMargin = 20;
-constexpr double kNarrowest = 520;
+constexpr double kNarrowest = 600;
 constexpr double kWidestText = 1100;
 constexpr double kRowHeight = 20;
 constexpr std::size_t kMostFindings = 6;
 constexpr std::size_t kLongestGuess = 180;
-constexpr Font kNoteFont{11};
+constexpr std::size_t kMostSummaryLines = 8;
 
 double sample_width(const LegendEntry& entry) {
-    return entry.sample == Sample::Scale ? text_width(entry.low, kDetailFont) + 5 + 96 : 20;
+    return entry.sample == Sample::Scale ? text_width(entry.low, kSmallFont) + 5 + 96 : 20;
 }
 
 void draw_sample(Canvas& canvas, const LegendEntry& entry, const Rect& rect, const Theme& theme) {
@@ -42,7 +42,7 @@ void draw_sample(Canvas& canvas, const LegendEntry& entry, const Rect& rect, con
             canvas.curve(line, {theme.edge, 1.1});
             break;
         case Sample::Scale: {
-            canvas.text(left + Point{0, 3.6}, Anchor::Start, entry.low, kDetailFont, theme.faint_ink);
+            canvas.text(left + Point{0, 4}, Anchor::Start, entry.low, kSmallFont, theme.faint_ink);
             const Rect bar{rect.right() - 96, rect.y, 96, rect.height};
             for (int step = 0; step < 24; ++step) {
                 const Rect rest{bar.x + 4 * step, bar.y, bar.width - 4 * step, bar.height};
@@ -68,7 +68,12 @@ double draw_heading(Canvas& canvas, const Diagram& diagram, double width) {
     const std::vector<std::string> lines = heading_of(diagram);
     y += draw_paragraph(canvas, {kMargin, y}, width, lines.front(), Font{14, true}, diagram.theme().ink);
     for (const std::string& line : std::span(lines).subspan(1)) {
-        y += draw_paragraph(canvas, {kMargin, y}, width, line, kNoteFont, diagram.theme().faint_ink);
+        y += draw_paragraph(canvas, {kMargin, y}, width, line, kSmallFont, diagram.theme().faint_ink);
+    }
+    const std::vector<std::string>& summary = diagram.subject->overlay().summary;
+    y += summary.empty() ? 0 : 6;
+    for (const std::string& line : std::span(summary).first(std::min(summary.size(), kMostSummaryLines))) {
+        y += draw_paragraph(canvas, {kMargin, y}, width, shorten(line, 300), kLabelFont, diagram.theme().ink);
     }
     return y + 14;
 }
@@ -80,18 +85,19 @@ double draw_findings(Canvas& canvas, const Diagram& diagram, double top, double 
     for (std::size_t index = 0; index < std::min(findings.size(), kMostFindings); ++index) {
         const Finding& finding = findings[index];
         draw_badge(canvas, {kMargin + 9, y + 7}, std::to_string(index + 1), theme.of(finding.severity), theme);
-        y += draw_paragraph(canvas, {kMargin + 26, y}, width - 26, shorten(finding.message, 300), kNoteFont, theme.ink);
+        y +=
+            draw_paragraph(canvas, {kMargin + 26, y}, width - 26, shorten(finding.message, 300), kSmallFont, theme.ink);
         std::string detail = finding.rule;
         if (finding.source) {
-            detail += " · " + printable(to_string(*finding.source));
+            detail += " · " + shorten(printable(to_string(*finding.source)), 160);
         }
         detail += finding.hint.empty() ? "" : " · " + shorten(finding.hint, 200);
-        y += draw_paragraph(canvas, {kMargin + 26, y}, width - 26, detail, kDetailFont, theme.faint_ink) + 6;
+        y += draw_paragraph(canvas, {kMargin + 26, y}, width - 26, detail, kSmallFont, theme.faint_ink) + 6;
     }
     if (findings.size() > kMostFindings) {
         const std::string rest = plural(std::ssize(findings) - kMostFindings, "more finding");
         y += draw_paragraph(canvas, {kMargin + 26, y}, width, "and " + rest + "; `opscope check` lists them all",
-                            kDetailFont, theme.faint_ink) +
+                            kSmallFont, theme.faint_ink) +
              6;
     }
     return y - top;
@@ -111,6 +117,7 @@ std::pair<double, double> draw_frame(Canvas& canvas, const Diagram& diagram) {
     y += 12;
     y += draw_findings(canvas, diagram, y, width);
     y += draw_legend(canvas, diagram, {kMargin, y}, width);
+    y += draw_paragraph(canvas, {kMargin, y + 2}, width, diagram.key, kSmallFont, diagram.theme().faint_ink);
     return {graph_top, std::ceil(y + kMargin - 6)};
 }
 
@@ -135,6 +142,15 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
     const std::int64_t nodes = diagram.hierarchy().node_count;
     const auto hidden = static_cast<std::int64_t>(diagram.hidden_nodes);
     std::vector<std::string> facts{(hidden > 0 ? format_count(nodes - hidden) + " of " : "") + plural(nodes, "node")};
+    const Marks& total = diagram.subject->total();
+    if (total.parameters > 0) {
+        facts.push_back(parameters_text(total.parameters));
+    }
+    if (total.multiply_adds > 0) {
+        const std::string& guess = diagram.subject->costs()->guess();
+        facts.push_back(short_count(total.multiply_adds) + " multiply-adds" +
+                        (guess.empty() ? "" : " if " + shorten(guess, kLongestGuess)));
+    }
     if (overlay.changes) {
         for (const ChangeKind kind :
              {ChangeKind::Added, ChangeKind::Removed, ChangeKind::Changed, ChangeKind::Followed}) {
@@ -149,7 +165,7 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
     if (!overlay.findings.empty()) {
         facts.push_back(plural(std::ssize(overlay.findings), overlay.changes ? "new finding" : "finding"));
     }
-    std::vector<std::string> lines{printable(file.substr(file.rfind('/') + 1)), join(facts, " · ")};
+    std::vector<std::string> lines{shorten(printable(file.substr(file.rfind('/') + 1)), 200), join(facts, " · ")};
     if (overlay.profile) {
         lines.push_back("Times " + profile_caption(*overlay.profile));
     }
@@ -163,12 +179,12 @@ double draw_legend(Canvas& canvas, const Diagram& diagram, Point corner, double 
     Point at;
     for (const LegendEntry& entry : diagram.legend) {
         const double sample = sample_width(entry);
-        const double whole = sample + 5 + text_width(entry.text, kDetailFont);
+        const double whole = sample + 5 + text_width(entry.text, kSmallFont);
         if (at.x > 0 && at.x + whole > width) {
             at = {0, at.y + kRowHeight};
         }
         draw_sample(canvas, entry, Rect{at.x, at.y + 4, sample, 12}.moved(corner), diagram.theme());
-        canvas.text(corner + at + Point{sample + 5, 13.6}, Anchor::Start, entry.text, kDetailFont,
+        canvas.text(corner + at + Point{sample + 5, 14}, Anchor::Start, entry.text, kSmallFont,
                     diagram.theme().faint_ink);
         at.x += whole + 14;
     }

@@ -40,11 +40,18 @@ std::vector<bool> edges_to_cut(const Diagram& diagram) {
     return is_cut;
 }
 
-/// What a stub calls a value: its name, or the id of its node.
-std::string source_name(const Diagram& diagram, const Edge& edge) {
+}  // namespace
+
+std::string stub_name(const Diagram& diagram, const Edge& edge) {
     const Hierarchy& hierarchy = diagram.hierarchy();
     const Connection& connection = hierarchy.connections[edge.connection];
     const Value& value = hierarchy.value_of(connection);
+    if (diagram.has_cards()) {
+        const ElementId source = diagram.boxes[edge.from].element;
+        const bool is_value = !hierarchy.elements[source].is_group && hierarchy.node_of(source) == nullptr;
+        // Many ops have one label, so the number of the box tells their stubs apart.
+        return element_label(hierarchy, source, 20) + (is_value ? "" : " ‹" + std::to_string(edge.from) + "›");
+    }
     if (value.kind != ValueKind::Result) {
         return shorten(hierarchy.elements[connection.from].title, 28);
     }
@@ -55,8 +62,6 @@ std::string source_name(const Diagram& diagram, const Edge& edge) {
     const std::string output = is_one_of_several ? "." + std::to_string(value.output_index) : "";
     return prefix + "#" + path_text(scope.path(value.producer)) + output;
 }
-
-}  // namespace
 
 void cut_into_stubs(Diagram& diagram) {
     if (diagram.boxes.size() < kFewestBoxes) {
@@ -70,8 +75,10 @@ void cut_into_stubs(Diagram& diagram) {
         }
         const Edge whole = diagram.edges[index];
         const Connection& connection = diagram.hierarchy().connections[whole.connection];
-        const std::string name = source_name(diagram, whole);
-        const auto [at, is_new] = stub_of_value.try_emplace(std::uint64_t{connection.from} << 32U | connection.value);
+        const std::string name = stub_name(diagram, whole);
+        const std::uint64_t key =
+            diagram.has_cards() ? whole.from : std::uint64_t{connection.from} << 32U | connection.value;
+        const auto [at, is_new] = stub_of_value.try_emplace(key);
         if (is_new) {
             at->second = add_marker(diagram, Shape::Stub, whole.from, diagram.boxes[whole.to].element, name);
             diagram.edges.push_back({whole.from, at->second, whole.connection});

@@ -14,7 +14,8 @@ constexpr std::size_t kMostHotNodes = 5;
 std::vector<std::uint32_t> depths(const Hierarchy& hierarchy) {
     std::vector<std::uint32_t> depth;
     for (const Element& element : hierarchy.elements) {
-        depth.push_back(element.parent == kNone ? 0 : depth[element.parent] + 1);
+        const ElementId parent = element.parent;
+        depth.push_back(parent == kNone ? 0 : depth[parent] + (hierarchy.elements[parent].has_frame() ? 1 : 0));
     }
     return depth;
 }
@@ -22,7 +23,8 @@ std::vector<std::uint32_t> depths(const Hierarchy& hierarchy) {
 }  // namespace
 
 std::string_view color_by_name(ColorBy by) {
-    constexpr std::array<std::string_view, 6> kNames{"op", "time", "memory", "dtype", "device", "change"};
+    constexpr std::array<std::string_view, 8> kNames{"op",     "time",   "memory", "dtype",
+                                                     "device", "change", "macs",   "parameters"};
     return kNames[static_cast<std::size_t>(by)];
 }
 
@@ -36,7 +38,8 @@ ColorBy natural_color(const Overlay& overlay) {
 std::vector<bool> open_to_depth(const Hierarchy& hierarchy, std::int64_t depth) {
     std::vector<bool> is_open;
     for (const std::uint32_t own : depths(hierarchy)) {
-        is_open.push_back(own < depth);
+        const Element& element = hierarchy.elements[is_open.size()];
+        is_open.push_back(element.has_frame() ? own < depth : element.group != GroupKind::Family);
     }
     return is_open;
 }
@@ -51,13 +54,47 @@ std::vector<bool> open_to_fit(const Hierarchy& hierarchy, std::size_t boxes) {
     return open_to_depth(hierarchy, std::ranges::upper_bound(at_depth, boxes) - at_depth.begin() - 1);
 }
 
-bool reveal(const Hierarchy& hierarchy, ElementId id, std::vector<bool>& is_open) {
-    bool was_folded = false;
-    for (ElementId group = hierarchy.elements[id].parent; group != kNone; group = hierarchy.elements[group].parent) {
-        was_folded |= !is_open[group];
-        is_open[group] = true;
+void show_every_node(const Hierarchy& hierarchy, View& view) {
+    view.is_open.assign(hierarchy.elements.size(), true);
+    view.is_apart.clear();
+    for (const Element& element : hierarchy.elements) {
+        view.is_apart.push_back(element.host == kNone || element.kind == ElementKind::Op);
     }
-    return was_folded;
+}
+
+void unfold(const Hierarchy& hierarchy, ElementId id, View& view) {
+    if (id != kNone) {
+        view.is_open[id] = true;
+    }
+    for (const ElementId child : hierarchy.members(id)) {
+        const GroupKind kind = hierarchy.elements[child].group;
+        if (kind == GroupKind::Stretch || kind == GroupKind::Wrapper || kind == GroupKind::Series) {
+            unfold(hierarchy, child, view);
+        }
+    }
+}
+
+bool reveal(const Hierarchy& hierarchy, ElementId id, View& view) {
+    view.is_open.resize(hierarchy.elements.size());
+    view.is_apart.resize(hierarchy.elements.size());
+    bool is_changed = false;
+    const auto set = [&](std::vector<bool>& flags, ElementId at) {
+        is_changed |= !flags[at];
+        flags[at] = true;
+    };
+    if (hierarchy.elements[id].host != kNone) {
+        set(view.is_apart, id);
+        id = hierarchy.elements[id].host;
+    }
+    for (ElementId group = hierarchy.elements[id].parent; group != kNone; group = hierarchy.elements[group].parent) {
+        set(view.is_open, group);
+        // The first repeat is the one that is drawn for all.
+        if (hierarchy.elements[group].group == GroupKind::Series && hierarchy.members(group).front() != id) {
+            set(view.is_apart, id);
+        }
+        id = group;
+    }
+    return is_changed;
 }
 
 std::vector<ElementId> finding_elements(const Subject& subject) {

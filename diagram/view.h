@@ -9,9 +9,9 @@
 
 namespace opscope {
 
-enum class ColorBy : std::uint8_t { Op, Time, Memory, DType, Device, Change };
+enum class ColorBy : std::uint8_t { Op, Time, Memory, DType, Device, Change, MultiplyAdds, Parameters };
 
-/// "op", "time", "memory", "dtype", "device", "change".
+/// "op", "time", "memory", "dtype", "device", "change", "macs", "parameters".
 std::string_view color_by_name(ColorBy by);
 /// Changes in a comparison, time where there is a profile, and otherwise the op.
 ColorBy natural_color(const Overlay& overlay);
@@ -25,14 +25,22 @@ struct View {
     ColorBy color = ColorBy::Op;
     const Theme* theme = &Theme::light();
     bool stubs = true;  ///< whether a very long or widely shared edge becomes a pair of named stubs
+    /// By element: a helper or a weight that is not held in its host's card, or a repeat that is not merged with
+    /// others.
+    std::vector<bool> is_apart;
+    bool shows_ids = false;  ///< on cards
 };
 
-/// Opens groups to `depth` levels; 0 folds them all.
+/// Opens groups to `depth` levels; 0 folds them all. A group that has no frame is no level, and is open.
 std::vector<bool> open_to_depth(const Hierarchy& hierarchy, std::int64_t depth);
 /// Opens as many whole levels as leave at most about `boxes` boxes.
 std::vector<bool> open_to_fit(const Hierarchy& hierarchy, std::size_t boxes);
-/// Opens the groups around the element. Returns whether any was folded.
-bool reveal(const Hierarchy& hierarchy, ElementId id, std::vector<bool>& is_open);
+/// Gives every node a box. Weights stay in their cards.
+void show_every_node(const Hierarchy& hierarchy, View& view);
+/// Opens the group, and the pieces that a long list of its children was cut into. Takes kNone for the top level.
+void unfold(const Hierarchy& hierarchy, ElementId id, View& view);
+/// Gives the element a box of its own. Returns whether that changed the view.
+bool reveal(const Hierarchy& hierarchy, ElementId id, View& view);
 
 /// Where each finding shows, and the first few nodes that it reaches.
 std::vector<ElementId> finding_elements(const Subject& subject);

@@ -280,15 +280,19 @@ void GraphView::travel(bool downstream) {
         session_.go_to(nearest != kNone ? diagram().boxes[nearest].element : kNone);
         return;
     }
-    const Hierarchy& hierarchy = diagram().hierarchy();
+    const auto is_here = [&](std::uint32_t box) {
+        while (box != kNone && box != here) {
+            box = diagram().boxes[box].parent;
+        }
+        return box == here;
+    };
     std::vector<std::pair<double, std::uint32_t>> next;
-    for (const ElementId id : hierarchy.subtree(diagram().boxes[here].element)) {
-        for (const std::uint32_t index : downstream ? hierarchy.outgoing[id] : hierarchy.incoming[id]) {
-            const std::uint32_t box =
-                box_of(downstream ? hierarchy.connections[index].to : hierarchy.connections[index].from);
-            if (box != kNone && box != here) {
-                next.emplace_back(diagram().layout.boxes[box].centre().x, box);
-            }
+    for (const Edge& edge : diagram().edges) {
+        const std::uint32_t near = downstream ? edge.from : edge.to;
+        // A stub stands for the box at the other end of its edge.
+        const std::uint32_t far = box_of(diagram().boxes[downstream ? edge.to : edge.from].element);
+        if (is_here(near) && diagram().boxes[near].is_element() && far != kNone && !is_here(far)) {
+            next.emplace_back(diagram().layout.boxes[far].centre().x, far);
         }
     }
     std::ranges::sort(next);

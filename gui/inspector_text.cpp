@@ -159,12 +159,22 @@ private:
             section("Change");
         }
         for (const Finding& finding :
-             marks.findings > 0 ? std::span(subject_.overlay().findings) : std::span<Finding>()) {
-            if (hierarchy_.find(finding.node) == id && has_room()) {
+             marks.has_finding() ? std::span(subject_.overlay().findings) : std::span<Finding>()) {
+            const auto is_here = [&](const NodePath& path) { return hierarchy_.find(path) == id; };
+            if ((is_here(finding.node) || std::ranges::any_of(finding.members, is_here)) && has_room()) {
                 row(escaped(finding.message) + (finding.hint.empty() ? "" : "<br>" + faint("Fix: " + finding.hint)));
             }
         }
         section("Findings");
+        if (marks.parameters > 0) {
+            row(faint("parameters"), escaped(format_count(marks.parameters)));
+        }
+        if (marks.multiply_adds > 0) {
+            const std::string& guess = subject_.costs()->guess();
+            row(faint("multiply-adds"),
+                escaped(short_count(marks.multiply_adds) + (guess.empty() ? "" : " if " + guess)));
+        }
+        section("Cost");
         if (marks.is_timed) {
             row(faint("time"), escaped(format_seconds(marks.seconds)) +
                                    QString(" a call, %1%").arg(subject_.percent_of_time(id), 0, 'f', 1));

@@ -87,6 +87,7 @@ void MainWindow::make_menus() {
         QMessageBox::information(this, tr("Mouse and keys"),
                                  tr("Drag or scroll to pan; Ctrl+scroll or pinch to zoom.\n"
                                     "Double-click a cluster, or press Enter, to fold or unfold it.\n"
+                                    "Press T to see each repeat of a block, or the helpers in a card.\n"
                                     "Up and Down follow edges; Left and Right choose among them.\n"
                                     "Click a stub to jump to its other end. Esc clears the highlight.\n"
                                     "The menus show the other shortcuts."));
@@ -181,13 +182,19 @@ void MainWindow::make_color_chooser(QMenu* menu, QToolBar* tools) {
     colors_ = new QComboBox;
     colors_->setObjectName("colors");
     colors_->setFocusPolicy(Qt::TabFocus);
-    for (const QString& name : {tr("Op"), tr("Time"), tr("Memory"), tr("Element type"), tr("Device"), tr("Change")}) {
+    for (const QString& name : {tr("Op"), tr("Time"), tr("Memory"), tr("Element type"), tr("Device"), tr("Change"),
+                                tr("Multiply-adds"), tr("Parameters")}) {
         const int row = colors_->count();
         const auto by = static_cast<ColorBy>(row);
         colors_->addItem(name);
         const auto is_known = [this, by] {
-            return by == ColorBy::Time || by == ColorBy::Memory ? session_.subject().overlay().profile != nullptr
-                                                                : by != ColorBy::Change || session_.is_comparing();
+            if (by == ColorBy::Time || by == ColorBy::Memory) {
+                return session_.subject().overlay().profile != nullptr;
+            }
+            if (by == ColorBy::MultiplyAdds || by == ColorBy::Parameters) {
+                return !session_.is_comparing();
+            }
+            return by != ColorBy::Change || session_.is_comparing();
         };
         QAction* action =
             add(menu, name, {QKeySequence(Qt::Key_1 + row)}, is_known, [this, by] { session_.set_color(by); });
@@ -206,6 +213,10 @@ void MainWindow::make_graph_menu(QToolBar* tools) {
     const auto has_selection = [this] { return session_.selection() != kNone; };
     const auto is_partial = [this] { return session_.diagram()->view.focus.has_value(); };
     add(menu, tr("Fold or &Unfold"), {}, has_selection, [this] { session_.toggle_fold(session_.selection()); });
+    add(menu, tr("&Take Apart or Join"), {Qt::Key_T}, has_selection,
+        [this] { session_.toggle_apart(session_.selection()); });
+    add(menu, tr("Show or Hide &Node Ids"), {Qt::Key_N}, has_graph,
+        [this] { session_.set_ids(!session_.diagram()->view.shows_ids); });
     add(menu, tr("Unfold &All"), {Qt::CTRL | Qt::Key_BracketRight}, has_graph, [this] { session_.set_all_open(true); });
     add(menu, tr("Fold A&ll"), {Qt::CTRL | Qt::Key_BracketLeft}, has_graph, [this] { session_.set_all_open(false); });
     menu->addSeparator();

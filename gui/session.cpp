@@ -116,7 +116,7 @@ void Session::show(ElementId id) {
     if (is_left_out) {
         view_.focus->push_back(id);
     }
-    if (reveal(subject_->hierarchy(), id, view_.is_open) || is_left_out || layout_.is_running()) {
+    if (reveal(subject_->hierarchy(), id, view_) || is_left_out || layout_.is_running()) {
         show_after_layout_ = id;
         lay_out_again(id);
     } else {
@@ -148,19 +148,55 @@ void Session::walk_history(int step) {
 }
 
 void Session::toggle_fold(ElementId id) {
-    if (id != kNone && !subject().hierarchy().elements[id].is_group) {
-        id = subject().hierarchy().elements[id].parent;
+    const Hierarchy& hierarchy = subject().hierarchy();
+    const auto is_listed = [&](ElementId at) {
+        const GroupKind kind = hierarchy.elements[at].group;
+        return view_.is_open[at] && (kind == GroupKind::Stretch || kind == GroupKind::Series);
+    };
+    // A node folds the group that a reader sees around it.
+    while (id != kNone && (!hierarchy.elements[id].is_group || is_listed(id))) {
+        id = hierarchy.elements[id].parent;
     }
-    if (id != kNone) {
-        view_.is_open[id].flip();
-        select(id);
-        lay_out_again(id);
+    if (id == kNone) {
+        return;
     }
+    if (view_.is_open[id]) {
+        view_.is_open[id] = false;
+    } else {
+        unfold(hierarchy, id, view_);
+    }
+    select(id);
+    lay_out_again(id);
+}
+
+void Session::toggle_apart(ElementId id) {
+    const Hierarchy& hierarchy = subject().hierarchy();
+    const ElementId card = hierarchy.elements[id].host != kNone ? hierarchy.elements[id].host : id;
+    const ElementId parent = hierarchy.elements[card].parent;
+    const bool is_repeat = parent != kNone && hierarchy.elements[parent].group == GroupKind::Series;
+    std::vector<ElementId> parts;
+    for (const ElementId sibling : hierarchy.children(parent)) {
+        const ElementId host = hierarchy.elements[sibling].host;
+        if (is_repeat ? host == kNone : host == card) {
+            parts.push_back(sibling);
+        }
+    }
+    const bool is_apart = std::ranges::all_of(parts, [&](ElementId part) -> bool { return view_.is_apart[part]; });
+    for (const ElementId part : parts) {
+        view_.is_apart[part] = !is_apart;
+    }
+    lay_out_again(card);
 }
 
 void Session::set_all_open(bool is_open) {
-    view_.is_open.assign(view_.is_open.size(), is_open);
+    view_.is_open = open_to_depth(subject().hierarchy(), is_open ? kNone : 0);
     lay_out_again(selection_);
+}
+
+void Session::set_ids(bool shows_ids) {
+    if (std::exchange(view_.shows_ids, shows_ids) != shows_ids) {
+        lay_out_again(selection_);
+    }
 }
 
 void Session::set_highlight(std::vector<bool> highlight) {

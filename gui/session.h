@@ -69,6 +69,9 @@ public:
     }
 
     void toggle_fold(ElementId id);
+    /// Draws each repeat of a series, or each helper of a card, by itself; or joins them again.
+    void toggle_apart(ElementId id);
+    void set_ids(bool shows_ids);
     void set_all_open(bool is_open);
     void trace(TraceDirection direction);
     /// Shows only what is highlighted, or else what feeds the selection and what it feeds.

@@ -6,12 +6,11 @@
 #include "app/profiling.h"
 #include "app/review.h"
 #include "diagram/carry_over.h"
+#include "diagram/page.h"
 #include "gui/session.h"
 
 namespace opscope {
 namespace {
-
-constexpr std::size_t kBoxesAtFirst = 400;
 
 std::string native(const QString& path) {
     return QFile::encodeName(path).toStdString();
@@ -58,16 +57,15 @@ void Session::load(const QString& path, bool keeps_view) {
         progress.report("Checking");
         const auto subject = std::make_shared<const Subject>(
             model, checker_for(*model, target).overlay(*model, model->recorded_profile));
-        View view{.is_open = open_to_fit(subject->hierarchy(), kBoxesAtFirst),
-                  .color = natural_color(subject->overlay()),
-                  .theme = theme,
-                  .stubs = stubs};
+        Diagram page =
+            make_page(subject, {.color = natural_color(subject->overlay()), .theme = theme, .stubs = stubs}, progress);
         Transition transition{before};
         if (before) {
             transition.renamed = match_elements(before->hierarchy(), subject->hierarchy());
-            carry_over(before->view, transition.renamed, view);
+            carry_over(before->view, transition.renamed, page.view);
+            page = make_diagram(subject, page.view, progress);
         }
-        const auto diagram = std::make_shared<const Diagram>(make_diagram(subject, std::move(view), progress));
+        const auto diagram = std::make_shared<const Diagram>(std::move(page));
         return [=, this] { take_loaded(path, diagram, transition); };
     };
     work_.start(tr("Reading %1").arg(QFileInfo(path).fileName()), work);
@@ -174,15 +172,8 @@ void Session::compare_with(const QString& old_path) {
         Model old_model = load_any(old_path, options, progress);
         progress.report("Comparing");
         const auto subject = review_subject(review_against(std::move(old_model), open, target));
-        View view{open_to_depth(subject->hierarchy(), 0), std::nullopt, 1, ColorBy::Change, theme, stubs};
-        if (!subject->overlay().changes->empty()) {
-            view.focus = changed_elements(*subject);
-            for (const ElementId id : *view.focus) {
-                reveal(subject->hierarchy(), id, view.is_open);
-            }
-        }
-        return [this, old_path,
-                diagram = std::make_shared<const Diagram>(make_diagram(subject, std::move(view), progress))] {
+        const View view{.color = ColorBy::Change, .theme = theme, .stubs = stubs};
+        return [this, old_path, diagram = std::make_shared<const Diagram>(make_page(subject, view, progress))] {
             older_path_ = old_path;
             if (!uncompared_) {
                 uncompared_ = diagram_;

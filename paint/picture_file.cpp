@@ -12,6 +12,7 @@
 #include "base/output_file.h"
 #include "base/terminal.h"
 #include "base/text.h"
+#include "diagram/page.h"
 #include "diagram/sheet.h"
 #include "paint/qt_canvas.h"
 #include "reports/write_dot.h"
@@ -83,8 +84,11 @@ void write_pdf(QIODevice& file, const Diagram& diagram) {
     paint_sheet(writer, diagram, scale * kDotsPerPoint);
 }
 
-/// Pixels of an image for each of the diagram's: two, or fewer where the file would grow too large.
+/// Pixels of an image for each of the diagram's: two, or fewer to stay on the page or to keep the file small.
 double image_scale(Size size) {
+    if (const double to_page = std::min(kPage.width / size.width, kPage.height / size.height); to_page >= 1) {
+        return std::min(2.0, to_page);
+    }
     return std::min({2.0, kLongestImageSide / std::max(size.width, size.height),
                      std::sqrt(kMostPixels / (size.width * size.height))});
 }

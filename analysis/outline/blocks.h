@@ -17,8 +17,8 @@ enum class BlockKind : std::uint8_t {
     Named,    ///< a scope, or one piece of a scope that a path leaves and enters again
     Series,   ///< its children are repeats of one another
     Repeat,   ///< one turn of a pattern that has no scope of its own
-    Region,   ///< it has one entry and one exit
-    Layer,    ///< a node with weights, and the simple nodes that follow it
+    Region,   ///< it has one entry and one exit, or lies between scopes
+    Layer,    ///< a node, and the simple nodes that follow from it alone
     Stretch,  ///< a piece of a long list of blocks, cut where few edges cross
 };
 

@@ -13,7 +13,9 @@ namespace {
 constexpr std::uint32_t kMostChildren = 4;
 /// A level with fewer units is easy to read as it is.
 constexpr std::uint32_t kCrowdedLevel = 12;
-constexpr std::uint32_t kLongestLayer = 5;
+constexpr std::uint32_t kLongestLayer = 14;
+/// So many units without a name, among some that have one, are glue between the modules.
+constexpr std::uint32_t kShortestGlue = 4;
 /// Fewer blocks that differ in size say more one by one.
 constexpr std::uint32_t kFewestOfVariedSize = 5;
 /// Keeps nested skip connections from costing quadratic time.
@@ -119,37 +121,78 @@ Level Grouping::with_series_of_equals(const Level& level, const std::vector<Rang
     return with_groups(level, BlockKind::Series, series);
 }
 
-bool Grouping::starts_layer(const Block& block) const {
-    return block.kind == BlockKind::Node && block.has_weights && !block.has_scope &&
-           definition_of(scope_, scope_.node(block.node)).kind == OpKind::LinearAlgebra;
+bool Grouping::is_plain_node(const Block& block) const {
+    if (block.kind != BlockKind::Node || block.has_scope) {
+        return false;
+    }
+    const OpDefinition& definition = definition_of(scope_, scope_.node(block.node));
+    const bool holds_graph = std::ranges::any_of(scope_.node(block.node).bodies, &Body::is_cluster);
+    return definition.is_defined() && !definition.is_transfer() && !holds_graph;
 }
 
-bool Grouping::continues_layer(const Block& block) const {
-    if (block.kind != BlockKind::Node || block.has_scope) {
+bool Grouping::is_finishing_touch(const Block& block) const {
+    if (!is_plain_node(block)) {
         return false;
     }
     const Node& node = scope_.node(block.node);
     const OpKind kind = definition_of(scope_, node).kind;
     const auto is_data = [&](ValueId input) { return input != kNone && roles_.of_value[input] == Content::Data; };
     const bool is_simple = kind == OpKind::Elementwise || (block.has_weights && kind != OpKind::LinearAlgebra);
-    return is_simple && node.body(BodyKind::Call) == nullptr && std::ranges::count_if(node.inputs, is_data) == 1;
+    return is_simple && std::ranges::count_if(node.inputs, is_data) == 1;
 }
 
+/// A layer ends before the next product, and before a node that reads anything from outside it.
 Level Grouping::with_layers(const Level& level) {
-    const std::vector<std::vector<Vertex>> readers = level.dag.readers();
     std::vector<Range> layers;
     for (std::uint32_t at = 0; at < level.size(); ++at) {
         const Block& block = blocks_[level.units[at].block];
-        const bool follows = !layers.empty() && layers.back().end == at && layers.back().size() < kLongestLayer &&
-                             readers[at - 1] == std::vector{at};
-        if (follows && continues_layer(block)) {
+        if (!is_plain_node(block)) {
+            continue;
+        }
+        const std::vector<Vertex>& sources = level.dag.sources[at];
+        const auto is_inside = [&](Vertex source) { return source >= layers.back().begin; };
+        const auto is_near = [&](Vertex source) { return is_inside(source) || level.units[source].is_shared; };
+        const bool has_room = !layers.empty() && layers.back().end == at && layers.back().size() < kLongestLayer;
+        if (has_room && std::ranges::any_of(sources, is_inside) && std::ranges::all_of(sources, is_near) &&
+            !level.units[at - 1].is_shared &&
+            definition_of(scope_, scope_.node(block.node)).kind != OpKind::LinearAlgebra) {
             ++layers.back().end;
-        } else if (starts_layer(block)) {
+        } else {
             layers.push_back({at, at + 1});
         }
     }
     std::erase_if(layers, [&](Range range) { return range.size() < 2 || range.size() == level.size(); });
     return with_groups(level, BlockKind::Layer, layers);
+}
+
+bool Grouping::is_named(const Unit& unit) const {
+    const Block& block = blocks_[unit.block];
+    const bool holds_graph =
+        block.node != kNone && std::ranges::any_of(scope_.node(block.node).bodies, &Body::is_cluster);
+    return block.has_scope || block.kind == BlockKind::Series || holds_graph;
+}
+
+Level Grouping::with_glue(const Level& level) {
+    std::vector<Range> runs =
+        runs_of_equals({0, level.size()}, [&](std::uint32_t at) { return is_named(level.units[at]); });
+    std::erase_if(runs, [&](Range run) { return run.size() < kShortestGlue || is_named(level.units[run.begin]); });
+    return with_groups(level, BlockKind::Region, runs);
+}
+
+/// The activation after a residual block, or the scale after a normalisation, belongs to it.
+Level Grouping::with_regions(const Level& level) {
+    std::vector<Range> regions = single_entry_regions(level);
+    const std::vector<std::vector<Vertex>> readers = level.dag.readers();
+    for (std::size_t index = 0; index < regions.size(); ++index) {
+        std::uint32_t& end = regions[index].end;
+        const std::uint32_t next = index + 1 < regions.size() ? regions[index + 1].begin : level.size() - 1;
+        const std::uint32_t limit = std::min(next, end + 2);
+        while (end < limit && readers[end - 1] == std::vector{end} &&
+               is_finishing_touch(blocks_[level.units[end].block])) {
+            ++end;
+        }
+    }
+    return with_groups(level, BlockKind::Region, regions);
 }
 
 Level Grouping::with_groups(const Level& level, BlockKind kind, const std::vector<Range>& ranges) {
@@ -171,11 +214,19 @@ Unit Grouping::add_group(BlockKind kind, const Level& level, std::string scope_n
     if (is_fresh && may_nest) {
         grouped = with_series(grouped);
     }
-    if (may_nest && grouped.size() > kCrowdedLevel) {
-        grouped = with_groups(grouped, BlockKind::Region, single_entry_regions(grouped));
+    const auto has_scope = [&](const Unit& unit) {
+        const Block& block = blocks_[unit.block];
+        return block.has_scope || (block.kind == BlockKind::Series && blocks_[block.children.front()].has_scope);
+    };
+    const bool has_scopes = std::ranges::any_of(grouped.units, has_scope);
+    if (may_nest && !has_scopes && grouped.size() > kCrowdedLevel) {
+        grouped = with_regions(grouped);
     }
     if (is_fresh && grouped.size() > kMostChildren) {
         grouped = with_layers(grouped);
+    }
+    if (is_fresh && may_nest && has_scopes) {
+        grouped = with_glue(grouped);
     }
     if (grouped.size() > kMostChildren) {
         grouped = with_groups(grouped, BlockKind::Stretch, quarters(grouped));

@@ -17,13 +17,16 @@ public:
 private:
     Level with_series(const Level& level);
     Level with_series_of_equals(const Level& level, const std::vector<Range>& runs);
+    Level with_regions(const Level& level);
     Level with_layers(const Level& level);
+    Level with_glue(const Level& level);
     Level with_groups(const Level& level, BlockKind kind, const std::vector<Range>& ranges);
     Unit add_block(BlockKind kind, const Level& level, std::string scope_name = {});
     std::uint64_t sizes_of(const Level& level, Range range) const;
     bool is_wanted(const Level& level, const Tandem& tandem) const;
-    bool starts_layer(const Block& block) const;
-    bool continues_layer(const Block& block) const;
+    bool is_plain_node(const Block& block) const;
+    bool is_finishing_touch(const Block& block) const;
+    bool is_named(const Unit& unit) const;
 
     const Scope& scope_;
     const Roles& roles_;

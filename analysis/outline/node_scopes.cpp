@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kMostLiftedNodes = 12;
 constexpr std::int64_t kSmallestHalf = 3;
+constexpr std::int64_t kSmallestFunction = 3;
+constexpr std::string_view kBackward = "backward";
 constexpr std::size_t kDeepestCall = 20;
 
 /// Exporters compute once what every layer computes alike, and leave it in the first. Lifted out of there, it no
@@ -82,12 +84,27 @@ private:
     std::vector<std::string> stems_;  ///< by scope
 };
 
+/// PyTorch calls the second use of the module "attention" "attention_1", but leaves the scopes around it as they are.
+ScopeId module_of_call(const ScopeTree& tree, ScopeId scope) {
+    const std::string_view name = tree.name(scope);
+    const std::size_t mark = name.find_last_not_of("0123456789");
+    if (mark == std::string_view::npos || mark + 1 == name.size() || name[mark] != '_') {
+        return scope;
+    }
+    return tree.find(tree.parent(scope), name.substr(0, mark)).value_or(scope);
+}
+
 void take_recorded_scopes(const Scope& scope, const Roles& roles, NodeScopes& scopes) {
     for (const NodeIndex index : roles.main_nodes) {
         const Node& node = scope.node(index);
         // PyTorch calls a node of the outermost module "/Add".
         const bool is_placed = !node.scope.empty() || node.name.starts_with('/');
         scopes.of_vertex.push_back(is_placed ? scopes.tree.add(node.scope) : kNone);
+    }
+    for (Vertex vertex = 0; vertex < roles.dag.size(); ++vertex) {
+        if (scope.node(roles.main_nodes[vertex]).name.starts_with('/')) {
+            scopes.of_vertex[vertex] = module_of_call(scopes.tree, scopes.of_vertex[vertex]);
+        }
     }
     inherit_scopes(scopes.tree, roles.dag, scopes.of_vertex);
 
@@ -151,9 +168,10 @@ std::vector<ScopeId> halves(const Scope& scope, const Roles& roles, ScopeTree& t
     }
     std::vector<ScopeId> scope_of(roles.dag.size());
     const std::int64_t forward = std::count(is_forward.begin(), is_forward.end(), true);
-    if (forward >= kSmallestHalf && std::ssize(is_forward) - forward >= kSmallestHalf) {
+    // Where fusing has put most of the gradient into the nodes of the first output, there are no halves.
+    if (forward >= kSmallestHalf && std::ssize(is_forward) - forward >= std::max(kSmallestHalf, forward / 2)) {
         for (Vertex vertex = 0; vertex < roles.dag.size(); ++vertex) {
-            scope_of[vertex] = tree.child(0, is_forward[vertex] ? "forward" : "backward");
+            scope_of[vertex] = tree.child(0, is_forward[vertex] ? "forward" : kBackward);
         }
     }
     return scope_of;
@@ -229,9 +247,19 @@ void add_source_functions(const Scope& scope, const Roles& roles, NodeScopes& sc
         call_of.push_back(trace == kNone ? kNone : of_trace[trace]);
     }
     const ScopeId top = model_function(calls, call_of);
+    std::vector<std::int64_t> traced(calls.size());
+    for (const ScopeId call : call_of) {
+        for (ScopeId at = call == kNone ? 0 : call; at != 0; at = calls.parent(at)) {
+            ++traced[at];
+        }
+    }
     inherit_scopes(calls, roles.dag, call_of);
     for (Vertex vertex = 0; vertex < roles.dag.size(); ++vertex) {
-        const ScopeId call = call_of[vertex];
+        // A gradient's stack is that of the call that asked for it.
+        ScopeId call = scopes.tree.name(scopes.of_vertex[vertex]) == kBackward ? 0 : call_of[vertex];
+        while (call != 0 && traced[call] < kSmallestFunction) {
+            call = calls.parent(call);
+        }
         const bool is_below = calls.ancestor(call, calls.depth(top)) == top;
         for (std::uint32_t depth = calls.depth(top) + 1; is_below && depth <= calls.depth(call); ++depth) {
             scopes.of_vertex[vertex] =

@@ -88,7 +88,8 @@ std::string series_title(std::span<const std::string> names, bool has_namesake) 
     const std::vector<std::string_view> pieces = name_pieces(names.front());
     // A number that they all share, as in "stage2.0", is part of the name.
     const bool has_one_number = pieces.size() <= 3 && !name_stem(names.front()).empty();
-    if (!has_namesake && has_one_number && names.front() != names.back()) {
+    if (!has_namesake && has_one_number && names.front() != names.back() &&
+        name_stem(names.front()) == name_stem(names.back())) {
         title = name_stem(names.front());
     }
     return title + " ×" + format_count(std::ssize(names));

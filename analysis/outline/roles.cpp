@@ -31,6 +31,7 @@ public:
         for (NodeIndex index = 0; index < graph_.nodes.size(); ++index) {
             add_node(index);
         }
+        find_shape_sources();
         link_main_nodes();
         return std::move(roles_);
     }
@@ -53,7 +54,9 @@ private:
             return Content::Fixed;
         }
         const bool is_predictable = definition.is_defined() && definition.kind != OpKind::Random;
-        if (!has_data_ || !is_predictable || std::ranges::any_of(node.bodies, &Body::is_cluster)) {
+        const bool holds_graph =
+            std::ranges::any_of(node.bodies, [](const Body& body) { return body.kind != BodyKind::Scalar; });
+        if (!has_data_ || !is_predictable || holds_graph) {
             return Content::Data;
         }
         if (definition.has(Trait::IgnoresData)) {
@@ -134,6 +137,26 @@ private:
         for (const ValueId result : node.outputs) {
             if (result != kNone) {
                 roles_.of_value[result] = content;
+            }
+        }
+    }
+
+    /// A view or a slice that is taken only for its shape is shape arithmetic too.
+    void find_shape_sources() {
+        const auto only_gives_shape = [&](ValueId result) {
+            const auto reads_shape = [&](Users::Use use) { return roles_.of_node[use.node] == NodeRole::Shape; };
+            return result != kNone && !users_.is_output(result) && !users_.of(result).empty() &&
+                   std::ranges::all_of(users_.of(result), reads_shape);
+        };
+        std::int64_t main_nodes = std::ranges::count(roles_.of_node, NodeRole::Main);
+        for (auto index = static_cast<NodeIndex>(graph_.nodes.size()); index-- > 0 && main_nodes > 1;) {
+            const Node& node = graph_.nodes[index];
+            const OpKind kind = definition_of(scope_, node).kind;
+            if (roles_.is_main(index) && (kind == OpKind::Shape || kind == OpKind::Indexing) && node.bodies.empty() &&
+                node.outputs.size() == 1 && only_gives_shape(node.outputs[0])) {
+                roles_.of_node[index] = NodeRole::Shape;
+                roles_.of_value[node.outputs[0]] = Content::Shape;
+                --main_nodes;
             }
         }
     }

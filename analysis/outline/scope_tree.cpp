@@ -19,6 +19,11 @@ ScopeId ScopeTree::child(ScopeId parent, std::string_view name) {
     return at->second;
 }
 
+std::optional<ScopeId> ScopeTree::find(ScopeId parent, std::string_view name) const {
+    const auto found = children_.find({parent, name});
+    return found == children_.end() ? std::nullopt : std::optional(found->second);
+}
+
 ScopeId ScopeTree::add(std::string_view path) {
     ScopeId scope = 0;
     for (const std::string_view name : split(path, '/')) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,7 @@ class ScopeTree {
 public:
     /// Past a fixed depth it gives the parent.
     ScopeId child(ScopeId parent, std::string_view name);
+    std::optional<ScopeId> find(ScopeId parent, std::string_view name) const;
     /// Takes names joined by "/".
     ScopeId add(std::string_view path);
 

@@ -15,14 +15,14 @@ using namespace layout;
 constexpr double kPadding = 6;
 constexpr double kTitleMargin = 9;
 
-void lay_out_level(Level& level, std::size_t all_boxes, const Progress& progress) {
+void lay_out_level(Level& level, const LayoutGraph& graph, const Progress& progress) {
     if (level.nodes.empty()) {
         return;
     }
     const Ranking ranking = rank_nodes(level);
     const Layers layers = make_layers(level, ranking);
-    const double share = static_cast<double>(level.nodes.size()) / static_cast<double>(all_boxes);
-    const Order order = order_items(layers, std::min(share, 1.0), progress);
+    const double share = static_cast<double>(level.nodes.size()) / static_cast<double>(graph.boxes.size());
+    const Order order = order_items(layers, std::min(share, 1.0) * graph.effort, progress);
     route_edges(level, layers, place_items(level, ranking, layers, order));
 }
 
@@ -152,7 +152,7 @@ private:
             edge.from_port = port(edge.from, nest.gates[index].first);
             edge.to_port = port(edge.to, nest.gates[index].second);
         }
-        lay_out_level(nest.level, graph_.boxes.size(), progress_);
+        lay_out_level(nest.level, graph_, progress_);
         if (nest.box != kNone) {
             nests_[nest.outer].level.nodes[node_of_[nest.box]].size = frame(nest);
             inner_nest_[{nest.outer, node_of_[nest.box]}] = self;

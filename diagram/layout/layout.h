@@ -29,6 +29,7 @@ struct LayoutEdge {
 struct LayoutGraph {
     std::vector<LayoutBox> boxes;
     std::vector<LayoutEdge> edges;
+    double effort = 1;  ///< less gives a quick draft, which may have more crossings
 };
 
 struct Route {

@@ -20,6 +20,16 @@ public:
     void set_subject(std::shared_ptr<const Subject> subject) {
         beginResetModel();
         subject_ = std::move(subject);
+        parents_.clear();
+        for (const Element& element : hierarchy().elements) {
+            const bool is_in_list = element.parent != kNone && !is_listed(element.parent);
+            parents_.push_back(is_in_list ? parents_[element.parent] : element.parent);
+        }
+        for (ElementId id = 0; id < parents_.size(); ++id) {
+            parents_[id] = hierarchy().elements[id].host != kNone ? hierarchy().elements[id].host : parents_[id];
+        }
+        children_ = Buckets(parents_.size() + 1, parents_.size(),
+                            [&](ElementId id) { return is_listed(id) ? parents_[id] + 1 : kNone; });
         endResetModel();
     }
 
@@ -28,34 +38,41 @@ public:
     }
 
     QModelIndex index_of(ElementId id) const {
+        id = id == kNone || is_listed(id) ? id : parents_[id];
         if (id == kNone) {
             return {};
         }
-        const auto siblings = hierarchy().children(hierarchy().elements[id].parent);
+        const auto siblings = children_of(parents_[id]);
         return createIndex(static_cast<int>(std::ranges::lower_bound(siblings, id) - siblings.begin()), 0, id);
     }
 
     QModelIndex index(int row, int column, const QModelIndex& parent) const override {
-        return hasIndex(row, column, parent) ? createIndex(row, column, hierarchy().children(element(parent))[row])
+        return hasIndex(row, column, parent) ? createIndex(row, column, children_of(element(parent))[row])
                                              : QModelIndex();
     }
     QModelIndex parent(const QModelIndex& child) const override {
-        return child.isValid() ? index_of(hierarchy().elements[element(child)].parent) : QModelIndex();
+        return child.isValid() ? index_of(parents_[element(child)]) : QModelIndex();
     }
     int rowCount(const QModelIndex& parent) const override {
-        return subject_ ? static_cast<int>(hierarchy().children(element(parent)).size()) : 0;
+        return subject_ ? static_cast<int>(children_of(element(parent)).size()) : 0;
     }
     int columnCount(const QModelIndex& /*parent*/) const override { return 1; }
 
     QVariant data(const QModelIndex& index, int role) const override {
         if (index.isValid() && role == Qt::DisplayRole) {
-            return to_qt(element_label(hierarchy(), element(index)));
+            const ElementId id = element(index);
+            const std::string& scope = hierarchy().elements[id].title;
+            const bool is_module = hierarchy().node_of(id) != nullptr && !scope.empty();
+            return to_qt((is_module ? scope + ": " : "") + element_label(hierarchy(), id));
         }
         return index.isValid() && role == Qt::DecorationRole ? QVariant(icon(element(index))) : QVariant();
     }
 
 private:
     const Hierarchy& hierarchy() const { return subject_->hierarchy(); }
+    std::span<const ElementId> children_of(ElementId id) const { return children_[id + 1]; }
+    /// A list has room for all the children of a group, so it needs no stretches.
+    bool is_listed(ElementId id) const { return hierarchy().elements[id].group != GroupKind::Stretch; }
 
     QPixmap icon(ElementId id) const {
         const Node* node = hierarchy().node_of(id);
@@ -73,6 +90,8 @@ private:
 
     const Session& session_;
     std::shared_ptr<const Subject> subject_;
+    std::vector<ElementId> parents_;  ///< by element; a helper lies under the op that it serves
+    Buckets children_;
 };
 
 class OutlinePanel : public QWidget {

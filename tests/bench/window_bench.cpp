@@ -53,7 +53,7 @@ Model mesh_model() {
 double plain_scene_seconds(const Diagram& diagram) {
     QGraphicsScene scene;
     for (std::size_t box = 0; box < diagram.boxes.size(); ++box) {
-        if (const QRectF rect = to_qt(diagram.layout.boxes[box]); diagram.boxes[box].shape == Shape::Ellipse) {
+        if (const QRectF rect = to_qt(diagram.layout.boxes[box]); diagram.boxes[box].shape == Shape::Card) {
             scene.addRect(rect, QPen(), to_qt(diagram.boxes[box].paint.fill));
             scene.addSimpleText(to_qt(diagram.boxes[box].lines[0].text))->setPos(rect.topLeft());
         }

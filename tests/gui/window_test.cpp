@@ -129,7 +129,7 @@ private slots:
         QTest::keyClicks(QApplication::focusWidget(), "tanh\r");
         QTRY_COMPARE(session().selection(), node({1, 0}));
         settle();
-        QCOMPARE(shape_of({1, 0}), Shape::Ellipse);
+        QCOMPARE(shape_of({1, 0}), Shape::Card);
         QVERIFY(view().rect().contains(centre_of({1, 0})));
         QVERIFY(inspector().contains("#1/0"));
 

@@ -32,8 +32,8 @@ void save_model(const Model& model, const QString& path) {
 }
 
 Diagram diagram_of(Model model, Overlay overlay) {
-    const auto subject =
-        std::make_shared<const Subject>(std::make_shared<const Model>(std::move(model)), std::move(overlay));
+    const auto subject = std::make_shared<const Subject>(std::make_shared<const Model>(std::move(model)),
+                                                         std::move(overlay), Style::Classic);
     return make_diagram(
         subject, {.is_open = open_to_depth(subject->hierarchy(), kNone), .color = natural_color(subject->overlay())});
 }

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "diagram/label_text.h"
 #include "diagram/steps.h"
 #include "dialects/dialect.h"
 #include "dialects/label.h"
@@ -16,66 +16,6 @@ constexpr double kLineWidth = 210;
 constexpr std::size_t kLongestFormula = 84;
 constexpr std::size_t kLongestName = 400;
 constexpr std::size_t kMostConstants = 8;
-
-/// Takes the small constants that the formula names out of `constants`, and writes them in.
-std::string substitute(std::string_view formula, std::map<std::size_t, std::string>& constants) {
-    std::string text;
-    std::vector<std::size_t> used;
-    while (!formula.empty()) {
-        const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-        const auto length = std::max<std::size_t>(std::ranges::find_if_not(formula, is_word) - formula.begin(), 1);
-        const auto position = formula[0] == 'i' ? parse_integer(formula.substr(1, length - 1)) : std::nullopt;
-        if (const auto found = position ? constants.find(*position) : constants.end(); found != constants.end()) {
-            text += found->second.starts_with('-') ? "(" + found->second + ")" : found->second;
-            used.push_back(found->first);
-        } else {
-            text += formula.substr(0, length);
-        }
-        formula.remove_prefix(length);
-    }
-    for (const std::size_t position : used) {
-        constants.erase(position);
-    }
-    return text;
-}
-
-/// Rounds each decimal number that has more digits than anyone reads in a picture.
-std::string round_numbers(std::string_view text) {
-    std::string rounded;
-    while (!text.empty()) {
-        const std::string_view digits = text.substr(0, std::max<std::size_t>(text.find_first_not_of("0123456789."), 1));
-        const std::size_t point = digits.find('.');
-        const auto number =
-            point != std::string_view::npos && digits.size() - point > 7 ? parse_real(digits) : std::nullopt;
-        if (!number) {
-            rounded += digits;
-        } else if (*number < 1) {
-            rounded += fmt::format("{:#.4g}", *number);
-        } else {
-            rounded += fmt::format("{:.3f}", *number);
-        }
-        text.remove_prefix(digits.size());
-    }
-    return rounded;
-}
-
-std::map<std::size_t, std::string> small_constants(const Model& model, const Graph& graph, const Node& node) {
-    std::map<std::size_t, std::string> found;
-    for (std::size_t position = 0; position < node.inputs.size(); ++position) {
-        if (const ValueId id = node.inputs[position]; id != kNone && is_small_constant(model, graph, id)) {
-            found[position] = round_numbers(small_constant_text(model, graph, id));
-        }
-    }
-    return found;
-}
-
-std::string sign_of(ChangeKind kind) {
-    switch (kind) {
-        case ChangeKind::Added: return "+ ";
-        case ChangeKind::Removed: return "− ";
-        default: return "";
-    }
-}
 
 class Labeller {
 public:
@@ -126,9 +66,7 @@ public:
         }
         edge.label.push_back(std::move(text));
         if (const TransferProfile* transfer = subject_.transfer_on(connection)) {
-            edge.label.push_back(fmt::format("{} to {}, {}", format_bytes(transfer->bytes),
-                                             transfer->to_device ? "device" : "host",
-                                             format_seconds(per_call(*subject_.overlay().profile, transfer->seconds))));
+            edge.label.push_back(transfer_text(subject_, *transfer));
             edge.is_transfer = true;
         }
     }
@@ -195,13 +133,12 @@ private:
         const Marks& marks = subject_.marks(box.element);
         constexpr Font kStrong{kDetailFont.pixels, true};
         const ColorBy color = diagram_.view.color;
-        if (marks.is_timed && color == ColorBy::Memory) {
+        if (color == ColorBy::MultiplyAdds || color == ColorBy::Parameters) {
+            add(box, cost_text(marks), kStrong);
+        } else if (marks.is_timed && color == ColorBy::Memory) {
             add(box, format_bytes(marks.bytes), kStrong);
         } else if (marks.is_timed) {
-            const double share = subject_.percent_of_time(box.element);
-            const int decimals = share < 9.95 ? 1 : 0;
-            add(box, fmt::format("{} · {:.{}f}%", format_seconds(marks.seconds), share, decimals),
-                share >= 5 ? kStrong : kDetailFont);
+            add(box, time_text(subject_, marks), subject_.percent_of_time(marks) >= 5 ? kStrong : kDetailFont);
         }
         if (marks.profile != nullptr && subject_.overlay().profile->origin != ProfileOrigin::Recorded &&
             (subject_.total().on_device || marks.falls_back)) {
@@ -226,13 +163,7 @@ private:
 
 }  // namespace
 
-std::string element_label(const Hierarchy& hierarchy, ElementId id, std::size_t most) {
-    const Node* node = hierarchy.node_of(id);
-    return node != nullptr ? op_label(hierarchy.model(), hierarchy.graph_of(id), *node, most)
-                           : shorten(hierarchy.elements[id].title, most);
-}
-
-void diagram_steps::write_labels(Diagram& diagram) {
+void diagram_steps::write_classic_labels(Diagram& diagram) {
     const Labeller labeller(diagram);
     for (Box& box : diagram.boxes) {
         if (box.is_element()) {

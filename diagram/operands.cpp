@@ -1,0 +1,79 @@
+#include "diagram/operands.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "dialects/dialect.h"
+
+namespace opscope {
+namespace {
+
+constexpr int kMostStepsBack = 8;
+constexpr std::size_t kLongestOperandName = 24;
+
+/// Follows first inputs through the helpers and the inner inputs that cards hold.
+Operand trace_back(const Diagram& diagram, const Connection& connection) {
+    const Hierarchy& hierarchy = diagram.hierarchy();
+    const auto is_held = [&](ElementId id) {
+        return hierarchy.elements[id].host != kNone && !diagram.view.is_apart[id];
+    };
+    const Connection* at = &connection;
+    while (is_held(at->from) && hierarchy.elements[at->from].passes_data &&
+           hierarchy.input_of(at->from, 0) != nullptr) {
+        at = hierarchy.input_of(at->from, 0);
+    }
+    Operand operand{is_held(at->from) ? Operand::Kind::Stored : Operand::Kind::Edge};
+    operand.value = &hierarchy.value_of(*at);
+    for (int step = 0; step < kMostStepsBack && is_held(at->from) && !hierarchy.incoming[at->from].empty(); ++step) {
+        at = &hierarchy.connections[hierarchy.incoming[at->from].front()];
+    }
+    const Element& first = hierarchy.elements[connection.from];
+    if (const std::size_t equals = first.title.rfind(" = ");
+        is_held(connection.from) && first.kind == ElementKind::Input && equals != std::string::npos) {
+        return {.kind = Operand::Kind::Setting, .value = operand.value, .setting = first.title.substr(equals + 3)};
+    }
+    const Value& root = hierarchy.value_of(*at);
+    const bool is_stored = root.kind == ValueKind::Constant || root.kind == ValueKind::Shared || root.data != nullptr;
+    if (operand.kind == Operand::Kind::Stored && !hierarchy.elements[connection.from].is_fixed) {
+        operand.kind = Operand::Kind::Shape;
+    } else if (operand.kind == Operand::Kind::Stored && is_stored && root.type.dtype != DType::Int64) {
+        // A weight that is only turned or restored keeps its name and its stored type.
+        const bool keeps_size = root.type.elements() == operand.value->type.elements();
+        operand.value = keeps_size || root.kind == ValueKind::Shared ? &root : operand.value;
+    }
+    if (dialect_of(hierarchy.model()).names_results) {
+        operand.name = shorten(printable(operand.value->name), kLongestOperandName);
+    }
+    return operand;
+}
+
+}  // namespace
+
+std::vector<Operand> operands_of(const Diagram& diagram, ElementId op) {
+    const Hierarchy& hierarchy = diagram.hierarchy();
+    const Node& node = *hierarchy.node_of(op);
+    std::vector<Operand> operands(node.inputs.size());
+    for (std::uint32_t position = 0; position < node.inputs.size(); ++position) {
+        if (const Connection* connection = hierarchy.input_of(op, position)) {
+            operands[position] = trace_back(diagram, *connection);
+        } else if (node.inputs[position] != kNone) {
+            operands[position] = {.kind = Operand::Kind::Setting,
+                                  .value = &hierarchy.graph_of(op).values[node.inputs[position]]};
+        }
+    }
+    const auto is_taken = [&](char letter) {
+        return std::ranges::count(operands, std::string(1, letter), &Operand::name) > 0;
+    };
+    char next = 'a';
+    for (std::size_t position = 0; position < operands.size(); ++position) {
+        if (operands[position].kind == Operand::Kind::Edge && operands[position].name.empty()) {
+            while (next <= 'z' && is_taken(next)) {
+                ++next;
+            }
+            operands[position].letter = next <= 'z' ? std::string(1, next++) : "i" + std::to_string(position);
+        }
+    }
+    return operands;
+}
+
+}  // namespace opscope
