@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "diagram/contents.h"
 #include "diagram/sheet.h"
 
@@ -80,13 +81,18 @@ private:
         return diagram;
     }
 
-    /// Even with all folded, the labels of many edges can be too wide.
+    /// Even with all folded, long names side by side can be too wide.
     Diagram squeezed() {
-        if (!fits_page(page_) && !page_.view.focus) {
+        for (std::size_t characters = 32; characters >= 4 && !fits_page(page_) && !page_.view.focus; characters /= 2) {
             for (Edge& edge : page_.edges) {
                 edge.label.clear();
             }
-            return laid_out(std::move(page_), 1);
+            for (Box& box : page_.boxes) {
+                for (TextLine& line : box.lines) {
+                    line.text = shorten(line.text, characters);
+                }
+            }
+            page_ = laid_out(std::move(page_), 1);
         }
         return std::move(page_);
     }

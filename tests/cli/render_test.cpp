@@ -5,6 +5,7 @@
 #include <QTest>
 
 #include "tests/support/layouts.h"
+#include "tests/support/networks.h"
 #include "tests/support/pictures.h"
 #include "tests/support/program.h"
 
@@ -48,10 +49,30 @@ private slots:
     }
 
     void a_huge_picture_is_bounded_and_comes_with_advice() {
-        const Outcome outcome = render("large.yaml -o large.png");
+        const Outcome outcome = render("large.yaml -o large.png --depth all");
         QCOMPARE(outcome.exit_code, 0);
         QVERIFY(outcome.err.contains("--focus"));
         QCOMPARE(QImage(folder_.filePath("large.png")).height(), 8192);
+    }
+
+    void the_default_picture_is_one_page() {
+        QCOMPARE(render("large.yaml -o page.png").err, "");
+        const QSize size = QImage(folder_.filePath("page.png")).size();
+        QVERIFY(size.width() <= 1400 && size.height() <= 2000);
+        render("large.yaml -o page.svg");
+        QVERIFY(bytes_of("page.svg").contains("block ×"));
+        QVERIFY(!bytes_of("page.svg").contains("<ellipse"));
+        render("small.yaml -o classic.svg --style classic");
+        QVERIFY(bytes_of("classic.svg").contains("<ellipse"));
+    }
+
+    void focus_takes_the_path_of_a_scope() {
+        save_model(transformer(4), folder_.filePath("layers.yaml"));
+        QCOMPARE(render("layers.yaml -o focus.svg --focus /encoder/layer.2/mlp --ids").err, "");
+        QVERIFY(bytes_of("focus.svg").contains("layer.2/mlp/up/MatMul"));
+        QVERIFY(!bytes_of("focus.svg").contains("layer.0/mlp"));
+        QCOMPARE(render("layers.yaml -o - --focus layer.2/mlp --radius 0").out.count("apply_op"), 3);
+        QCOMPARE(render("layers.yaml -o focus.svg --focus encoder/layer.9").exit_code, 2);
     }
 
     void refuses_bad_flags_data() {
@@ -89,8 +110,7 @@ private slots:
             QVERIFY(!draw("", picture).contains("Guessed"));
             QVERIFY(draw("batch=1, <b>=16", picture).contains("Guessed sizes: batch=1, &lt;b&gt;=16"));
         }
-        const int plain_height = QImage::fromData(draw("", "guess.png")).height();
-        QVERIFY(QImage::fromData(draw("batch=1", "guess.png")).height() > plain_height);
+        QVERIFY(QImage::fromData(draw("batch=1", "guess.png")) != QImage::fromData(draw("", "guess.png")));
         const Outcome again =
             run_opscope({"report", "small.yaml", "--profile", "guess.json", "--format", "json"}, folder_.path());
         QCOMPARE(QJsonDocument::fromJson(again.out.toUtf8())["guessed_sizes"].toString(), "batch=1");

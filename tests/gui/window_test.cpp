@@ -21,6 +21,7 @@
 #include "gui/run_dialog.h"
 #include "tests/support/layouts.h"
 #include "tests/support/onnx_bytes.h"
+#include "tests/support/networks.h"
 #include "tests/support/pictures.h"
 #include "tests/support/program.h"
 
@@ -136,10 +137,31 @@ private slots:
         press(Qt::Key_E, Qt::ControlModifier);
         answer_file_dialog("shown.svg");
         QTRY_VERIFY(QFile::exists(folder_.filePath("shown.svg")));
-        QVERIFY(read_bytes(folder_.filePath("shown.svg")).contains("tanh(i0)"));
+        QVERIFY(read_bytes(folder_.filePath("shown.svg")).contains("tanh(a)"));
         view().setFocus();
         press(Qt::Key_C, Qt::ControlModifier);
         QVERIFY(QApplication::clipboard()->image().width() > 400);
+    }
+
+    void opens_on_the_outline_and_takes_repeats_apart() {
+        open(transformer(4));
+        const auto box_of_layer = [&](int layer) {
+            const std::string name = "/encoder/layer." + std::to_string(layer) + "/attention/Softmax";
+            return session().diagram()->box_of[node(require_node(session().subject().model(), name).path())];
+        };
+        QCOMPARE(box_of_layer(3), box_of_layer(0));
+        const auto repeated = std::ranges::find(session().diagram()->boxes, 4, [](const Box& box) { return box.repeats.size(); });
+        session().select(repeated->element);
+        view().setFocus();
+        press(Qt::Key_T);
+        QVERIFY(box_of_layer(3) != box_of_layer(0));
+        press(Qt::Key_T);
+        QCOMPARE(box_of_layer(3), box_of_layer(0));
+
+        press(Qt::Key_F, Qt::ControlModifier);
+        QTest::keyClicks(QApplication::focusWidget(), "layer.2/attention/softmax\r");
+        QTRY_VERIFY(box_of_layer(2) != box_of_layer(0));
+        QCOMPARE(box_of_layer(1), box_of_layer(0));
     }
 
     void run_fills_the_profile() {
