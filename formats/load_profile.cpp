@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/time_shares.h"
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/text.h"
@@ -27,7 +28,7 @@ bool describes(const NodeProfile& recorded, const NodeRef& at) {
     const std::vector<ValueId>& outputs = at.node().outputs;
     for (std::size_t position = 0; position < std::min(outputs.size(), recorded.outputs.size()); ++position) {
         const DType seen = recorded.outputs[position].dtype;
-        if (outputs[position] == kNone || seen == DType::Unknown) {
+        if (outputs[position] == kNone || seen == DType::Unknown || !recorded.fused_op.empty()) {
             continue;
         }
         const Value& value = at.scope.value(outputs[position]);
@@ -60,10 +61,26 @@ void require_same_graph(Profile& profile, const Model& model) {
         throw InputError("it is a profile of another graph than " + printable(model.file) + " (fingerprint " +
                          quoted(profile.graph_fingerprint) + ", not " + quoted(fingerprint(model)) + ")");
     }
-    for (const NodeProfile& node : profile.nodes) {
-        if (!find_node(model, node.node)) {
-            throw InputError("the graph has no node " + quoted(path_text(node.node)));
+    const auto require_exists = [&](const NodePath& path) {
+        if (!find_node(model, path)) {
+            throw InputError("the graph has no node " + quoted(path_text(path)));
         }
+    };
+    for (const NodeProfile& node : profile.nodes) {
+        require_exists(node.node);
+        std::ranges::for_each(node.replaced, require_exists);
+    }
+}
+
+/// Older profiles list what was alive, but put the smaller values of all kinds into one entry.
+void split_listed_peak(Profile& profile) {
+    const bool is_split = profile.peak_weight_bytes > 0 || profile.peak_activation_bytes > 0;
+    if (is_split || std::ranges::count(profile.live_at_peak, "smaller values", &LiveValue::label) > 0) {
+        return;
+    }
+    for (const LiveValue& value : profile.live_at_peak) {
+        std::int64_t& part = value.is_weight() ? profile.peak_weight_bytes : profile.peak_activation_bytes;
+        part = std::min(part + value.bytes, std::int64_t{1} << 60);
     }
 }
 
@@ -77,6 +94,8 @@ Profile load_profile(const std::string& path, const Model& model) {
         }
         Profile profile = parse_profile_json(text.view);
         require_same_graph(profile, model);
+        split_listed_peak(profile);
+        fit_to_call(model, profile);
         return profile;
     } catch (const InputError& error) {
         throw InputError(printable(path) + ": " + error.what());

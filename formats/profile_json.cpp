@@ -35,6 +35,13 @@ void visit_fields(Record& record, const Visit& visit) {
         visit("fallback", record.fallback);
         visit("fallback_reason", record.fallback_reason);
         visit("outputs", record.outputs);
+        visit("fused_op", record.fused_op);
+        visit("replaced", record.replaced);
+    } else if constexpr (std::is_same_v<Plain, ExtraOp>) {
+        visit("op", record.op);
+        visit("inside", record.inside);
+        visit("calls", record.calls);
+        visit("seconds", record.seconds);
     } else if constexpr (std::is_same_v<Plain, TransferProfile>) {
         visit("id", record.node);
         visit("position", record.position);
@@ -68,11 +75,14 @@ void visit_fields(Record& record, const Visit& visit) {
         visit("timer_overhead", record.timer_overhead);
         visit("peak_bytes", record.peak_bytes);
         visit("peak_device_bytes", record.peak_device_bytes);
+        visit("peak_weight_bytes", record.peak_weight_bytes);
+        visit("peak_activation_bytes", record.peak_activation_bytes);
         visit("peak_node", record.peak_node);
         visit("guessed_sizes", record.guessed_sizes);
         visit("notes", record.notes);
         visit("nodes", record.nodes);
         visit("transfers", record.transfers);
+        visit("extra_ops", record.extra_ops);
         visit("live_at_peak", record.live_at_peak);
         visit("order", record.memory);
     }
@@ -168,18 +178,24 @@ void refuse_deep_nesting(std::string_view text) {
 
 }  // namespace
 
+Json profile_document(const Profile& profile) {
+    Json document{{"schema", kSchema}};
+    visit_fields(profile, [&](const char* key, const auto& field) { document[key] = to_json(field); });
+    return document;
+}
+
+std::string profile_document_text(const Json& document) {
+    std::vector<std::string> members;
+    for (const auto& [key, value] : document.items()) {
+        const bool is_long = value.is_array() && !value.empty();
+        const std::string text = is_long ? "[\n    " + join(value, ",\n    ", one_line) + "\n  ]" : one_line(value);
+        members.push_back("  " + one_line(key) + ": " + text);
+    }
+    return "{\n" + join(members, ",\n") + "\n}\n";
+}
+
 std::string profile_json(const Profile& profile) {
-    std::string text = "{\n  \"schema\": " + std::to_string(kSchema);
-    visit_fields(profile, [&]<class T>(const char* key, const T& field) {
-        text += ",\n  \"" + std::string(key) + "\": ";
-        if constexpr (std::ranges::range<T> && !std::is_same_v<T, std::string> && !std::is_same_v<T, NodePath>) {
-            const auto line = [](const auto& item) { return one_line(to_json(item)); };
-            text += field.empty() ? "[]" : "[\n    " + join(field, ",\n    ", line) + "\n  ]";
-        } else {
-            text += one_line(to_json(field));
-        }
-    });
-    return text + "\n}\n";
+    return profile_document_text(profile_document(profile));
 }
 
 Profile parse_profile_json(std::string_view text) {

@@ -29,12 +29,24 @@ struct NodeProfile {
     std::string fallback_reason;
     std::vector<OutputRecord> outputs;
     double first_seconds = 0;  ///< in the first call of the graph, which the other figures leave out
+    /// The op that a runtime ran in place of this node and of others, such as "BiasGelu". Otherwise empty.
+    std::string fused_op;
+    /// The nodes that it stood for, this one among them, in path order. A sole output is that of the last.
+    std::vector<NodePath> replaced;
 };
 
-/// A copy between host and device that the executor added on the way into a node.
+/// An op that a runtime ran for no node of the file, such as a change of layout.
+struct ExtraOp {
+    std::string op;
+    NodePath inside;  ///< the node whose inner graph ran it; empty at the top level
+    std::int64_t calls = 0;
+    double seconds = 0;  ///< the total over `calls`
+};
+
+/// A copy between host and device that the executor or a runtime added on the way into a node.
 struct TransferProfile {
     NodePath node;               ///< the reader; empty for an output of the graph
-    std::uint32_t position = 0;  ///< among the reader's inputs, or the graph's outputs
+    std::uint32_t position = 0;  ///< among the reader's inputs, or the graph's outputs; past them if it is none
     bool to_device = false;
     std::int64_t calls = 0;
     std::int64_t bytes = 0;  ///< of one copy
@@ -56,6 +68,8 @@ struct LiveValue {
     std::string kind;   ///< "input", "shared", "constant" or "result"
     NodePath node;      ///< that made it; empty unless it is a result
     std::int64_t bytes = 0;
+
+    bool is_weight() const { return kind == "shared" || kind == "constant"; }
 };
 
 enum class ProfileOrigin : std::uint8_t {
@@ -78,7 +92,7 @@ struct Profile {
     std::vector<MemorySample> memory;
     std::vector<std::string> notes;  ///< what a reader must know, such as that inputs were generated
 
-    // The rest is known only of a measured profile.
+    // Most of these are known only of a measured profile.
     /// The open sizes that opscope chose, such as "batch=1, sequence=16"; printable, and empty if it chose none.
     std::string guessed_sizes;
     std::string device_name;
@@ -90,6 +104,11 @@ struct Profile {
     std::int64_t peak_device_bytes = 0;
     NodePath peak_node;                   ///< the node that was running at the peak
     std::vector<LiveValue> live_at_peak;  ///< largest first
+
+    // These two split the peak: the device's, where that is known. Both are 0 if the split is not known.
+    std::int64_t peak_weight_bytes = 0;      ///< shared variables and constants
+    std::int64_t peak_activation_bytes = 0;  ///< inputs and results
+    std::vector<ExtraOp> extra_ops;
 };
 
 }  // namespace opscope

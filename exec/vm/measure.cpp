@@ -55,6 +55,7 @@ public:
                 "a call failed after repeated updates, so the shared variables were reset while measuring");
         }
         profile.seconds_per_call = median(rounds_);
+        builder_.fit_to_call(profile.seconds_per_call);
         profile.spread = robust_deviation(rounds_);
     }
 

@@ -23,6 +23,7 @@ ProfileBuilder::ProfileBuilder(const Model& model, const Program& program, std::
       steps_(program.step_count),
       output_positions_(program.slots.size(), kNone),
       step_totals_(program.step_count),
+      step_bests_(program.step_count),
       sites_(program.sites.size()) {
     for_each_step(program.top, [&](const Step& step) { steps_[step.id] = &step; });
     for (SiteId site = 0; site < program.sites.size(); ++site) {
@@ -64,13 +65,37 @@ void ProfileBuilder::add_call(const std::vector<Timer::Sample>& samples) {
     for (std::size_t step = 0; step < samples.size(); ++step) {
         step_totals_[step].seconds += samples[step].seconds;
         step_totals_[step].calls += samples[step].calls;
+        step_bests_[step] = calls_ == 0 ? samples[step].seconds : std::min(step_bests_[step], samples[step].seconds);
     }
     ++calls_;
+}
+
+void ProfileBuilder::fit_to_call(double seconds_per_call) {
+    const auto calls = static_cast<double>(calls_);
+    const double allowed = seconds_per_call * calls;
+    double total = 0;
+    double best = 0;
+    for (std::size_t step = 0; step < step_totals_.size(); ++step) {
+        total += step_totals_[step].seconds;
+        best += step_bests_[step] * calls;
+    }
+    if (total <= allowed) {
+        return;
+    }
+    const double kept_of_best = best > allowed ? allowed / best : 1;
+    const double kept_of_excess = best < allowed ? (allowed - best) / (total - best) : 0;
+    for (std::size_t step = 0; step < step_totals_.size(); ++step) {
+        const double own_best = step_bests_[step] * calls;
+        double& seconds = step_totals_[step].seconds;
+        seconds = own_best * kept_of_best + (seconds - own_best) * kept_of_excess;
+    }
 }
 
 std::vector<NodeProfile> ProfileBuilder::nodes(const Recorder& recorder) const {
     std::vector<NodeProfile> nodes(sites_.size());
     std::vector<bool> has_steps(sites_.size());
+    std::vector<double> seconds;
+    sum_by_site(step_totals_, seconds);
     for (const Step* step : steps_) {
         if (step->added) {
             continue;
@@ -88,7 +113,7 @@ std::vector<NodeProfile> ProfileBuilder::nodes(const Recorder& recorder) const {
         NodeProfile& node = nodes[site];
         node.node = program_.path(static_cast<SiteId>(site));
         node.op = source.node->op;
-        node.seconds = sites_[site].sum();
+        node.seconds = seconds[site];
         node.spread = sites_[site].deviation();
         node.first_seconds = first_[site];
         node.device = node.fallback ? "cpu" : node.device;
@@ -173,18 +198,24 @@ void ProfileBuilder::fill_peak(Profile& profile, const std::vector<Memory*>& mem
     std::vector<Memory::Holding> holdings = memories.back()->alive_at_peak();
     std::ranges::sort(holdings, {},
                       [](const Memory::Holding& holding) { return std::pair(-holding.bytes, holding.owner); });
+    // Weights would crowd out the activations, so each has a list of its own.
+    std::array<std::size_t, 2> counts{};
+    std::array rests{LiveValue{"smaller values", "result"}, LiveValue{"smaller weights", "constant"}};
     for (const auto& [owner, bytes] : holdings) {
         const Slot slot{owner};
-        if (profile.live_at_peak.size() < kMostListed) {
-            const std::string kind = slot_kind(program_, slot);
-            profile.live_at_peak.push_back({slot_label(model_, program_, slot), kind,
-                                            program_.path(kind == "result" ? program_[slot].site : kNone), bytes});
-        } else if (profile.live_at_peak.size() == kMostListed) {
-            profile.live_at_peak.push_back({"smaller values", "result", {}, bytes});
-        } else {
-            profile.live_at_peak.back().bytes += bytes;
+        LiveValue value{.kind = slot_kind(program_, slot), .bytes = bytes};
+        (value.is_weight() ? profile.peak_weight_bytes : profile.peak_activation_bytes) += bytes;
+        const std::size_t list = value.is_weight() ? 1 : 0;
+        if (++counts[list] > kMostListed) {
+            rests[list].bytes += bytes;
+            continue;
         }
+        value.label = slot_label(model_, program_, slot);
+        value.node = program_.path(value.kind == "result" ? program_[slot].site : kNone);
+        profile.live_at_peak.push_back(std::move(value));
     }
+    std::ranges::copy_if(rests, std::back_inserter(profile.live_at_peak),
+                         [](const LiveValue& rest) { return rest.bytes > 0; });
 }
 
 }  // namespace opscope::exec

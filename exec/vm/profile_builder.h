@@ -11,7 +11,6 @@ class Statistics {
 public:
     void add(double value);
     std::int64_t count() const { return count_; }
-    double sum() const { return sum_; }
     double mean() const { return count_ > 0 ? sum_ / static_cast<double>(count_) : 0; }
     double deviation() const;
 
@@ -31,6 +30,10 @@ public:
     void add_call(const std::vector<Timer::Sample>& samples);
     std::int64_t calls() const { return calls_; }
 
+    /// A call's time is a median, and a step's is a mean, which slow calls raise. This takes what the steps have
+    /// beyond the call off them: first where they were slower than their best, and then in proportion.
+    void fit_to_call(double seconds_per_call);
+
     /// Sets the nodes, the transfers and the order.
     void fill(Profile& profile, const Recorder& recorder) const;
     /// Sets the peak and what is alive then, from the host's memory and the device's.
@@ -48,6 +51,7 @@ private:
     std::vector<const Step*> steps_;
     std::vector<std::uint32_t> output_positions_;  ///< by slot: its place among the results of its node, or kNone
     std::vector<Timer::Sample> step_totals_;
+    std::vector<double> step_bests_;  ///< the least time in one call
     std::vector<Statistics> sites_;
     std::vector<double> first_;
     std::vector<double> scratch_;

@@ -1,246 +1,233 @@
 #include "formats/onnx/ort_profile.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <unordered_map>
 
 #include <fmt/core.h>
 
 #include "analysis/targets/ort_placement.h"
+#include "analysis/time_shares.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "formats/json.h"
+#include "formats/onnx/ort_matching.h"
 
 namespace opscope {
 namespace {
 
-constexpr std::string_view kSuffix = "_kernel_time";
-
-/// The runtime writes one event a line. Up to release 1.30 it does not escape names.
-std::string escape_names(std::string_view text) {
-    constexpr std::string_view kOpen = R"("name" :")";
-    std::string repaired;
-    for (const std::string_view line : split(text, '\n')) {
-        const std::size_t open = line.find(kOpen);
-        const std::size_t close = line.find(R"(","args" : {)");
-        if (open == std::string_view::npos || close == std::string_view::npos || close < open + kOpen.size() ||
-            Json::accept(line.substr(open + kOpen.size() - 1, close - open - kOpen.size() + 2))) {
-            repaired.append(line).append("\n");
-            continue;
-        }
-        const std::size_t start = open + kOpen.size();
-        const std::string name = json_text(line.substr(start, close - start));
-        repaired.append(line.substr(0, start - 1)).append(trim(name)).append(line.substr(close + 1)).append("\n");
-    }
-    return repaired;
-}
-
-std::string text_at(const Json& object, const char* key) {
-    const auto found = object.find(key);
-    if (found == object.end()) {
-        return "";
-    }
-    if (found->is_string()) {
-        return found->get<std::string>();
-    }
-    return found->is_number() ? found->dump() : "";
-}
-
-DType dtype_of(const std::string& name) {
-    if (name == "float") {
-        return DType::Float32;
-    }
-    return name == "double" ? DType::Float64 : parse_dtype(name).value_or(DType::Unknown);
-}
-
-std::vector<OutputRecord> read_outputs(const Json& arguments) {
-    std::vector<OutputRecord> records;
-    for (const Json& output : arguments.value("output_type_shape", Json::array())) {
-        for (const auto& [type, shape] : output.items()) {
-            OutputRecord& record = records.emplace_back(OutputRecord{dtype_of(type), shape});
-            record.bytes = tensor_type(record.dtype, record.shape).bytes().value_or(0);
-        }
-    }
-    return records;
-}
-
-/// "cuda" for CUDAExecutionProvider.
-std::string device_of(const std::string& provider) {
-    return provider.empty() ? "cpu" : to_lower(replace_all(provider, "ExecutionProvider", ""));
-}
-
-/// Finds the node that an event's name stands for.
-class Names {
+class OrtProfileBuilder {
 public:
-    explicit Names(const Flow& flow) : flow_(flow), runtime_index_(flow.sites().size()) {
-        std::map<std::uint32_t, std::int64_t> counts;
-        for (Flow::SiteId site = 0; site < flow.sites().size(); ++site) {
-            const Node& node = flow.node(site);
-            if (node.op == "Constant") {
-                continue;  // these become initializers, and take no index
-            }
-            runtime_index_[site] = counts[flow.sites()[site].scope]++;
-            const std::string name =
-                node.name.empty() ? fmt::format("{}_{}", node.op, runtime_index_[site]) : node.name;
-            sites_[name].push_back(site);
-            if (const Body* body = flow.scope(site).body(); body != nullptr && body->kind == BodyKind::Call) {
-                sites_["_inlfunc_" + flow.node(flow.sites()[site].parent).op + "_" +
-                       (node.name.empty() ? node.op : node.name)]
-                    .push_back(site);
-            }
-            if (!node.outputs.empty() && node.outputs[0] != kNone) {
-                by_result_.emplace(flow.scope(site).value(node.outputs[0]).name, site);
-            }
-        }
-    }
+    OrtProfileBuilder(const Model& model, ort::Events events)
+        : model_(model),
+          flow_(model),
+          events_(std::move(events)),
+          matches_(ort::match_nodes(flow_, events_.nodes)),
+          has_warm_up_(events_.runs.later.calls > 0) {}
 
-    /// Names repeat between subgraphs; the op and the index then choose.
-    Flow::SiteId exact(const std::string& name, const std::string& op, std::int64_t index) const {
-        const auto found = sites_.find(name);
-        if (found == sites_.end()) {
-            return kNone;
-        }
-        return *std::ranges::max_element(found->second, {}, [&](Flow::SiteId site) {
-            return std::pair(flow_.node(site).op == op, runtime_index_[site] == index);
-        });
-    }
-
-    /// Optimizers name a fused node after one that it replaces, or after its result, plus a suffix.
-    Flow::SiteId by_prefix(std::string name) const {
-        for (std::size_t cut = name.size(); cut != std::string::npos && cut > 0; cut = name.find_last_of("/_")) {
-            name.resize(cut);
-            if (sites_.contains(name)) {
-                return sites_.at(name)[0];
-            }
-            if (by_result_.contains(name)) {
-                return by_result_.at(name);
-            }
-        }
-        return kNone;
-    }
-
-private:
-    const Flow& flow_;
-    std::vector<std::int64_t> runtime_index_;
-    std::unordered_map<std::string, std::vector<Flow::SiteId>> sites_;
-    std::unordered_map<std::string, Flow::SiteId> by_result_;
-};
-
-struct Moments {
-    double count = 0;
-    double sum = 0;
-    double squares = 0;
-
-    void add(double value) {
-        count += 1;
-        sum += value;
-        squares += value * value;
-    }
-    double deviation() const {
-        return count < 2 ? 0 : std::sqrt(std::max(0.0, (squares - sum * sum / count) / (count - 1)));
-    }
-};
-
-class Reader {
-public:
-    explicit Reader(const Model& model) : model_(model), flow_(model), names_(flow_) {}
-
-    void add(const Json& event) {
-        std::string name = text_at(event, "name");
-        const double seconds = event.value("dur", 0.0) * 1e-6;
-        if (name == "model_run") {
-            runs_.add(seconds);
-        }
-        if (!name.ends_with(kSuffix)) {
-            return;
-        }
-        ++events_;
-        name.resize(name.size() - kSuffix.size());
-        const Json arguments = event.value("args", Json::object());
-        const std::string op = text_at(arguments, "op_name");
-        const std::string device = device_of(text_at(arguments, "provider"));
-        profile_.device = device == "cpu" ? profile_.device : device;
-        profile_.peak_bytes =
-            std::max(profile_.peak_bytes, parse_integer(text_at(arguments, "mem_in_use_peak")).value_or(0));
-
-        Flow::SiteId site = names_.exact(name, op, parse_integer(text_at(arguments, "node_index")).value_or(-1));
-        if (site == kNone) {
-            site = names_.by_prefix(name);
-            fused_ += site != kNone ? 1 : 0;
-        }
-        if (site == kNone) {
-            unmatched_.add(seconds);
-            ++unmatched_ops_[op];
-            return;
-        }
-        auto& [entry, times] = entries_[site];
-        times.add(seconds);
-        entry.device = device;
-        entry.bytes = parse_integer(text_at(arguments, "output_size")).value_or(0);
-        entry.outputs = read_outputs(arguments);
-    }
-
-    Profile finish() {
-        if (entries_.empty()) {
-            throw InputError(events_ == 0 ? "it holds no node events of ONNX Runtime"
-                                          : "none of its " + plural(events_, "node event") + " matches a node of " +
-                                                printable(model_.file) + "; is it a profile of another model?");
-        }
+    Profile build() {
+        require_matches();
         profile_.graph_fingerprint = fingerprint(model_);
-        profile_.calls = std::max(static_cast<std::int64_t>(runs_.count), std::int64_t{1});
-        profile_.seconds_per_call = runs_.sum / static_cast<double>(profile_.calls);
-        profile_.spread = runs_.deviation();
-        add_nodes();
-        const auto count = [](const auto& op) { return fmt::format("{} {}", op.second, printable(op.first)); };
-        profile_.notes.push_back(
-            fmt::format("{} of {} matched no node{}", format_count(static_cast<std::int64_t>(unmatched_.count)),
-                        plural(events_, "node event"),
-                        unmatched_ops_.empty() ? ""
-                                               : fmt::format(" ({} in all: {})", format_seconds(unmatched_.sum),
-                                                             shorten(join(unmatched_ops_, ", ", count), 200))));
-        if (fused_ > 0) {
-            profile_.notes.push_back(
-                plural(fused_, "event") +
-                " of nodes that the runtime fused or renamed went to the node that each is named after");
+        profile_.device = events_.device;
+        profile_.calls = std::max<std::int64_t>(counted(events_.runs).calls, 1);
+        profile_.seconds_per_call = counted(events_.runs).seconds / static_cast<double>(profile_.calls);
+        profile_.spread = counted(events_.runs).deviation(profile_.calls);
+        profile_.first_call_seconds = has_warm_up_ ? events_.runs.first.seconds : 0;
+        profile_.peak_bytes = events_.peak_bytes;
+        if (events_.resting_bytes > 0) {
+            profile_.peak_weight_bytes = events_.resting_bytes;
+            profile_.peak_activation_bytes = events_.peak_bytes - events_.resting_bytes;
         }
+        add_runtime_nodes();
+        add_work_of_no_node();
+        finish_nodes();
+        add_notes();
+        if (profile_.seconds_per_call == 0) {
+            profile_.seconds_per_call = TimeShares(model_, profile_).placed();
+        }
+        fit_to_call(model_, profile_);
         return std::move(profile_);
     }
 
 private:
-    void add_nodes() {
-        // A function is inlined, so it has no events of its own; its time is that of its nodes.
-        for (auto at = entries_.rbegin(); at != entries_.rend(); ++at) {
-            const Flow::SiteId parent = flow_.sites()[at->first].parent;
-            if (parent != kNone && flow_.scope(at->first).body()->kind == BodyKind::Call) {
-                entries_[parent].second.sum += at->second.second.sum;
-                entries_[parent].first.device = profile_.device;
+    using SiteId = Flow::SiteId;
+
+    void require_matches() const {
+        if (std::ranges::count(matches_, kNone, &ort::Match::site) < std::ssize(matches_)) {
+            return;
+        }
+        throw InputError(matches_.empty()
+                             ? "it holds no node events of ONNX Runtime"
+                             : "none of its " + plural(std::ssize(matches_), "node") + " matches a node of " +
+                                   printable(model_.file) + "; is it a profile of another model?");
+    }
+
+    const ort::RunSeries& counted(const ort::Timing& timing) const {
+        return has_warm_up_ ? timing.later : timing.first;
+    }
+
+    /// The host's time for a node on a GPU is that of launching it, and of waiting for earlier work.
+    bool is_timed_by_kernels(const ort::RuntimeNode& node) const { return events_.has_kernels && node.device != "cpu"; }
+
+    const ort::Timing& timing_of(const ort::RuntimeNode& node) const {
+        return is_timed_by_kernels(node) ? node.kernels : node.on_host;
+    }
+
+    /// Goes backwards, because the event of a Loop or an If comes after those inside it.
+    void add_runtime_nodes() {
+        std::vector<std::size_t> around;
+        for (std::size_t turn = matches_.size(); turn-- > 0;) {
+            const ort::RuntimeNode& node = events_.nodes[turn];
+            while (!around.empty() && events_.nodes[around.back()].first_start > node.first_start) {
+                around.pop_back();
+            }
+            const SiteId holder = around.empty() ? kNone : matches_[around.back()].site;
+            if (const SiteId site = matches_[turn].site; site != kNone) {
+                add_node(node, matches_[turn]);
+                if (!flow_.node(site).bodies.empty()) {
+                    around.push_back(turn);
+                }
+            } else if (ort::is_copy(node)) {
+                add_copy(turn);
+            } else {
+                add_extra(node.op, holder, counted(node.on_host).calls, counted(timing_of(node)).seconds);
             }
         }
+        std::ranges::reverse(profile_.transfers);
+    }
+
+    void add_node(const ort::RuntimeNode& node, const ort::Match& match) {
+        NodeProfile& entry = entries_[match.site];
+        const ort::Timing& timing = timing_of(node);
+        entry.calls += counted(node.on_host).calls;
+        entry.seconds += counted(timing).seconds;
+        entry.spread += counted(timing).deviation(profile_.calls);
+        entry.first_seconds += has_warm_up_ ? timing.first.seconds : 0;
+        entry.device = node.device;
+        entry.bytes = node.output_bytes;
+        entry.outputs = node.outputs;
+        if (ort::is_copy(node) && flow_.definition(match.site).is_transfer()) {
+            profile_.transfers.push_back({flow_.path(match.site), 0, node.op == "MemcpyFromHost",
+                                          counted(node.on_host).calls, node.output_bytes, counted(timing).seconds});
+        }
+        if (!match.replaced.empty()) {
+            entry.fused_op = node.op;
+            for (const SiteId site : match.replaced) {
+                entry.replaced.push_back(flow_.path(site));
+            }
+        }
+    }
+
+    /// An event does not say who reads the copy. That is taken to be the next node on that side with such an input.
+    std::pair<SiteId, std::size_t> reader_of_copy(std::size_t turn, bool to_device) const {
+        constexpr std::size_t kMostLooks = 256;
+        const std::vector<OutputRecord>& copied = events_.nodes[turn].outputs;
+        for (std::size_t next = turn + 1; next < std::min(matches_.size(), turn + kMostLooks); ++next) {
+            const ort::RuntimeNode& node = events_.nodes[next];
+            const SiteId site = matches_[next].site;
+            const auto input = std::ranges::find_if(node.inputs, [&](const OutputRecord& record) {
+                return !copied.empty() && record.dtype == copied[0].dtype && record.shape == copied[0].shape;
+            });
+            if (site != kNone && input != node.inputs.end() && (node.device != "cpu") == to_device) {
+                const std::size_t count = flow_.node(site).inputs.size();
+                const bool is_in_order = matches_[next].replaced.empty() && node.inputs.size() == count;
+                return {site, is_in_order ? static_cast<std::size_t>(input - node.inputs.begin()) : count};
+            }
+        }
+        return {kNone, model_.top().outputs.size()};
+    }
+
+    void add_copy(std::size_t turn) {
+        const ort::RuntimeNode& node = events_.nodes[turn];
+        const bool to_device = node.op == "MemcpyFromHost";
+        const auto [reader, position] = reader_of_copy(turn, to_device);
+        const double seconds = counted(timing_of(node)).seconds;
+        profile_.transfers.push_back({reader != kNone ? flow_.path(reader) : NodePath(),
+                                      static_cast<std::uint32_t>(position), to_device, counted(node.on_host).calls,
+                                      node.output_bytes, seconds});
+        inner_seconds_[reader != kNone ? flow_.sites()[reader].parent : kNone] += seconds;
+    }
+
+    void add_extra(const std::string& op, SiteId holder, std::int64_t calls, double seconds) {
+        ExtraOp& extra = extras_[{op, holder}];
+        extra.op = op;
+        extra.inside = holder != kNone ? flow_.path(holder) : NodePath();
+        extra.calls += calls;
+        extra.seconds += seconds;
+        inner_seconds_[holder] += seconds;
+    }
+
+    void add_work_of_no_node() {
+        for (const bool to_device : {true, false}) {
+            const ort::RunSeries& copies = counted(to_device ? events_.copies_in : events_.copies_out);
+            if (copies.calls > 0) {
+                profile_.transfers.push_back({.position = static_cast<std::uint32_t>(model_.top().outputs.size()),
+                                              .to_device = to_device,
+                                              .calls = copies.calls,
+                                              .seconds = copies.seconds});
+            }
+        }
+        if (const ort::RunSeries& kernels = counted(events_.other_kernels); kernels.calls > 0) {
+            add_extra("GPU kernels of no node", kNone, kernels.calls, kernels.seconds);
+        }
+        for (auto& [key, extra] : extras_) {
+            profile_.extra_ops.push_back(std::move(extra));
+        }
+    }
+
+    /// A function is inlined, so it has no events of its own, and the kernels of a Loop leave out those inside it.
+    void add_inner_times() {
+        for (auto at = entries_.rbegin(); at != entries_.rend(); ++at) {
+            auto& [site, entry] = *at;
+            const double inner = inner_seconds_[site];
+            const bool is_own_time = events_.has_kernels && entry.device != "cpu";
+            entry.seconds = is_own_time ? entry.seconds + inner : std::max(entry.seconds, inner);
+            if (const SiteId parent = flow_.sites()[site].parent; parent != kNone) {
+                inner_seconds_[parent] += entry.seconds;
+                entries_.try_emplace(parent, NodeProfile{.device = profile_.device});
+            }
+        }
+    }
+
+    void finish_nodes() {
+        add_inner_times();
         const std::vector<bool> on_purpose = onnx::kept_on_host(flow_, onnx::KernelTable());
-        for (auto& [site, found] : entries_) {
-            auto& [entry, times] = found;
+        for (auto& [site, entry] : entries_) {
             entry.node = flow_.path(site);
             entry.op = flow_.node(site).op;
-            entry.calls = static_cast<std::int64_t>(times.count);
-            entry.seconds = times.sum;
-            entry.spread = times.deviation() * std::sqrt(times.count / static_cast<double>(profile_.calls));
             entry.fallback = entry.device == "cpu" && profile_.device != "cpu" && !on_purpose[site];
             entry.fallback_reason = entry.fallback ? "the " + profile_.device + " provider did not take it" : "";
             profile_.nodes.push_back(std::move(entry));
         }
     }
 
+    void add_notes() {
+        std::vector<std::string>& notes = profile_.notes;
+        if (!profile_.extra_ops.empty()) {
+            const std::string ops = shorten(printable(join(profile_.extra_ops, ", ", &ExtraOp::op)), 200);
+            notes.push_back("the runtime also ran ops that match no node of the file: " + ops);
+        }
+        if (!has_warm_up_) {
+            notes.emplace_back("the profile holds one run, so its times include warming up; record several");
+        }
+        if (profile_.device != "cpu" && !events_.has_kernels) {
+            notes.push_back(fmt::format(
+                "the profile has no Kernel events, so a node on {} shows the time to launch it, and a copy to the host "
+                "includes the wait. A runtime built with --enable_cuda_profiling records them for CUDA",
+                printable(profile_.device)));
+        }
+        if (events_.sizes_vary) {
+            notes.emplace_back("sizes differ between the runs; shapes and rates are those of the last");
+        }
+    }
+
     const Model& model_;
     Flow flow_;
-    Names names_;
+    ort::Events events_;
+    std::vector<ort::Match> matches_;
+    bool has_warm_up_;
     Profile profile_{.origin = ProfileOrigin::OnnxRuntime};
-    std::map<Flow::SiteId, std::pair<NodeProfile, Moments>> entries_;
-    Moments runs_;
-    Moments unmatched_;
-    std::map<std::string, std::int64_t> unmatched_ops_;
-    std::int64_t events_ = 0;
-    std::int64_t fused_ = 0;
+    std::map<SiteId, NodeProfile> entries_;
+    std::map<SiteId, double> inner_seconds_;  ///< of all that ran inside a node
+    std::map<std::pair<std::string, SiteId>, ExtraOp> extras_;
 };
 
 }  // namespace
@@ -250,24 +237,7 @@ Profile read_ort_profile(std::string_view text, const Model& model) {
         throw InputError("it is a list of trace events, as ONNX Runtime writes, but " + printable(model.file) +
                          " is no ONNX model");
     }
-    Reader reader(model);
-    try {
-        // A long run has millions of events, so each is dropped once it is counted.
-        const auto take = [&](int depth, Json::parse_event_t what, Json& parsed) {
-            if (depth > 16) {
-                throw InputError("it nests too deeply for a profile");
-            }
-            const bool is_event = depth == 1 && what == Json::parse_event_t::object_end;
-            if (is_event) {
-                reader.add(parsed);
-            }
-            return !is_event;
-        };
-        std::ignore = Json::parse(escape_names(text), take);
-    } catch (const Json::exception& error) {
-        throw InputError("not a profile of ONNX Runtime: " + shorten(printable(error.what()), 300));
-    }
-    return reader.finish();
+    return OrtProfileBuilder(model, ort::read_events(text)).build();
 }
 
 }  // namespace opscope

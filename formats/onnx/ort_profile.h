@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// Lays ONNX Runtime's profile JSON onto the model. A note says how many events matched no node. Throws InputError.
+/// Lays ONNX Runtime's profile JSON onto the model. The first of several runs is left out. Throws InputError.
 Profile read_ort_profile(std::string_view text, const Model& model);
 
 }  // namespace opscope

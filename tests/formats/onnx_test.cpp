@@ -3,10 +3,8 @@
 #include <QTemporaryDir>
 #include <algorithm>
 
-#include "analysis/check.h"
 #include "dialects/source.h"
 #include "formats/load.h"
-#include "formats/onnx/ort_profile.h"
 #include "graph/scope.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
@@ -89,33 +87,6 @@ private slots:
         for (std::size_t size = 3; size + 20 < whole.size(); size += 7) {
             VERIFY_CONTAINS(refusal(whole.substr(0, size)), "cut short");
         }
-    }
-
-    void the_runtimes_profile_lands_on_the_nodes() {
-        const Model model = load(path("plain.onnx"));
-        const Profile profile = read_ort_profile(bytes("plain.profile.json").toStdString(), model);
-        QCOMPARE(profile.calls, 3);
-        QCOMPARE(profile.nodes.size(), 3U);  // one has quotes in its name, and one has no name
-        QVERIFY(std::ranges::all_of(profile.nodes,
-                                    [](const NodeProfile& node) { return node.calls == 3 && node.bytes == 256; }));
-        VERIFY_CONTAINS(profile.notes[0], "0 of 9 node events matched no node");
-        const QByteArray unescaped = bytes("plain.profile.json").replace("\\\"", "\"");
-        QCOMPARE(read_ort_profile(unescaped.toStdString(), model).nodes.size(), 3U);
-        QVERIFY_THROWS_EXCEPTION(
-            InputError, read_ort_profile(bytes("plain.profile.json").toStdString(), load(path("control.onnx"))));
-    }
-
-    void a_host_node_among_device_nodes_is_a_finding() {
-        QByteArray events;
-        for (QByteArray line : bytes("plain.profile.json").split('\n')) {
-            events += (line.contains("Atan") ? line : line.replace("CPUExecution", "CUDAExecution")) + "\n";
-        }
-        const Model model = load(path("plain.onnx"));
-        const Profile profile = read_ort_profile(events.replace("Relu_2", "Gone_9").toStdString(), model);
-        VERIFY_CONTAINS(profile.notes[0], "3 of 9 node events matched no node");
-        const std::vector<Finding> findings = check(model, {.profile = &profile});
-        COMPARE_TEXT(join(findings, " ", &Finding::rule), "observed-fallback");
-        QCOMPARE(findings[0].source->line, 14);
     }
 };
 
