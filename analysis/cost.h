@@ -81,6 +81,10 @@ private:
 std::string short_count(double count);
 /// "22.7M parameters".
 std::string parameters_text(std::int64_t parameters);
+/// "90.3 MB", in the powers of 1,000 in which models are offered for download.
+std::string weight_bytes_text(std::int64_t bytes);
+/// "12.3 GFLOP/s", for the unit "FLOP/s".
+std::string with_unit(double count, std::string_view unit);
 /// "1.36G", or "10.6M·batch·seq + 4.61k·batch·seq²". Where that would take more than `most` characters, or a size
 /// has no name, it is the estimate: "≈705M".
 std::string multiply_adds_text(const Cost& cost, std::size_t most = 48);

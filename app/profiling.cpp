@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "exec/inputs/inputs.h"
 #include "formats/load_profile.h"
 #include "formats/npz.h"
 #include "formats/onnx/read_onnx.h"
@@ -28,14 +29,29 @@ std::vector<NamedArray> read_inputs(const std::string& source, const Model& mode
     return arrays;
 }
 
+void add_inputs(RunOptions& options, const std::vector<std::string>& sources, const Model& model,
+                const Limits& limits) {
+    for (const std::string& source : sources) {
+        std::ranges::move(read_inputs(source, model, limits), std::back_inserter(options.inputs));
+    }
+}
+
 }  // namespace
 
 RunResult measure_profile(const Model& model, RunOptions options, const std::vector<std::string>& input_sources,
                           const Limits& limits) {
-    for (const std::string& source : input_sources) {
-        std::ranges::move(read_inputs(source, model, limits), std::back_inserter(options.inputs));
-    }
+    add_inputs(options, input_sources, model, limits);
     return run(model, options);
+}
+
+GivenSizes given_sizes(const Model& model, RunOptions options, const std::vector<std::string>& input_sources,
+                       const Limits& limits) {
+    if (input_sources.empty() && options.shapes.empty()) {
+        return {};
+    }
+    add_inputs(options, input_sources, model, limits);
+    const exec::InputSet inputs(model, options);
+    return {inputs.given_facts(), inputs.named_sizes()};
 }
 
 std::shared_ptr<const Profile> stored_profile(const Model& model, const std::string& path) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/cost.h"
 #include "base/file_limits.h"
 #include "exec/run.h"
 
@@ -14,6 +15,10 @@ namespace opscope {
 /// .npy, a folder of ONNX tensors, or NAME=PATH for a file with one array. Throws InputError, RunError and Cancelled.
 RunResult measure_profile(const Model& model, RunOptions options, const std::vector<std::string>& input_sources,
                           const Limits& limits);
+
+/// The sizes that such sources and the options' shapes give, for counting costs without a run. Throws InputError.
+GivenSizes given_sizes(const Model& model, RunOptions options, const std::vector<std::string>& input_sources,
+                       const Limits& limits);
 
 /// The profile in the file. For an empty path, the one that the graph carries, or null. Throws InputError.
 std::shared_ptr<const Profile> stored_profile(const Model& model, const std::string& path);

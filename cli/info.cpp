@@ -2,16 +2,28 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/run_options.h"
 
 namespace opscope {
 
 Command info_command() {
     const auto action = [](const Arguments& arguments) {
         const Model model = load_graph(arguments, arguments.text("FILE"));
-        print_result(wants_json(arguments) ? info_json(model) : info_text(model));
+        const GivenSizes sizes = sizes_from_flags(arguments, model);
+        const auto rows = static_cast<std::size_t>(arguments.integer("--top").value_or(0));
+        print_result(wants_json(arguments) ? info_json(model, sizes) : info_text(model, sizes, rows));
         return 0;
     };
-    return Command{"info", "Show a graph's inputs, outputs and op counts", {file_argument(), format_option()}, action}
+    return Command{
+        "info",
+        "Show a graph's size, inputs and outputs, and its weights and multiply-adds by scope",
+        {file_argument(),
+         {"--inputs", OptionKind::List, "Take the sizes of these arrays, given as for `run`", "PATH"},
+         {"--shape", OptionKind::List, "The shape of an input or the size of an axis: x=64,20 or batch=8",
+          "NAME=SIZES"},
+         {"--top", OptionKind::Integer, "Rows in the tree; 0 shows all scopes, inputs and outputs", "N", "20"},
+         format_option()},
+        action}
         .add(limit_options());
 }
 

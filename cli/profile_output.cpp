@@ -2,14 +2,13 @@
 
 #include "base/output_file.h"
 #include "cli/common.h"
-#include "formats/profile_json.h"
 #include "reports/profile.h"
 
 namespace opscope {
 
 std::vector<Option> profile_output_options() {
     return {format_option(),
-            {"--top", OptionKind::Integer, "Rows in each table; 0 shows all", "N", "10"},
+            {"--top", OptionKind::Integer, "Rows in each table, and half those of the tree; 0 shows all", "N", "10"},
             {"--trace", OptionKind::Output, "Write one call as a Chrome trace, for Perfetto", "PATH"}};
 }
 
@@ -19,7 +18,7 @@ void show_profile(const Arguments& arguments, const Model& model, const Profile&
     }
     if (!arguments.has_piped_output()) {
         const auto rows = static_cast<std::size_t>(arguments.integer("--top").value_or(0));
-        print_result(wants_json(arguments) ? profile_json(profile) : profile_text(model, profile, rows));
+        print_result(wants_json(arguments) ? profile_report_json(model, profile) : profile_text(model, profile, rows));
     }
 }
 

@@ -4,7 +4,7 @@
 #include "cli/profile_output.h"
 #include "cli/run_options.h"
 #include "formats/npz.h"
-#include "formats/profile_json.h"
+#include "reports/profile.h"
 
 namespace opscope {
 namespace {
@@ -20,7 +20,7 @@ int run_file(const Arguments& arguments) {
         write_npz(arguments.text("--outputs"), arrays);
     }
     if (arguments.has("--profile")) {
-        write_file(arguments.text("--profile"), profile_json(result.profile));
+        write_file(arguments.text("--profile"), profile_report_json(model, result.profile));
     }
     show_profile(arguments, model, result.profile);
     return 0;

@@ -26,11 +26,16 @@ void add_shape(const std::string& flag, RunOptions& options) {
     options.shapes[flag.substr(0, equals)] = std::move(shape);
 }
 
-RunOptions options_from(const Arguments& arguments) {
+RunOptions options_with_shapes(const Arguments& arguments) {
     RunOptions options;
     for (const std::string& flag : arguments.list("--shape")) {
         add_shape(flag, options);
     }
+    return options;
+}
+
+RunOptions options_from(const Arguments& arguments) {
+    RunOptions options = options_with_shapes(arguments);
     options.device = arguments.text("--device");
     options.seed = static_cast<std::uint64_t>(arguments.integer("--seed").value_or(0));
     options.threads = static_cast<int>(std::min<std::int64_t>(arguments.integer("--threads").value_or(0), 1024));
@@ -65,6 +70,11 @@ std::vector<Option> run_options() {
         {"-v,--verbose", OptionKind::Flag, "When a node fails, also show what feeds it and the live values"},
         {"--max-memory", OptionKind::Size, "Limit on a run's arrays; by default 80% of the machine's memory", "SIZE"},
     };
+}
+
+GivenSizes sizes_from_flags(const Arguments& arguments, const Model& model) {
+    return given_sizes(model, options_with_shapes(arguments), arguments.list("--inputs"),
+                       load_options(arguments).limits);
 }
 
 RunResult run_graph(const Arguments& arguments, const Model& model) {

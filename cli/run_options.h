@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analysis/cost.h"
 #include "cli/command.h"
 #include "exec/run.h"
 
@@ -10,6 +11,9 @@ namespace opscope {
 
 /// --inputs, --shape, --device and the like. A command that has them must also have limit_options().
 std::vector<Option> run_options();
+
+/// What --inputs and --shape say, for a command that counts costs without a run.
+GivenSizes sizes_from_flags(const Arguments& arguments, const Model& model);
 
 /// Runs the graph as the flags say, and tells the user the profile's notes.
 RunResult run_graph(const Arguments& arguments, const Model& model);

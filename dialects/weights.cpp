@@ -18,6 +18,16 @@ bool serves_quantisation(std::string_view input_name) {
            input_name == "g_idx";
 }
 
+/// Dynamic quantisation multiplies the scales of a weight by the one that it has just found for the input.
+bool meets_dynamic_scale(const NodeRef& at) {
+    const auto is_such_scale = [&](ValueId input) {
+        const Node* maker = at.scope.graph().producer(input);
+        return maker != nullptr && at.scope.value(input).output_index == 1 &&
+               definition_of(at.scope, *maker).has(Trait::Quantizes);
+    };
+    return at.node().inputs.size() == 2 && std::ranges::any_of(at.node().inputs, is_such_scale);
+}
+
 std::int64_t whole_attribute(const OpDefinition& definition, const Node& node, std::string_view name) {
     const Attribute* attribute = definition.attribute(node, name);
     return attribute != nullptr && attribute->is_integer() ? attribute->as_integer() : 0;
@@ -41,7 +51,9 @@ std::int64_t unpacked_count(const OpDefinition& definition, const Node& node, st
 
 }  // namespace
 
-WeightSize weight_at(const OpDefinition& definition, const Node& node, std::size_t input, const Type& stored) {
+WeightSize weight_at(const NodeRef& at, std::size_t input, const Type& stored) {
+    const OpDefinition& definition = definition_of(at);
+    const Node& node = at.node();
     const std::int64_t elements = stored.elements().value_or(0);
     if (elements <= 1 || definition.has(Trait::FloatSettings)) {
         return {};
@@ -56,6 +68,9 @@ WeightSize weight_at(const OpDefinition& definition, const Node& node, std::size
             return {};
         }
         return {stored.dtype == DType::UInt8 ? unpacked_count(definition, node, elements) : elements, bytes};
+    }
+    if (meets_dynamic_scale(at)) {
+        return {0, bytes};
     }
     const bool is_narrow_integer = is_integer(stored.dtype) && dtype_size(stored.dtype) == 1;
     const bool is_complex = stored.dtype == DType::Complex64 || stored.dtype == DType::Complex128;

@@ -13,7 +13,7 @@ struct WeightSize {
 
 /// For a stored array of this type that the node reads at `input`. Zero for what is no weight: a single number,
 /// a shape, indices, a mask, or a setting such as the scales of a Resize.
-WeightSize weight_at(const OpDefinition& definition, const Node& node, std::size_t input, const Type& stored);
+WeightSize weight_at(const NodeRef& at, std::size_t input, const Type& stored);
 
 /// Of a model whose op holds its weights in attributes, as trees and linear classifiers do.
 WeightSize weights_in_attributes(const OpDefinition& definition, const Node& node);

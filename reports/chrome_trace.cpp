@@ -71,13 +71,17 @@ private:
     void begin() {
         const auto found = find_node(model_, open_);
         Json details{{"id", path_text(open_)}};
+        std::string label = found ? op_label(model_, found->scope.graph(), found->node()) : "?";
+        if (found && !found->node().name.empty()) {
+            details["name"] = found->node().name;
+        }
         if (const auto node = nodes_.find(open_); node != nodes_.end()) {
             details.update({{"device", node->second->device}, {"bytes", node->second->bytes}});
+            label = node->second->fused_op.empty() ? label : printable(node->second->fused_op);
         }
         if (const Frame* source = found ? source_of(model_, open_) : nullptr) {
             details["source"] = to_string(*source);
         }
-        const std::string label = found ? op_label(model_, found->scope.graph(), found->node()) : "?";
         const std::string op = found ? found->node().op : "?";
         add({{"ph", "B"}, {"name", label}, {"cat", op}, {"args", details}});
     }

@@ -1,14 +1,17 @@
 #include "reports/info.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "dialects/dialect.h"
 #include "dialects/label.h"
 #include "formats/json.h"
 #include "graph/scope.h"
+#include "reports/info_costs.h"
 
 namespace opscope {
 namespace {
@@ -79,7 +82,58 @@ Json value_json(const Value& value, std::string_view kind) {
     return described;
 }
 
-std::string table(std::string_view title, const std::vector<std::array<std::string, 3>>& rows) {
+/// A name, a type and a remark.
+using ValueRow = std::array<std::string, 3>;
+
+/// "past_key_values.*", or "*.bias" where they end alike.
+std::string family_name(const std::vector<const ValueRow*>& members) {
+    const std::string& first = (*members[0])[0];
+    std::string ending = first.substr(first.find_last_of("0123456789") + 1);
+    if (!std::ranges::all_of(members, [&](const ValueRow* row) { return (*row)[0].ends_with(ending); })) {
+        ending.clear();
+    }
+    return fmt::format("{}*{} ×{}", first.substr(0, first.find_first_of("0123456789")), ending, members.size());
+}
+
+/// An exporter writes one size as 'past + sequence' here and as 'sequence + past' there.
+std::string in_any_order(const std::string& type) {
+    bool is_formula = true;
+    return join(split(type, '\''), "'", [&](std::string_view part) {
+        std::string text(part);
+        is_formula = !is_formula;
+        if (is_formula && text.find_first_of("-/(") == std::string::npos) {
+            std::ranges::sort(text);
+        }
+        return text;
+    });
+}
+
+/// Values of one type whose names are alike up to a number become one row, where the first of them stood.
+std::vector<ValueRow> with_families(const std::vector<ValueRow>& rows) {
+    constexpr std::size_t kSmallestFamily = 4;
+    const auto key_of = [](const ValueRow& row) {
+        return ValueRow{row[0].substr(0, row[0].find_first_of("0123456789")), in_any_order(row[1]), row[2]};
+    };
+    std::map<ValueRow, std::vector<const ValueRow*>> families;
+    for (const ValueRow& row : rows) {
+        if (key_of(row)[0] != row[0]) {
+            families[key_of(row)].push_back(&row);
+        }
+    }
+    std::vector<ValueRow> shown;
+    for (const ValueRow& row : rows) {
+        const std::vector<const ValueRow*>& family = families[key_of(row)];
+        if (family.size() < kSmallestFamily || key_of(row)[0] == row[0]) {
+            shown.push_back(row);
+        } else if (family[0] == &row) {
+            shown.push_back({family_name(family), row[1], row[2]});
+        }
+    }
+    return shown;
+}
+
+std::string values_table(std::string_view title, const std::vector<ValueRow>& all, bool shows_all) {
+    const std::vector<ValueRow> rows = shows_all ? all : with_families(all);
     std::array<std::size_t, 2> widths{};
     for (const auto& row : rows) {
         widths = {std::max(widths[0], std::min<std::size_t>(row[0].size(), 40)), std::max(widths[1], row[1].size())};
@@ -105,23 +159,26 @@ std::string op_histogram(const Model& model) {
     return text;
 }
 
-std::string info_text(const Model& model) {
+std::string info_text(const Model& model, const GivenSizes& sizes, std::size_t most_rows) {
     const Graph& graph = model.top();
     const std::int64_t inner = inner_nodes(count_ops(model));
     const std::string producer = model.producer.empty() ? "" : " from " + printable(model.producer);
+    const std::string opset = standard_opset(model) > 0 ? fmt::format(", opset {}", standard_opset(model)) : "";
     const std::string deeper = inner > 0 ? " and " + format_count(inner) + " more in inner graphs" : "";
-    std::string text = fmt::format("{}: {}{}, {}{}\n", printable(model.file), model.format, producer,
+    std::string text = fmt::format("{}: {}{}{}, {}{}\n", printable(model.file), model.format, producer, opset,
                                    plural(std::ssize(graph.nodes), "node"), deeper);
+    const Costs costs(model, sizes);
+    text += cost_lines(costs);
     if (model.recorded_profile) {
         text += "It carries a profile, which `opscope report` shows.\n";
     }
-    std::vector<std::array<std::string, 3>> rows;
+    std::vector<ValueRow> rows;
     for (const ValueId input : graph.inputs) {
         const Value& value = graph.values[input];
         rows.push_back({value_label(graph, input), printable(to_string(shown_type(value))),
                         value.kind == ValueKind::Shared ? "shared" : ""});
     }
-    text += table("Inputs", rows);
+    text += values_table("Inputs", rows, most_rows == 0);
     rows.clear();
     for (std::size_t position = 0; position < graph.outputs.size(); ++position) {
         const Value& value = graph.values[graph.outputs[position]];
@@ -132,16 +189,18 @@ std::string info_text(const Model& model) {
         const std::string remark = update != nullptr ? "updates " + value_label(graph, update->shared) : "";
         rows.push_back({label, printable(to_string(value.type)), remark});
     }
-    return text + table("Outputs", rows) + (graph.nodes.empty() ? "" : "\n" + op_histogram(model));
+    text += values_table("Outputs", rows, most_rows == 0) + cost_tree(model, costs, most_rows);
+    return text + (graph.nodes.empty() ? "" : "\n" + op_histogram(model));
 }
 
-std::string info_json(const Model& model) {
+std::string info_json(const Model& model, const GivenSizes& sizes) {
     const Graph& graph = model.top();
     const std::vector<OpCount> counts = count_ops(model);
     Json document{{"schema", 1},
                   {"file", model.file},
                   {"format", model.format},
                   {"producer", model.producer},
+                  {"opset", standard_opset(model) > 0 ? Json(standard_opset(model)) : Json()},
                   {"nodes", graph.nodes.size()},
                   {"inner_nodes", inner_nodes(counts)},
                   {"ops", Json::object()},
@@ -164,6 +223,7 @@ std::string info_json(const Model& model) {
         }
         document["outputs"].push_back(std::move(output));
     }
+    document.update(costs_json(model, Costs(model, sizes)));
     return json_text(document);
 }
 

@@ -2,13 +2,14 @@
 
 #include <string>
 
-#include "graph/model.h"
+#include "analysis/cost.h"
 
 namespace opscope {
 
-/// Inputs, outputs and op counts.
-std::string info_text(const Model& model);
-std::string info_json(const Model& model);
+/// The model's size, its inputs and outputs, a tree by scope, and op counts. The tree has about `most_rows` rows, and a
+/// family of inputs or outputs has one. For 0, all is shown.
+std::string info_text(const Model& model, const GivenSizes& sizes, std::size_t most_rows);
+std::string info_json(const Model& model, const GivenSizes& sizes = {});
 
 /// How often each op occurs at the top level, and inside inner graphs, most frequent first.
 std::string op_histogram(const Model& model);

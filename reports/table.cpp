@@ -18,14 +18,20 @@ std::size_t characters(std::string_view text) {
 std::string Table::text(std::size_t most) const {
     const std::span shown = std::span(rows_).first(most == 0 ? rows_.size() : std::min(most + 1, rows_.size()));
     std::vector<std::size_t> widths(alignment_.size());
-    for (const auto& row : shown) {
-        for (std::size_t column = 0; column < widths.size(); ++column) {
+    for (std::size_t column = 0; column < widths.size(); ++column) {
+        for (const auto& row : shown.subspan(1)) {
             widths[column] = std::max(widths[column], characters(row[column]));
+        }
+        if (widths[column] > 0) {
+            widths[column] = std::max(widths[column], characters(shown[0][column]));
         }
     }
     std::string text;
     for (const auto& row : shown) {
         for (std::size_t column = 0; column < widths.size(); ++column) {
+            if (widths[column] == 0) {
+                continue;
+            }
             const std::string padding(widths[column] - characters(row[column]), ' ');
             text += "  " + (alignment_[column] == 'r' ? padding + row[column] : row[column] + padding);
         }

@@ -18,6 +18,7 @@ public:
     std::size_t size() const { return rows_.size() - 1; }
 
     /// The headings and the first `most` rows, or all for 0, each line indented by two spaces.
+    /// A column that is empty in all those rows is left out.
     std::string text(std::size_t most = 0) const;
 
 private:

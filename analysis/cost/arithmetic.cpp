@@ -13,7 +13,7 @@ namespace opscope {
 class ArithmeticCounter {
 public:
     ArithmeticCounter(const Model& model, const GivenSizes& sizes, Costs& costs)
-        : model_(model), sizes_(sizes), costs_(costs), guess_(dialect_of(model).usual_batch) {}
+        : model_(model), sizes_(sizes), costs_(costs), named_(sizes.named), guess_(dialect_of(model).usual_batch) {}
 
     void count() {
         dialects::Solver solver(model_);
@@ -22,10 +22,15 @@ public:
         };
         if (sizes_.profile != nullptr) {
             for (const NodeProfile& node : sizes_.profile->nodes) {
-                recorded_[node.node] = &node;
+                if (node.replaced.empty()) {
+                    recorded_[node.node] = &node;
+                } else if (node.outputs.size() == 1) {
+                    recorded_[node.replaced.back()] = &node;
+                }
             }
             solver.on_result = [this](const NodeRef& at, std::size_t output, Fact& fact) { observe(at, output, fact); };
         }
+        name_given_sizes();
         const Facts inputs = input_facts();
         solver.solve(inputs);
         const dialects::Assignment known = what_follows(solver.constraints());
@@ -50,13 +55,28 @@ private:
         std::optional<Extent> bits_moved;
     };
 
+    /// The shape of one input settles the axes of the same name in all others.
+    void name_given_sizes() {
+        const Graph& graph = model_.top();
+        for (std::size_t position = 0; position < std::min(sizes_.inputs.size(), graph.inputs.size()); ++position) {
+            const Fact& given = sizes_.inputs[position];
+            const Type& declared = graph.values[graph.inputs[position]].type;
+            for (int axis = 0; given.rank() == declared.rank() && axis < declared.rank(); ++axis) {
+                const std::string& symbol = (*declared.shape)[axis].symbol;
+                if (const auto size = (*given.shape)[axis].number(); size && !symbol.empty()) {
+                    named_.emplace(symbol, *size);
+                }
+            }
+        }
+    }
+
     /// An open axis with no name gets one from its input, so that the cost can be written out.
     Extent size_of_axis(const Value& input, std::size_t position, std::size_t axis) const {
         const Dim& dim = (*input.type.shape)[axis];
         if (dim.known()) {
             return dim.size;
         }
-        if (const auto given = sizes_.named.find(dim.symbol); given != sizes_.named.end()) {
+        if (const auto given = named_.find(dim.symbol); given != named_.end()) {
             return given->second;
         }
         if (!dim.symbol.empty()) {
@@ -115,6 +135,9 @@ private:
 
     static Extent bits_moved(const dialects::Inference& inference, const Facts& facts) {
         const OpDefinition& definition = inference.definition;
+        if (definition.has(Trait::Views) || definition.has(Trait::HoldsConstant) || definition.kind == OpKind::Shape) {
+            return 0;  // it may well move nothing
+        }
         Extent written = 0;
         for (const ValueId output : inference.node.outputs) {
             written = written + (output != kNone ? bits_of(facts[output]) : 0);
@@ -172,7 +195,7 @@ private:
 
     dialects::Assignment what_follows(const std::vector<dialects::Constraint>& asked) const {
         std::vector<dialects::Constraint> constraints = observed_;
-        for (const auto& [name, size] : sizes_.named) {
+        for (const auto& [name, size] : named_) {
             constraints.push_back({dialects::Constraint::Kind::Equal, Extent::named(name), size});
         }
         constraints.insert(constraints.end(), asked.begin(), asked.end());
@@ -199,6 +222,7 @@ private:
     const Model& model_;
     const GivenSizes& sizes_;
     Costs& costs_;
+    std::map<std::string, std::int64_t> named_;
     SizeGuess guess_;
     std::unordered_map<NodePath, const NodeProfile*, NodePathHash> recorded_;
     std::vector<dialects::Constraint> observed_;

@@ -50,7 +50,8 @@ std::string product_text(const dialects::Monomial& term) {
     for (const auto& [factor, power] : powers) {
         text += "·" + factor + power_text(power);
     }
-    return text;
+    const bool is_unit = !powers.empty() && (term.coefficient == 1 || term.coefficient == -1);
+    return is_unit ? replace_all(text, " 1·", " ") : text;
 }
 
 /// The largest coefficient comes first. Empty if it cannot be written.
@@ -82,6 +83,16 @@ std::string short_count(double count) {
         count /= 1000;
     }
     return fmt::format("{:.3g}{}", count, kLetters[step]);
+}
+
+std::string with_unit(double count, std::string_view unit) {
+    std::string text = short_count(count);
+    text.insert(text.find_last_of("0123456789") + 1, " ");
+    return text.append(unit);
+}
+
+std::string weight_bytes_text(std::int64_t bytes) {
+    return with_unit(static_cast<double>(bytes), "B");
 }
 
 std::string parameters_text(std::int64_t parameters) {

@@ -98,7 +98,7 @@ private:
             Stored& stored = stored_[stored_in[node.inputs[input]]];
             if (!stored.is_counted) {
                 stored.is_counted = true;
-                add(at, weight_at(definition, node, input, stored.type));
+                add(at, weight_at(at, input, stored.type));
             }
         }
     }

@@ -65,7 +65,7 @@ std::string Outline::title_of(PartId id) const {
     return series_title(names, has_namesake);
 }
 
-std::string Outline::places(std::span<const NodePath> nodes) const {
+std::string Outline::places(std::span<const NodePath> nodes, std::size_t most) const {
     constexpr std::size_t kMostPlaces = 3;
     std::vector<PartId> found;
     for (const NodePath& node : nodes) {
@@ -87,7 +87,7 @@ std::string Outline::places(std::span<const NodePath> nodes) const {
             kinds[kind].push_back(parts_[id].path);
             deepest = std::max(deepest, depth_of(id));
         }
-        is_too_fine = kinds.size() > kMostPlaces && deepest > 0;
+        is_too_fine = deepest > 0 && (kinds.size() > kMostPlaces || join(kinds, ", ", merge_names).size() > most);
         for (PartId& id : found) {
             id = depth_of(id) == deepest ? parts_[id].parent : id;
         }

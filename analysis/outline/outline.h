@@ -47,8 +47,8 @@ public:
     /// For a first repeat "layer ×6", and otherwise the name.
     std::string title_of(PartId id) const;
     /// Where these nodes are, in a few words: "encoder/layer.0–5/attention", "embeddings, pooler and 3 more".
-    /// Empty if all lie in no part.
-    std::string places(std::span<const NodePath> nodes) const;
+    /// Names coarser parts where it would take more than `most` bytes. Empty if all lie in no part.
+    std::string places(std::span<const NodePath> nodes, std::size_t most = SIZE_MAX) const;
 
 private:
     friend class OutlineBuilder;

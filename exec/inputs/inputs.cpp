@@ -111,9 +111,9 @@ InputSet::InputSet(const Model& model, const RunOptions& options) : model_(model
         inputs_.push_back(std::move(input));
     }
     take_arrays();
-    const std::map<std::string, std::int64_t> named_sizes = take_shapes();
+    named_sizes_ = take_shapes();
     if (options.schedule == Schedule::Memory || std::ranges::any_of(inputs_, &GraphInput::is_generated)) {
-        sizes_.emplace(model, inputs_, named_sizes);
+        sizes_.emplace(model, inputs_, named_sizes_);
     }
 }
 
@@ -186,6 +186,20 @@ std::map<std::string, std::int64_t> InputSet::take_shapes() {
         }
     }
     return named_sizes;
+}
+
+std::vector<dialects::Fact> InputSet::given_facts() const {
+    std::vector<dialects::Fact> facts;
+    for (const GraphInput& input : inputs_) {
+        if (input.array && input.value->kind == ValueKind::Input) {
+            facts.push_back(dialects::fact_of(std::make_shared<const Array>(*input.array)));
+        } else if (input.shape) {
+            facts.push_back({.shape = dialects::extents_of(*input.shape)});
+        } else {
+            facts.emplace_back();
+        }
+    }
+    return facts;
 }
 
 std::vector<ShapeRequest> InputSet::open_shapes() const {

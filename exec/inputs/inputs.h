@@ -19,6 +19,10 @@ public:
     InputSet(const InputSet&) = delete;
     InputSet& operator=(const InputSet&) = delete;
 
+    /// What the options and the file settle, without any guess: each input, and the axes that were set by name.
+    std::vector<dialects::Fact> given_facts() const;
+    const std::map<std::string, std::int64_t>& named_sizes() const { return named_sizes_; }
+
     /// The inputs whose shapes nothing settles, with the guess for each.
     std::vector<ShapeRequest> open_shapes() const;
     /// Guesses again, near this size.
@@ -54,6 +58,7 @@ private:
     const Model& model_;
     const RunOptions& options_;
     std::vector<GraphInput> inputs_;
+    std::map<std::string, std::int64_t> named_sizes_;
     std::optional<OpenSizes> sizes_;  ///< absent when nothing needs them
     const Program* program_ = nullptr;
     std::map<Slot, Array> arrays_;
