@@ -17,6 +17,15 @@ struct DiffOptions {
     bool weights = false;
 };
 
+/// How much a change should worry a reviewer.
+enum class Danger : std::uint8_t {
+    Plumbing,   ///< casts, constants and shape arithmetic that came or went
+    Precision,  ///< the same computation in another type, by other ops or with other weights
+    Behaviour,  ///< it computes something else
+    Interface,  ///< callers have to change
+    Hidden,     ///< results change although nobody asked for that, as when a constant does not fit its new type
+};
+
 /// One way in which a node differs. The texts are printable.
 struct Difference {
     std::string what;  ///< "attribute", "formula", "constant", "weight", "input", "type" or "device"
@@ -24,11 +33,21 @@ struct Difference {
     std::string before;
     std::string after;
     bool is_retyping = false;  ///< the same thing in another element type
+    /// The same words wherever this happens, so without names and sizes: "weight float32 → uint8".
+    std::string gist;
+    Danger danger = Danger::Behaviour;
+    std::string why;            ///< for a hidden danger
+    bool is_of_values = false;  ///< a weight, or a table of data, holds other numbers
 
     /// "constant 2.5 → 3.5".
     std::string text() const;
+    /// The gist where there is one, and otherwise the text.
+    std::string brief() const { return gist.empty() ? text() : gist; }
     bool operator==(const Difference&) const = default;
 };
+
+/// The most dangerous first. Where there are many it leaves some out, but it never cuts one short.
+std::string differences_text(std::vector<Difference> differences, std::string (Difference::*words)() const);
 
 struct NodeChange {
     ChangeKind kind = ChangeKind::Changed;
@@ -45,6 +64,7 @@ struct Edit {
     std::vector<std::size_t> changes;  ///< into Diff::changes; empty for an edit to the inputs or outputs alone
     std::int64_t followers = 0;        ///< nodes after it whose type or device changed because of it
     std::optional<Frame> source;
+    bool is_of_interface = false;  ///< of the inputs or the outputs of the whole model
 };
 
 struct GraphMatch;
@@ -53,11 +73,16 @@ struct Diff {
     std::vector<NodeChange> changes;
     std::vector<Edit> edits;
     std::shared_ptr<const GraphMatch> match;
+    /// The printable names of weights whose values differ. Without DiffOptions::weights these are no changes.
+    std::vector<std::string> other_values;
+    /// Weights whose values one of the files leaves out.
+    std::int64_t unknown_values = 0;
 
     std::int64_t count(ChangeKind kind) const;
 };
 
-/// Matches nodes by structure, through inner graphs, in near-linear time. Throws InputError for two families.
+/// Matches nodes by structure and by stable names, through inner graphs, in near-linear time.
+/// Throws InputError for two families.
 Diff diff(const Model& old_model, const Model& new_model, const DiffOptions& options = {});
 
 /// The node of the new graph that an old one became, if any.

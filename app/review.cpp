@@ -7,6 +7,7 @@ Review review_change(const ReviewedGraph& before, const ReviewedGraph& after, co
     const Model& old_model = *before.model;
     const Model& new_model = *after.model;
     Review review{before.model, after.model, diff(old_model, new_model, options)};
+    review.summary = summarise(old_model, new_model, review.diff);
     review.findings =
         diff_findings(old_model, new_model, review.diff, checker.check(old_model, before.profile.get()).findings,
                       checker.check(new_model, after.profile.get()).findings);
@@ -26,7 +27,8 @@ std::shared_ptr<const Subject> review_subject(const Review& review) {
             path = merged_path(new_model, *both.merged, path);
         }
     }
-    return std::make_shared<const Subject>(both.merged, Overlay{std::move(findings), nullptr, std::move(both.marks)});
+    return std::make_shared<const Subject>(
+        both.merged, Overlay{std::move(findings), nullptr, std::move(both.marks), review.summary.lines()});
 }
 
 }  // namespace opscope

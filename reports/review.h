@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/diff.h"
+#include "analysis/diff_summary.h"
 #include "reports/findings.h"
 
 namespace opscope {
@@ -14,10 +14,12 @@ struct Review {
     std::shared_ptr<const Model> old_model;
     std::shared_ptr<const Model> new_model;
     Diff diff;
+    DiffSummary summary;
     FindingsDiff findings;
     std::optional<ProfileDiff> times;
 };
 
+/// At most 40 lines, unless the style is verbose.
 std::string review_text(const Review& review, const TextStyle& style);
 std::string review_markdown(const Review& review);
 std::string review_json(const Review& review);

@@ -47,6 +47,28 @@ Json edit_json(const Diff& diff, const Edit& edit) {
             {"source", source_json(edit.source ? &*edit.source : nullptr)}};
 }
 
+Json group_json(const Diff& diff, const EditGroup& group) {
+    constexpr std::array kDangers{"plumbing", "precision", "behaviour", "interface", "hidden"};
+    Json nodes = Json::array();
+    Json old_nodes = Json::array();
+    for (const std::size_t index : group.merged().changes) {
+        const NodeChange& change = diff.changes[index];
+        if (change.kind == ChangeKind::Removed) {
+            old_nodes.push_back(id_json(change.old_node));
+        } else {
+            nodes.push_back(id_json(change.new_node));
+        }
+    }
+    return {{"kind", kKinds[static_cast<std::size_t>(group.kind)]},
+            {"danger", kDangers[static_cast<std::size_t>(group.danger)]},
+            {"summary", group.headline},
+            {"detail", group.detail},
+            {"places", group.places},
+            {"repeats", group.edits.size()},
+            {"nodes", std::move(nodes)},
+            {"removed_nodes", std::move(old_nodes)}};
+}
+
 Json time_json(const TimeChange& change) {
     return {{"old_seconds", change.before},
             {"new_seconds", change.after},
@@ -70,7 +92,9 @@ Json times_json(const ProfileDiff& times) {
 
 std::string review_json(const Review& review) {
     Json document{{"schema", 1}, {"old", review.old_model->file}, {"new", review.new_model->file}};
-    for (const char* key : {"added", "removed", "changed", "followed", "edits", "new_findings", "fixed_findings"}) {
+    document["summary"] = review.summary.lines();
+    for (const char* key :
+         {"groups", "added", "removed", "changed", "followed", "edits", "new_findings", "fixed_findings"}) {
         document[key] = Json::array();
     }
     for (const NodeChange& change : review.diff.changes) {
@@ -78,6 +102,9 @@ std::string review_json(const Review& review) {
     }
     for (const Edit& edit : review.diff.edits) {
         document["edits"].push_back(edit_json(review.diff, edit));
+    }
+    for (const EditGroup& group : review.summary.groups) {
+        document["groups"].push_back(group_json(review.diff, group));
     }
     for (const Finding& finding : review.findings.appeared) {
         document["new_findings"].push_back(finding_json(*review.new_model, finding));

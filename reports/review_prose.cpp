@@ -6,6 +6,7 @@
 #include "dialects/label.h"
 #include "graph/scope.h"
 #include "reports/markdown.h"
+#include "reports/page.h"
 #include "reports/review.h"
 
 namespace opscope {
@@ -25,30 +26,17 @@ std::string findings_verdict(const FindingsDiff& findings) {
     return text + (findings.fixed.empty() ? "" : "; fixed: " + count_findings(pointers(findings.fixed)));
 }
 
-std::string graph_verdict(const Diff& diff) {
-    std::vector<std::string> parts;
-    for (const auto& [kind, verb] : {std::pair(ChangeKind::Added, "added"),
-                                     {ChangeKind::Removed, "removed"},
-                                     {ChangeKind::Changed, "changed"},
-                                     {ChangeKind::Followed, "followed"}}) {
-        if (const std::int64_t count = diff.count(kind); count > 0) {
-            parts.push_back((parts.empty() ? plural(count, "node") : format_count(count)) + " " + verb);
-        }
-    }
-    if (!parts.empty()) {
-        return join(parts, ", ");
-    }
-    return diff.edits.empty() ? "the graph did not change" : "no node changed";
-}
-
 struct EditStyle {
     const char* sign;
     const char* colour;  ///< an ANSI code
     const char* verb;
 };
 
-EditStyle style_of(const Edit& edit) {
-    switch (edit.kind) {
+EditStyle style_of(const EditGroup& group) {
+    if (group.danger == Danger::Hidden) {
+        return {"!", "1;31", "**Changed**"};
+    }
+    switch (group.kind) {
         case ChangeKind::Added: return {"+", "32", "Added"};
         case ChangeKind::Removed: return {"-", "31", "Removed"};
         default: return {"~", "33", "Changed"};
@@ -58,22 +46,63 @@ EditStyle style_of(const Edit& edit) {
 /// "(node 3, and 40 nodes after it followed)".
 std::string extent(const Diff& diff, const Edit& edit) {
     constexpr std::size_t kMostIds = 4;
-    const auto id = [&](std::size_t index) {
+    std::vector<NodePath> old_nodes;
+    std::vector<NodePath> new_nodes;
+    for (const std::size_t index : edit.changes) {
         const NodeChange& change = diff.changes[index];
-        return path_text(change.new_node.empty() ? change.old_node : change.new_node);
-    };
-    std::string text;
-    if (edit.changes.size() > kMostIds) {
-        text = plural(std::ssize(edit.changes), "node");
-    } else if (!edit.changes.empty()) {
-        text = edit.kind == ChangeKind::Removed ? "old " : "";
-        text += edit.changes.size() > 1 ? "nodes " : "node ";
-        text += join(edit.changes, ", ", id);
+        if (change.new_node.empty()) {
+            old_nodes.push_back(change.old_node);
+        } else {
+            new_nodes.push_back(change.new_node);
+        }
     }
+    const auto ids = [](const std::vector<NodePath>& nodes, const std::string& noun) {
+        if (nodes.size() > kMostIds) {
+            return plural(std::ssize(nodes), noun);
+        }
+        return nodes.empty() ? "" : noun + (nodes.size() > 1 ? "s " : " ") + join(nodes, ", ", path_text);
+    };
+    std::string text = ids(old_nodes, "old node");
+    text += (old_nodes.empty() || new_nodes.empty() ? "" : " → ") + ids(new_nodes, "node");
     if (edit.followers > 0) {
         text += (text.empty() ? "" : ", and ") + plural(edit.followers, "node") + " after it followed";
     }
     return text.empty() ? "" : " (" + text + ")";
+}
+
+/// What follows the headline of a group.
+std::string group_remarks(const EditGroup& group) {
+    const std::string places = group.places.empty() ? "" : ", in " + group.places;
+    if (group.danger == Danger::Hidden) {
+        return places + ": " + group.detail;
+    }
+    return (group.detail.empty() ? "" : ", " + group.detail) + places;
+}
+
+std::string group_text(const Diff& diff, const EditGroup& group, const TextStyle& style) {
+    const auto place = [&](const Edit& edit) {
+        return extent(diff, edit) + (edit.source ? style.paint("2", "  " + printable(to_string(*edit.source))) : "");
+    };
+    const EditStyle look = style_of(group);
+    std::string text =
+        fmt::format("  {}{}{}\n", style.paint(look.colour, fmt::format("{} {}", look.sign, group.headline)),
+                    group_remarks(group), place(group.merged()));
+    for (const Edit& edit : group.edits) {
+        if (style.verbose && (group.edits.size() > 1 || edit.summary != group.headline)) {
+            text += fmt::format("      {}{}\n", edit.summary, place(edit));
+        }
+    }
+    return text;
+}
+
+/// So few edits are their own summary.
+bool has_few_edits(const DiffSummary& summary) {
+    constexpr std::size_t kFew = 5;
+    return summary.groups.size() <= kFew;
+}
+
+std::string indented(const std::vector<std::string>& lines) {
+    return join(lines, "", [](const std::string& line) { return "  " + line + "\n"; });
 }
 
 std::string percent(double before, double after) {
@@ -119,35 +148,39 @@ std::vector<std::string> node_times(const Review& review) {
 }  // namespace
 
 std::string review_text(const Review& review, const TextStyle& style) {
-    constexpr std::size_t kMostEdits = 40;
-    const Diff& diff = review.diff;
-    std::string text = style.paint("1", fmt::format("{}: {}; {}", printable(review.new_model->file),
-                                                    graph_verdict(diff), findings_verdict(review.findings))) +
-                       "\n";
-    const std::size_t shown = style.verbose ? diff.edits.size() : std::min(diff.edits.size(), kMostEdits);
-    text += shown > 0 ? "\n" : "";
-    for (const Edit& edit : std::span(diff.edits).first(shown)) {
-        const EditStyle look = style_of(edit);
-        text += fmt::format("  {}{}{}\n", style.paint(look.colour, fmt::format("{} {}", look.sign, edit.summary)),
-                            extent(diff, edit),
-                            edit.source ? style.paint("2", "  " + printable(to_string(*edit.source))) : "");
+    constexpr std::int64_t kMostLines = 40;
+    const DiffSummary& summary = review.summary;
+    const std::string verdict = fmt::format("{}: {}; {}", printable(review.new_model->file), summary.verdict,
+                                            findings_verdict(review.findings));
+    std::vector<std::string> edits;
+    for (const EditGroup& group : summary.groups) {
+        edits.push_back(group_text(review.diff, group, style));
     }
-    if (shown < diff.edits.size()) {
-        text += fmt::format("  and {}, which -v shows\n",
-                            plural(static_cast<std::int64_t>(diff.edits.size() - shown), "more edit"));
+    Page page;
+    page.add(style.paint("1", verdict) + "\n");
+    const std::string head =
+        (has_few_edits(summary) ? join(edits, "") : indented(summary.edit_lines)) + indented(summary.effect_lines);
+    page.add(head.empty() ? "" : "\n" + head);
+    if (!has_few_edits(summary)) {
+        page.add_list("\n", std::move(edits), "more edit");
     }
     if (review.times) {
-        text += "\n" + join(totals(*review.times), "\n") + "\n";
-        text += join(node_times(review), "", [](const std::string& line) { return "  " + line + "\n"; });
+        page.add("\n" + join(totals(*review.times), "\n") + "\n");
+        std::vector<std::string> nodes;
+        std::ranges::for_each(node_times(review), [&](const std::string& line) { nodes.push_back(indented({line})); });
+        page.add_list("", std::move(nodes), "more node");
     }
+    std::vector<std::string> appeared;
     for (const Finding& finding : review.findings.appeared) {
-        text += "\n" + finding_text(*review.new_model, finding, style);
+        appeared.push_back("\n" + finding_text(*review.new_model, finding, style));
     }
-    text += review.findings.fixed.empty() ? "" : "\n";
+    page.add_list("", std::move(appeared), "more new finding");
+    std::vector<std::string> fixed;
     for (const Finding& finding : review.findings.fixed) {
-        text += fmt::format("{} {} [{}]\n", style.paint("1;32", "fixed:"), finding.message, finding.rule);
+        fixed.push_back(fmt::format("{} {} [{}]\n", style.paint("1;32", "fixed:"), finding.message, finding.rule));
     }
-    return text;
+    page.add_list("\n", std::move(fixed), "more fixed finding");
+    return page.text(style.verbose ? 0 : kMostLines);
 }
 
 std::string review_markdown(const Review& review) {
@@ -165,16 +198,20 @@ std::string review_markdown(const Review& review) {
     };
     markdown::Comment comment;
     comment.add("### opscope: " + findings_verdict(review.findings));
-    comment.add(markdown::code(repository.graph()) + ": " + graph_verdict(review.diff) + ".");
+    comment.add(markdown::code(repository.graph()) + ": " + review.summary.verdict + ".");
+    std::vector<std::string> summary = review.summary.lines();
+    std::erase(summary, review.summary.verdict);
+    comment.add_list(escaped(std::move(summary)));
     comment.add_list(items(review.findings.appeared));
     if (review.times) {
         comment.add_list(escaped(totals(*review.times)));
         comment.add_folded("Nodes whose time changed", escaped(node_times(review)));
     }
     std::vector<std::string> edits;
-    for (const Edit& edit : review.diff.edits) {
-        edits.push_back(fmt::format("{} {}{}{}", style_of(edit).verb, markdown::code(edit.summary),
-                                    extent(review.diff, edit),
+    for (const EditGroup& group : review.summary.groups) {
+        const Edit edit = group.merged();
+        edits.push_back(fmt::format("{} {}{}{}{}", style_of(group).verb, markdown::code(group.headline),
+                                    markdown::escape(group_remarks(group)), extent(review.diff, edit),
                                     edit.source ? " at " + markdown::source_place(*edit.source, repository) : ""));
     }
     comment.add_folded(plural(std::ssize(edits), "edit"), edits);

@@ -2,7 +2,6 @@
 
 #include "analysis/diff.h"
 #include "analysis/diff/graph_match.h"
-#include "base/text.h"
 #include "graph/scope.h"
 
 namespace opscope {
@@ -95,7 +94,7 @@ private:
             const NodePath path = child_path(owner, first + index);
             if (const auto change = changes_.find(after.path(index)); change != changes_.end()) {
                 marks_.push_back({path, change->second->kind,
-                                  join(change->second->differences, "; ", &Difference::text),
+                                  differences_text(change->second->differences, &Difference::brief),
                                   change->second->is_consequence});
             }
             std::uint32_t inner_first = 0;

@@ -1,10 +1,12 @@
 #include "analysis/diff.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "analysis/diff/differences.h"
+#include "analysis/diff/stored_values.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "dialects/binding.h"
@@ -53,7 +55,7 @@ public:
             }
         }
         for (const Difference& difference : state.differences.of_outputs()) {
-            edit_for(ChangeKind::Changed, place(after) + difference.text(), nullptr);
+            edit_of_edge(state, ChangeKind::Changed, place(after) + difference.text(), nullptr);
         }
         return first_cause(state, after.graph().outputs, true);
     }
@@ -83,6 +85,45 @@ private:
                 {kind, std::move(summary), {}, 0, source != nullptr ? std::optional(*source) : std::nullopt});
         }
         return known->second;
+    }
+
+    /// For an input or an output.
+    EditId edit_of_edge(const State& state, ChangeKind kind, std::string summary, const Frame* source,
+                        ValueKind value = ValueKind::Input) {
+        const EditId edit = edit_for(kind, std::move(summary), source);
+        diff_.edits[edit].is_of_interface = state.after.body() == nullptr && value == ValueKind::Input;
+        return edit;
+    }
+
+    /// For two arrays that count as equal.
+    void compare_values(const Array& before, const Array& after, const std::string& name) {
+        if (old_.is_coarse() || before.type() != after.type() || !compared_.insert(&after).second) {
+            return;
+        }
+        const std::optional<bool> is_same = have_same_values(before, after);
+        if (!is_same) {
+            ++diff_.unknown_values;
+        } else if (!*is_same) {
+            diff_.other_values.push_back(name.empty() ? printable(to_string(after.type())) : quoted(name));
+        }
+    }
+
+    void compare_values(const Value& before, const Value& after) {
+        if (before.data && after.data && after.type.kind != TypeKind::Random) {
+            compare_values(*before.data, *after.data, after.name);
+        }
+    }
+
+    void compare_weights(const State& state, const Node& before, const Node& after) {
+        for (const auto& [old_value, new_value] : state.differences.constant_pairs(before, after)) {
+            compare_values(*old_value, *new_value);
+        }
+        for (const auto& [name, value] : after.attributes) {
+            const Attribute* old_value = value.is_array() ? before.attributes.find(name) : nullptr;
+            if (old_value != nullptr && old_value->is_array() && old_.attribute(*old_value) == new_.attribute(value)) {
+                compare_values(old_value->as_array(), value.as_array(), after.name);
+            }
+        }
     }
 
     void record(EditId edit, NodeChange change) {
@@ -155,26 +196,35 @@ private:
             const Frame* source = new_.model().source(value.trace);
             const Skeleton::Vertex partner = state.match.partners[1][new_graph.nodes.size() + position];
             if (partner == kNone) {
-                state.causes[id] = all_listed ? edit_for(ChangeKind::Added, describe(new_graph, id), source) : kNone;
+                if (all_listed) {
+                    state.causes[id] =
+                        edit_of_edge(state, ChangeKind::Added, describe(new_graph, id), source, value.kind);
+                }
                 continue;
             }
             const Value& old_value = old_graph.values[old_graph.inputs[partner - old_graph.nodes.size()]];
             if (all_listed && old_value.name != value.name) {
-                edit_for(ChangeKind::Changed,
-                         fmt::format("input {} is now called {}", quoted(old_value.name), quoted(value.name)), source);
+                edit_of_edge(state, ChangeKind::Changed,
+                             fmt::format("input {} is now called {}", quoted(old_value.name), quoted(value.name)),
+                             source, value.kind);
             }
             std::vector<Difference> found = state.differences.of_input(old_value, value);
-            if (!found.empty() && position < input_causes.size() && input_causes[position] != kNone) {
+            if (found.empty()) {
+                compare_values(old_value, value);
+            } else if (position < input_causes.size() && input_causes[position] != kNone) {
                 state.causes[id] = input_causes[position];
-            } else if (!found.empty()) {
-                state.causes[id] = edit_for(ChangeKind::Changed, place(state.after) + found[0].text(), source);
+            } else {
+                state.causes[id] =
+                    edit_of_edge(state, ChangeKind::Changed, place(state.after) + found[0].text(), source, value.kind);
                 state.changed_inputs[id] = std::move(found);
             }
         }
         for (std::size_t position = 0; all_listed && position < old_graph.inputs.size(); ++position) {
             if (state.match.partners[0][old_graph.nodes.size() + position] == kNone) {
                 const ValueId id = old_graph.inputs[position];
-                edit_for(ChangeKind::Removed, describe(old_graph, id), old_.model().source(old_graph.values[id].trace));
+                const Value& value = old_graph.values[id];
+                edit_of_edge(state, ChangeKind::Removed, describe(old_graph, id), old_.model().source(value.trace),
+                             value.kind);
             }
         }
     }
@@ -218,6 +268,7 @@ private:
         const Node& after = state.after.node(new_index);
         std::vector<Difference> found = state.differences.of_node(before, after);
         const std::vector<Difference> results = state.differences.of_results(before, after);
+        compare_weights(state, before, after);
         const EditId inner_cause = compare_bodies(state, old_index, new_index);
         const EditId outer_cause = first_cause(state, after.inputs, false);
         // Frameworks give a node's scalars and its dtype field the type of its operands, so those follow too.
@@ -249,7 +300,7 @@ private:
 
     EditId own_edit(const State& state, NodeIndex index, const std::vector<Difference>& found) {
         const Node& node = state.after.node(index);
-        const std::string text = shorten(join(found, "; ", &Difference::text), 400);
+        const std::string text = differences_text(found, &Difference::text);
         const Frame* source = source_of(new_.model(), state.after.path(index));
         if (found.size() == 1 && (found[0].what == "constant" || found[0].what == "weight")) {
             return edit_for(ChangeKind::Changed, text, source, text);
@@ -265,9 +316,26 @@ private:
     Diff& diff_;
     std::map<std::string, EditId> edits_;
     std::map<std::pair<ChangeKind, NodePath>, EditId> lone_;
+    std::set<const Array*> compared_;
 };
 
 }  // namespace
+
+std::string differences_text(std::vector<Difference> differences, std::string (Difference::*words)() const) {
+    constexpr std::size_t kMostTold = 4;
+    std::ranges::stable_sort(differences, std::greater(), &Difference::danger);
+    std::vector<std::string> texts;
+    for (const Difference& difference : differences) {
+        std::string text = (difference.*words)();
+        if (texts.size() <= kMostTold && std::ranges::count(texts, text) == 0) {
+            texts.push_back(std::move(text));
+        }
+    }
+    if (texts.size() > kMostTold) {
+        texts.back() = "and more";
+    }
+    return join(texts, "; ");
+}
 
 std::int64_t Diff::count(ChangeKind kind) const {
     return std::ranges::count(changes, kind, &NodeChange::kind);

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/digest.h"
+#include "analysis/diff/stored_values.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "dialects/label.h"
@@ -37,6 +37,16 @@ std::string type_text(Type type) {
     return printable(to_string(type));
 }
 
+Difference retyped(Difference difference, const Type& before, const Type& after) {
+    difference.before = type_text(before);
+    difference.after = type_text(after);
+    if (before.dtype != after.dtype && before.rank() == after.rank()) {
+        difference.gist = fmt::format("{} {} → {}", difference.what, dtype_name(before.dtype), dtype_name(after.dtype));
+        difference.danger = Danger::Precision;
+    }
+    return difference;
+}
+
 std::string attribute_text(const Attribute* value, bool names_a_type) {
     if (value == nullptr) {
         return "not set";
@@ -45,29 +55,6 @@ std::string attribute_text(const Attribute* value, bool names_a_type) {
         return std::string(dtype_name(dtype_from_onnx(value->as_integer())));
     }
     return printable(to_string(*value));
-}
-
-/// The first elements that differ, in full, or else the digests.
-Difference changed_elements(const Array& before, const Array& after, Difference difference) {
-    if (before.type() != after.type()) {
-        difference.is_retyping = before.size() == 1 && after.size() == 1 && before.is_numeric() && after.is_numeric() &&
-                                 static_cast<float>(before.real_at(0)) == static_cast<float>(after.real_at(0));
-        difference.before = trim(type_text(before.type()) + " " + before.preview(4));
-        difference.after = trim(type_text(after.type()) + " " + after.preview(4));
-        return difference;
-    }
-    difference.before = "digest " + printable(digest(before));
-    difference.after = "digest " + printable(digest(after));
-    for (std::int64_t index = 0; before.is_numeric() && after.is_numeric() && index < before.size(); ++index) {
-        if (before.real_at(index) != after.real_at(index) && before.element_text(index) != after.element_text(index)) {
-            const bool brief = before.size() > 1 && before.size() <= 8 && before.preview(8) != after.preview(8);
-            const std::string place = before.size() > 1 ? fmt::format("element {}: ", index) : "";
-            difference.before = brief ? before.preview(8) : place + before.element_text(index);
-            difference.after = brief ? after.preview(8) : after.element_text(index);
-            break;
-        }
-    }
-    return difference;
 }
 
 }  // namespace
@@ -155,7 +142,7 @@ Difference Differences::changed_data(const Value& before, const Value& after, co
     Difference difference{signers_[1]->is_weight(after, reader) ? "weight" : "constant",
                           after.name.empty() ? "" : quoted(after.name)};
     if (before.data && after.data) {
-        return changed_elements(*before.data, *after.data, std::move(difference));
+        return describe_arrays(*before.data, *after.data, std::move(difference));
     }
     const auto text = [&](const Value& value) {
         std::string contents = value.literal.is_none() ? "" : printable(to_string(value.literal));
@@ -179,9 +166,15 @@ void Differences::compare_operands(const OperandPairs& pairs, const OpDefinition
         if (before.is_constant && after.is_constant) {
             found.push_back(changed_data(graphs_[0]->values[before.value], graphs_[1]->values[after.value], reader));
         } else {
-            found.push_back({reader != nullptr ? "input" : "output",
-                             std::to_string(after.position != SIZE_MAX ? after.position : before.position),
-                             describe(0, before.value), describe(1, after.value)});
+            Difference& difference = found.emplace_back(
+                Difference{reader != nullptr ? "input" : "output",
+                           std::to_string(after.position != SIZE_MAX ? after.position : before.position),
+                           describe(0, before.value), describe(1, after.value)});
+            std::string_view news = "is another value";
+            if (count_changed) {
+                news = before.value == kNone ? "is new" : "is gone";
+            }
+            difference.gist = fmt::format("{} {} {}", difference.what, difference.name, news);
         }
     }
 }
@@ -246,11 +239,12 @@ void Differences::compare_attributes(const Node& before, const Node& after, std:
             difference = {"constant"};
         }
         if (old_value != nullptr && new_value != nullptr && old_value->is_array() && new_value->is_array()) {
-            found.push_back(changed_elements(old_value->as_array(), new_value->as_array(), std::move(difference)));
+            found.push_back(describe_arrays(old_value->as_array(), new_value->as_array(), std::move(difference)));
             continue;
         }
         const bool names_a_type = op.has(Trait::Casts) && name == "to";
         difference.is_retyping = name == "dtype" || name == "acc_dtype";
+        difference.danger = names_a_type || difference.is_retyping ? Danger::Precision : Danger::Behaviour;
         difference.before = attribute_text(old_value, names_a_type);
         difference.after = attribute_text(new_value, names_a_type);
         trim_common(difference.before, difference.after);
@@ -276,7 +270,11 @@ void Differences::compare_meanings(const Node& before, const Node& after, std::v
         const auto text = [](const Node& node, const std::string& variant) {
             return "opset " + std::to_string(node.opset) + (variant.empty() ? "" : " (" + variant + ")");
         };
-        found.push_back({"meaning", "", text(before, old_variant), text(after, new_variant)});
+        found.push_back({.what = "meaning",
+                         .before = text(before, old_variant),
+                         .after = text(after, new_variant),
+                         .danger = Danger::Hidden,
+                         .why = "the op is written alike, but is defined otherwise"});
     }
 }
 
@@ -355,15 +353,28 @@ void Differences::compare_formulas(const Node& before, const Node& after, const 
     }
 }
 
-std::vector<Difference> Differences::of_node(const Node& before, const Node& after) const {
-    std::vector<Difference> found;
+Differences::OperandPairs Differences::operand_pairs(const Node& before, const Node& after) const {
     // What a body captures shows inside it.
     const auto explicit_operands = [&](std::size_t side, const Node& node) {
         return operands(side, {node.explicit_inputs().begin(), node.explicit_inputs().end()}, &definition(side, node));
     };
-    const OperandPairs pairs =
-        pair_up(explicit_operands(0, before), explicit_operands(1, after),
-                signers_[0]->is_symmetric(*graphs_[0], before) && signers_[1]->is_symmetric(*graphs_[1], after));
+    return pair_up(explicit_operands(0, before), explicit_operands(1, after),
+                   signers_[0]->is_symmetric(*graphs_[0], before) && signers_[1]->is_symmetric(*graphs_[1], after));
+}
+
+std::vector<Differences::ValuePair> Differences::constant_pairs(const Node& before, const Node& after) const {
+    std::vector<ValuePair> pairs;
+    for (const auto& [old_operand, new_operand] : operand_pairs(before, after)) {
+        if (old_operand.is_constant && new_operand.is_constant && old_operand.key == new_operand.key) {
+            pairs.emplace_back(&graphs_[0]->values[old_operand.value], &graphs_[1]->values[new_operand.value]);
+        }
+    }
+    return pairs;
+}
+
+std::vector<Difference> Differences::of_node(const Node& before, const Node& after) const {
+    std::vector<Difference> found;
+    const OperandPairs pairs = operand_pairs(before, after);
     compare_meanings(before, after, found);
     compare_attributes(before, after, found);
     compare_formulas(before, after, pairs, found);
@@ -389,7 +400,7 @@ std::vector<Difference> Differences::of_results(const Node& before, const Node& 
         const Type& old_type = graphs_[0]->values[before.outputs[at]].type;
         const Type& new_type = graphs_[1]->values[after.outputs[at]].type;
         if (types_differ(old_type, new_type) && found.empty()) {
-            found.push_back({"type", "", type_text(old_type), type_text(new_type)});
+            found.push_back(retyped({"type"}, old_type, new_type));
         }
         if (!signers_[0]->is_coarse()) {
             on_gpu = {on_gpu[0] || old_type.on_gpu, on_gpu[1] || new_type.on_gpu};
@@ -403,7 +414,7 @@ std::vector<Difference> Differences::of_results(const Node& before, const Node& 
 
 std::vector<Difference> Differences::of_input(const Value& before, const Value& after) const {
     if (types_differ(before.type, after.type)) {
-        return {{"input", after.name.empty() ? "" : quoted(after.name), type_text(before.type), type_text(after.type)}};
+        return {retyped({"input", after.name.empty() ? "" : quoted(after.name)}, before.type, after.type)};
     }
     if (before.kind == ValueKind::Shared && after.kind == ValueKind::Shared && before.data && after.data &&
         signers_[0]->data(before, nullptr) != signers_[1]->data(after, nullptr)) {

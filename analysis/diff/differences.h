@@ -21,6 +21,10 @@ public:
     /// In which values the graph gives.
     std::vector<Difference> of_outputs() const;
 
+    using ValuePair = std::pair<const Value*, const Value*>;
+    /// The constants that the two nodes read and that count as equal, which weights do whatever their values.
+    std::vector<ValuePair> constant_pairs(const Node& before, const Node& after) const;
+
 private:
     /// One input of a node. `key` is equal on both sides for the same value.
     struct Operand {
@@ -34,6 +38,7 @@ private:
 
     std::vector<Operand> operands(std::size_t side, const std::vector<ValueId>& values,
                                   const OpDefinition* reader) const;
+    OperandPairs operand_pairs(const Node& before, const Node& after) const;
     static OperandPairs pair_up(std::vector<Operand> before, std::vector<Operand> after, bool is_symmetric);
     const OpDefinition& definition(std::size_t side, const Node& node) const;
     std::optional<std::int64_t> axis_from_front(std::size_t side, const Node& node) const;

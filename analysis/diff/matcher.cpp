@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <optional>
 
+#include "analysis/diff/name_evidence.h"
 #include "base/hash.h"
 
 namespace opscope {
@@ -41,8 +43,10 @@ public:
         match_everywhere([](const Facts& f) { return mix(f.whole[kUp], f.whole[kDown]); }, Ties::InOrder);
         match_everywhere([](const Facts& f) { return f.whole[kUp]; });
         match_everywhere([](const Facts& f) { return f.whole[kDown]; });
+        evidence_.emplace(*sides_[0], *sides_[1], partners_[0]);
         spread();
         match_everywhere([](const Facts& f) { return surroundings(f, Skeleton::kRadius - 1); });
+        match_by_names();
         step_over_edits();
         match_everywhere([](const Facts& f) { return surroundings(f, 0); });
         match_everywhere([](const Facts& f) { return f.name == 0 ? 0 : mix(f.label, f.name); });
@@ -58,6 +62,10 @@ private:
 
     const Facts& facts(std::size_t side, Vertex vertex) const { return (*sides_[side])[vertex]; }
     bool is_free(std::size_t side, Vertex vertex) const { return partners_[side][vertex] == kNone; }
+
+    bool are_strangers(Vertex old_vertex, Vertex new_vertex) const {
+        return evidence_ && evidence_->are_strangers(old_vertex, new_vertex);
+    }
 
     void pair(Vertex old_vertex, Vertex new_vertex) {
         partners_[0][old_vertex] = new_vertex;
@@ -87,7 +95,7 @@ private:
             const auto [old_key, old_vertex] = keyed[0][i];
             const auto [new_key, new_vertex] = keyed[1][j];
             if (old_key == new_key && (ties == Ties::InOrder || (!is_tied(0, i) && !is_tied(1, j))) &&
-                is_free(0, old_vertex) && is_free(1, new_vertex)) {
+                is_free(0, old_vertex) && is_free(1, new_vertex) && !are_strangers(old_vertex, new_vertex)) {
                 pair(old_vertex, new_vertex);
             }
             i += old_key <= new_key ? 1 : 0;
@@ -111,6 +119,15 @@ private:
             }
         }
         match(all, by(of), ties);
+    }
+
+    void match_by_names() {
+        if (!evidence_->has_stable_names()) {
+            return;
+        }
+        match_everywhere([](const Facts& f) { return f.name == 0 ? 0 : mix(f.label, f.name); });
+        spread();
+        match_everywhere([](const Facts& f) { return f.name == 0 ? 0 : mix(f.kind, f.name); });
     }
 
     /// Empty on both sides if it would be on either.
@@ -203,7 +220,7 @@ private:
     std::int64_t likeness(const Link& old_link, const Link& new_link, Direction onward) const {
         const Facts& before = facts(0, old_link.to);
         const Facts& after = facts(1, new_link.to);
-        if (before.kind != after.kind) {
+        if (before.kind != after.kind || are_strangers(old_link.to, new_link.to)) {
             return -1;
         }
         // Skipping must be dear, or a graph that repeats would slip by one period.
@@ -212,6 +229,8 @@ private:
         std::int64_t score = 100 + (before.label == after.label ? 5 : 0) +
                              (before.links[kUp].size() == after.links[kUp].size() ? 3 : 0) +
                              (before.name != 0 && before.name == after.name ? 2 : 0) - skipped;
+        score += before.scope != 0 && before.scope == after.scope ? 2 : 0;
+        score += before.type != 0 && before.type == after.type ? 4 : 0;
         for (const Direction direction : {kUp, kDown}) {
             const auto old_company = paired_neighbours(0, old_link.to, direction);
             const auto new_company = paired_neighbours(1, new_link.to, direction);
@@ -266,6 +285,7 @@ private:
 
     std::array<const Skeleton*, 2> sides_;
     Partners partners_;
+    std::optional<NameEvidence> evidence_;  ///< once the surest pairs have shown what names are worth
     /// Old vertices whose pairs have yet to pass on their sure neighbours, their tied ones, and their edited ones.
     std::array<std::deque<Vertex>, 3> queues_;
 };

@@ -3,6 +3,23 @@
 #include "base/hash.h"
 
 namespace opscope {
+namespace {
+
+std::uint64_t hash_of_name(std::string_view name) {
+    return name.empty() ? 0 : Hash().add(name).value();
+}
+
+void name_facts(const Graph& graph, const Node& node, Skeleton::Facts& facts) {
+    const bool has_result = !node.outputs.empty() && node.outputs[0] != kNone;
+    const std::string_view result = has_result ? graph.values[node.outputs[0]].name : std::string_view();
+    std::string name(node.name.empty() ? result : node.name);
+    facts.name = hash_of_name(name);
+    facts.scope = hash_of_name(node.scope);
+    std::erase_if(name, [](char letter) { return letter == '_' || (letter >= '0' && letter <= '9'); });
+    facts.stem = hash_of_name(name);
+}
+
+}  // namespace
 
 std::vector<Skeleton::Vertex> vertices_of_values(const Graph& graph) {
     std::vector<Skeleton::Vertex> vertices;
@@ -30,9 +47,12 @@ Skeleton::Skeleton(Signer& signer, const Graph& graph, const std::vector<std::ui
         Facts& facts = facts_[vertex];
         facts.kind = signer.kind(graph, node);
         facts.label = signer.apply(graph, node, operands);
-        const bool result_named = !node.outputs.empty() && node.outputs[0] != kNone;
-        const std::string& name = node.name.empty() && result_named ? graph.values[node.outputs[0]].name : node.name;
-        facts.name = name.empty() ? 0 : Hash().add(name).value();
+        name_facts(graph, node, facts);
+        if (!node.outputs.empty() && node.outputs[0] != kNone && !signer.is_coarse()) {
+            const Type& type = graph.values[node.outputs[0]].type;
+            facts.type = type.shape ? signer.type(type) : 0;
+            facts.rank = type.rank();
+        }
         link(vertex, node.inputs, signer.is_symmetric(graph, node));
     }
     for (std::size_t position = 0; position < graph.inputs.size(); ++position) {

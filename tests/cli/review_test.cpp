@@ -235,8 +235,8 @@ private slots:
         put_onnx("m", 300, 'A');
         commit_all();
         put_onnx("m", 300, 'B');
-        VERIFY_CONTAINS(diff("--base HEAD m.onnx"), "the graph did not change");
-        VERIFY_CONTAINS(diff("--base HEAD m.onnx --weights"), "1 node changed");
+        VERIFY_CONTAINS(diff("--base HEAD m.onnx"), "only weights differ");
+        VERIFY_CONTAINS(diff("--base HEAD m.onnx --weights"), "~ weight 'w'");
     }
 
     void external_data_that_git_ignores_is_not_mistaken_for_the_old() {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "analysis/check.h"
-#include "analysis/diff.h"
+#include "analysis/diff_summary.h"
 #include "dialects/validate.h"
 #include "exec/predict.h"
 #include "exec/run.h"
@@ -20,6 +20,7 @@
 #include "formats/yaml/yaml_graph.h"
 #include "reports/findings.h"
 #include "reports/info.h"
+#include "reports/profile.h"
 #include "reports/tree.h"
 #include "tests/support/paths.h"
 
@@ -40,13 +41,16 @@ void use(Model loaded) {
     findings_text({model, {check(*model, {.target = model->family == Family::Onnx ? "onnxruntime-cuda" : ""})}},
                   {.verbose = true});
     info_json(*model);
+    info_text(*model, {}, 20);
     graph_tree(*model);
     write_yaml(*model);
     static const Model kTheano = load(data_path("pickles/pytensor3_loop.pkl.gz"));
     static const Model kOnnx = load(data_path("onnx_models/control.onnx"));
     const Model& other = model->family == Family::Onnx ? kOnnx : kTheano;
     for (const auto& [before, after] : {std::pair(&other, model.get()), {model.get(), &other}}) {
-        validate(*comparison(*before, *after, diff(*before, *after)).merged);
+        const Diff changes = diff(*before, *after);
+        validate(*comparison(*before, *after, changes).merged);
+        summarise(*before, *after, changes);
     }
 }
 
@@ -93,7 +97,9 @@ void feed(std::string_view target, const Bytes& bytes) {
         }
     } else if (target == "profile") {
         static const Model kProfiled = load(data_path("onnx_models/plain.onnx"));
-        bytes.view.starts_with('[') ? read_ort_profile(bytes.view, kProfiled) : parse_profile_json(bytes.view);
+        const Profile profile =
+            bytes.view.starts_with('[') ? read_ort_profile(bytes.view, kProfiled) : parse_profile_json(bytes.view);
+        profile_text(kProfiled, profile, 10);
     } else if (target == "run") {
         run_briefly(load_bytes(bytes, "fuzzed", kOptions), bytes.view.size());
     } else {
