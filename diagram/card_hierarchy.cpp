@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/outline/numbered_names.h"
 #include "base/text.h"
 #include "diagram/hierarchy_builder.h"
 
@@ -59,9 +60,11 @@ std::string chief_name(const outline::Blocks& found, const outline::Block& block
 void HierarchyBuilder::add_cards() {
     served_ = Buckets(graph_.nodes.size(), graph_.nodes.size(), [&](NodeIndex node) { return blocks_->host_of[node]; });
     add_input_cards();
+    const auto first = static_cast<ElementId>(whole_.elements.size());
     for (const outline::BlockId block : blocks_->root().children) {
         add_block(block, parent_, blocks_->root());
     }
+    find_namesakes(first);
     // A helper may read the shape of a value that comes later in the outline, so the edges wait for all the cards.
     for (NodeIndex node = 0; node < graph_.nodes.size(); ++node) {
         if (!is_written_inside(node) && !whole_.elements[op_of(node)].is_group) {
@@ -130,10 +133,36 @@ void HierarchyBuilder::add_output_cards() {
                     [&](std::size_t position, ElementId parent) { add_output(position, parent); });
 }
 
-std::string HierarchyBuilder::title_in(ElementId parent, std::string_view path) const {
-    while (parent != kNone && whole_.elements[parent].title.empty()) {
-        parent = whole_.elements[parent].parent;
+/// The innermost of the group and those around it that has a title, or kNone.
+ElementId HierarchyBuilder::titled_around(ElementId group) const {
+    while (group != kNone && whole_.elements[group].title.empty()) {
+        group = whole_.elements[group].parent;
     }
+    return group;
+}
+
+/// Among the elements from `first` on.
+void HierarchyBuilder::find_namesakes(ElementId first) {
+    // By the group around it and its stem: the Series that a name lies in, or else the element itself.
+    std::map<std::pair<ElementId, std::string>, ElementId> holders;
+    for (ElementId id = first; id < whole_.elements.size(); ++id) {
+        const Element& element = whole_.elements[id];
+        if (element.scope != index_ || element.title.empty() || element.host != kNone) {
+            continue;
+        }
+        const bool is_repeat = element.parent != kNone && whole_.elements[element.parent].group == GroupKind::Series;
+        const ElementId holder = is_repeat ? element.parent : id;
+        const ElementId other =
+            holders.try_emplace({titled_around(element.parent), name_stem(element.title)}, holder).first->second;
+        if (other != holder) {
+            whole_.elements[holder].has_namesake = true;
+            whole_.elements[other].has_namesake = true;
+        }
+    }
+}
+
+std::string HierarchyBuilder::title_in(ElementId parent, std::string_view path) const {
+    parent = titled_around(parent);
     return scope_title(path, parent == kNone ? "" : shorten(whole_.elements[parent].title, 60));
 }
 

@@ -189,7 +189,11 @@ private:
         const Element& element = hierarchy_.elements[box.element];
         const bool has_title = is_series || element.has_frame() || !element.title.empty();
         std::vector<ElementId> ops = main_ops(hierarchy_, sample);
-        std::erase_if(ops, [&](ElementId id) { return change_kind(id) == ChangeKind::Removed && ops.size() > 1; });
+        const std::string weight = only_weight(ops);
+        // The lines on the changes name the ops that came and went.
+        std::erase_if(ops, [&](ElementId id) {
+            return has_title && (change_kind(id) == ChangeKind::Removed || change_kind(id) == ChangeKind::Added);
+        });
         const std::vector<std::string> names = names_inside(hierarchy_, sample);
         if (has_title) {
             add_line(box, title, kTitleFont);
@@ -199,31 +203,30 @@ private:
                                        : shorten(names.front(), 40) + " … " + shorten(names.back(), 40),
                      kTitleFont);
         }
+        const bool lists_names = has_title && are_telling(names);
+        if (lists_names) {
+            add_names(box, names);
+        } else {
+            std::vector<std::string> facts{ops_text(hierarchy_, ops), weight};
+            if (box.lines.empty()) {
+                add_line(box, facts.front(), kLabelFont);
+                facts.front() = source_lines(ops);
+            }
+            std::erase(facts, "");
+            add_items(box, facts, "  ");
+        }
         if (const ElementId series = chief_series(hierarchy_, sample); series != kNone) {
             const std::string repeated = group_title(hierarchy_, series);
-            if (std::ranges::count(names, repeated) == 0 || names.size() > kMostNames + 1 ||
-                (has_title && !are_telling(names))) {
-                add_line(box, "mostly " + repeated);
-            }
+            const auto shows_it = [&](const TextLine& line) { return contains(line.text, repeated); };
+            add_line(box, std::ranges::any_of(box.lines, shows_it) ? "" : "mostly " + repeated);
         }
-        if (has_title && are_telling(names)) {
-            add_names(box, names);
-            return;
-        }
-        std::vector<std::string> facts{ops_text(hierarchy_, ops), only_weight(ops)};
-        if (box.lines.empty()) {
-            add_line(box, facts.front(), kLabelFont);
-            facts.front() = source_lines(ops);
-        }
-        std::erase(facts, "");
-        add_items(box, facts, "  ");
     }
 
     /// The size of the one matrix or kernel among a few ops.
     std::string only_weight(std::span<const ElementId> ops) const {
         std::vector<std::string> weights;
         for (const ElementId id : ops.size() <= kSmallGroup ? ops : std::span<const ElementId>()) {
-            weights.push_back(chief_weight(diagram_, types_, id));
+            weights.push_back(change_kind(id) == ChangeKind::Removed ? "" : chief_weight(diagram_, types_, id));
         }
         std::erase(weights, "");
         return weights.size() == 1 ? weights.front() : "";
@@ -270,6 +273,10 @@ private:
             const std::string rate =
                 has_rate ? " · " + short_count(2 * marks.multiply_adds / marks.seconds) + "FLOP/s" : "";
             add_line(box, time_text(subject_, marks) + rate, is_hot ? kStrongFont : kSmallFont);
+        }
+        if (marks.profile != nullptr && !marks.profile->fused_op.empty()) {
+            add_line(box, "ran as " + shorten(printable(marks.profile->fused_op), 40) + ", for " +
+                              plural(std::ssize(marks.profile->replaced), "node"));
         }
         if (marks.profile != nullptr && subject_.overlay().profile->origin != ProfileOrigin::Recorded &&
             (subject_.total().on_device || marks.falls_back)) {

@@ -46,9 +46,9 @@ int importance(const Hierarchy& hierarchy, ElementId op) {
 /// "Tanh" says more than "Elemwise".
 std::string_view op_name(const Hierarchy& hierarchy, ElementId id) {
     const Node& node = *hierarchy.node_of(id);
-    const OpDefinition& definition = hierarchy.definition_of(id);
-    const bool maps_one_op = definition.has(Trait::MapsScalarOp) && node.body(BodyKind::Scalar) == nullptr;
-    return maps_one_op && !scalar_op_name(node).empty() ? scalar_op_name(node) : node.op;
+    const bool may_map = !node.attributes.empty() && node.body(BodyKind::Scalar) == nullptr;
+    const std::string_view scalar_op = may_map ? scalar_op_name(node) : "";
+    return !scalar_op.empty() && hierarchy.definition_of(id).has(Trait::MapsScalarOp) ? scalar_op : node.op;
 }
 
 bool reads_from(const Hierarchy& hierarchy, ElementId reader, ElementId source) {
@@ -121,16 +121,17 @@ std::vector<std::string> names_inside(const Hierarchy& hierarchy, ElementId grou
         if (is_value && hierarchy.elements[group].nodes_inside > 0) {
             return false;
         }
-        const bool has_name = element.group == GroupKind::Series || !element.title.empty();
+        const bool is_series = element.group == GroupKind::Series;
+        const bool has_name = !hierarchy.elements[is_series ? hierarchy.members(id).front() : id].title.empty();
         // A scope that is most of the group would only repeat its title.
-        const bool is_most = has_title && element.kind == ElementKind::Scope && element.group != GroupKind::Series &&
+        const bool is_most = has_title && element.kind == ElementKind::Scope && !is_series &&
                              5 * element.nodes_inside > 4 * hierarchy.elements[group].nodes_inside &&
                              element.nodes_inside > 0;
         if (has_name && !is_most) {
             names.push_back(element.is_group && element.kind == ElementKind::Scope ? group_title(hierarchy, id)
                                                                                    : element.title);
         }
-        return is_most || (!has_name && element.kind != ElementKind::Op);
+        return is_most || (!has_name && !is_series && element.kind != ElementKind::Op);
     });
     return names;
 }
@@ -157,18 +158,8 @@ std::string repeats_title(const Hierarchy& hierarchy, std::span<const ElementId>
     for (const ElementId id : repeats) {
         names.push_back(hierarchy.elements[id].title);
     }
-    ElementId frame = first.parent;
-    while (frame != kNone && hierarchy.elements[frame].title.empty() && !hierarchy.elements[frame].has_frame()) {
-        frame = hierarchy.elements[frame].parent;
-    }
-    const std::string stem = name_stem(first.title);
-    std::size_t namesakes = 0;
-    walk_members(hierarchy, frame, [&](ElementId id) {
-        const std::string& title = hierarchy.elements[id].title;
-        namesakes += !title.empty() && name_stem(title) == stem ? 1 : 0;
-        return title.empty() && !hierarchy.elements[id].has_frame();
-    });
-    return series_title(names, namesakes > names.size());
+    const bool is_whole = repeats.size() == hierarchy.members(first.parent).size();
+    return series_title(names, !is_whole || hierarchy.elements[first.parent].has_namesake);
 }
 
 std::string group_title(const Hierarchy& hierarchy, ElementId group) {

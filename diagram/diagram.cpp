@@ -45,12 +45,16 @@ Size size_of(const Box& box, bool has_cards) {
 
 }  // namespace
 
-Diagram describe(std::shared_ptr<const Subject> subject, View view) {
+Diagram choose_boxes(std::shared_ptr<const Subject> subject, View view) {
     Diagram diagram{std::move(subject), std::move(view)};
     diagram.view.is_open.resize(diagram.hierarchy().elements.size());
     diagram.view.is_apart.resize(diagram.hierarchy().elements.size());
     diagram_steps::find_stand_ins(diagram);
     diagram_steps::select(diagram);
+    return diagram;
+}
+
+Diagram describe(Diagram diagram) {
     if (diagram.view.stubs) {
         diagram_steps::cut_into_stubs(diagram);
     }

@@ -85,8 +85,14 @@ struct Diagram {
     const Hierarchy& hierarchy() const { return subject->hierarchy(); }
 };
 
-/// Chooses, labels and colours the boxes and edges, and leaves the layout empty.
-Diagram describe(std::shared_ptr<const Subject> subject, View view);
+/// Only the bare boxes and edges that the view leaves.
+Diagram choose_boxes(std::shared_ptr<const Subject> subject, View view);
+/// Labels and colours them, and leaves the layout empty.
+Diagram describe(Diagram diagram);
+
+inline Diagram describe(std::shared_ptr<const Subject> subject, View view) {
+    return describe(choose_boxes(std::move(subject), std::move(view)));
+}
 
 /// What a layout engine needs to know.
 LayoutGraph layout_graph(const Diagram& diagram);

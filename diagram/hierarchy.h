@@ -57,10 +57,11 @@ struct Element {
     GroupKind group = GroupKind::Frame;
     /// Of a weight or a helper: the Op whose card holds it, which is a sibling.
     ElementId host = kNone;
-    bool passes_data = false;  ///< a helper that hands its first input on
-    bool is_fixed = false;     ///< a weight, a constant, or a helper that works on these alone
-    bool sizes_vary = false;   ///< among the children of a Series
-    std::uint64_t form = 0;    ///< of a group: the same for those that are built alike
+    bool passes_data = false;   ///< a helper that hands its first input on
+    bool is_fixed = false;      ///< a weight, a constant, or a helper that works on these alone
+    bool sizes_vary = false;    ///< among the children of a Series
+    bool has_namesake = false;  ///< a Series that shares the stem of its names with something beside it
+    std::uint64_t form = 0;     ///< of a group: the same for those that are built alike
 
     bool has_frame() const { return is_group && group == GroupKind::Frame; }
 };

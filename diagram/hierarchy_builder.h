@@ -43,6 +43,8 @@ private:
     void add_output_cards();
     /// `outer` is the block around it, stretches aside.
     void add_block(outline::BlockId id, ElementId parent, const outline::Block& outer);
+    ElementId titled_around(ElementId group) const;
+    void find_namesakes(ElementId first);
     std::string title_in(ElementId parent, std::string_view path) const;
     GroupKind group_kind(const outline::Block& block, const outline::Block& outer) const;
     void name_after_outer(ElementId entry, ValueId outer);

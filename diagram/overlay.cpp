@@ -107,6 +107,9 @@ void Subject::mark_costs() {
 
 void Subject::mark_times() {
     const Profile& profile = *overlay_.profile;
+    for (const ExtraOp& extra : profile.extra_ops) {
+        marks_.back().seconds += extra.inside.empty() ? per_call(profile, extra.seconds) : 0;
+    }
     for (const NodeProfile& node : profile.nodes) {
         // What is written inside a node, as a formula or a constant, does not give it its time.
         if (const ElementId id = hierarchy_->find(node.node); id != kNone && hierarchy_->path_of(id) == node.node) {

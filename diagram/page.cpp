@@ -103,12 +103,12 @@ private:
         }
         progress_.report("Laying out");
         drafts_left_ -= drafts_left_ > 0 ? 1 : 0;
-        Diagram draft = describe(subject_, view);
+        Diagram draft = choose_boxes(subject_, view);
         const auto is_card = [](const Box& box) { return box.is_element() && box.shape != Shape::Cluster; };
         if (static_cast<std::size_t>(std::ranges::count_if(draft.boxes, is_card)) > most_cards) {
             return false;
         }
-        draft = laid_out(std::move(draft), kDraftEffort);
+        draft = laid_out(describe(std::move(draft)), kDraftEffort);
         if (!fits_page(draft)) {
             return false;
         }

@@ -223,7 +223,8 @@ private:
             diagram_.edges.push_back({from, to, arc.connection});
             return;
         }
-        const bool is_input = diagram_.boxes[to].shape == Shape::Card && connection.position < kMostNeighbours;
+        const bool is_input = diagram_.boxes[to].shape == Shape::Card && connection.position < kMostNeighbours &&
+                              diagram_.boxes[from].repeats.empty();
         const auto [at, is_new] = bundles_.try_emplace({from, to, is_input ? connection.position : kNone}, index);
         if (is_new) {
             diagram_.edges.push_back({.from = from, .to = to, .connection = arc.connection, .values = 0});

@@ -143,10 +143,10 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
     const auto hidden = static_cast<std::int64_t>(diagram.hidden_nodes);
     std::vector<std::string> facts{(hidden > 0 ? format_count(nodes - hidden) + " of " : "") + plural(nodes, "node")};
     const Marks& total = diagram.subject->total();
-    if (total.parameters > 0) {
+    if (diagram.has_cards() && total.parameters > 0) {
         facts.push_back(parameters_text(total.parameters));
     }
-    if (total.multiply_adds > 0) {
+    if ((diagram.has_cards() || diagram.view.color == ColorBy::MultiplyAdds) && total.multiply_adds > 0) {
         const std::string& guess = diagram.subject->costs()->guess();
         facts.push_back(short_count(total.multiply_adds) + " multiply-adds" +
                         (guess.empty() ? "" : " if " + shorten(guess, kLongestGuess)));

@@ -75,10 +75,10 @@ void cut_into_stubs(Diagram& diagram) {
         }
         const Edge whole = diagram.edges[index];
         const Connection& connection = diagram.hierarchy().connections[whole.connection];
-        const std::string name = stub_name(diagram, whole);
         const std::uint64_t key =
             diagram.has_cards() ? whole.from : std::uint64_t{connection.from} << 32U | connection.value;
         const auto [at, is_new] = stub_of_value.try_emplace(key);
+        const std::string name = is_new ? stub_name(diagram, whole) : diagram.boxes[at->second].lines[0].text;
         if (is_new) {
             at->second = add_marker(diagram, Shape::Stub, whole.from, diagram.boxes[whole.to].element, name);
             diagram.edges.push_back({whole.from, at->second, whole.connection});

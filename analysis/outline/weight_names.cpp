@@ -96,7 +96,11 @@ private:
         if (!takes_name || prefix.size() <= outer.size() + 1 || !is_only_prefix_of(prefix, spans_[id])) {
             return outer;
         }
-        block.name = prefix.substr(outer.size(), prefix.size() - outer.size() - 1);
+        std::size_t start = outer.size();
+        if (start > 1 && prefix.find_first_not_of("0123456789", start) == prefix.size() - 1) {
+            start = prefix.find_last_of("./", start - 2) + 1;  // a number alone is no name
+        }
+        block.name = prefix.substr(start, prefix.size() - start - 1);
         return prefix;
     }
 

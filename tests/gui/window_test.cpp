@@ -20,8 +20,8 @@
 #include "gui/main_window.h"
 #include "gui/run_dialog.h"
 #include "tests/support/layouts.h"
-#include "tests/support/onnx_bytes.h"
 #include "tests/support/networks.h"
+#include "tests/support/onnx_bytes.h"
 #include "tests/support/pictures.h"
 #include "tests/support/program.h"
 
@@ -150,7 +150,8 @@ private slots:
             return session().diagram()->box_of[node(require_node(session().subject().model(), name).path())];
         };
         QCOMPARE(box_of_layer(3), box_of_layer(0));
-        const auto repeated = std::ranges::find(session().diagram()->boxes, 4, [](const Box& box) { return box.repeats.size(); });
+        const auto repeated =
+            std::ranges::find(session().diagram()->boxes, 4, [](const Box& box) { return box.repeats.size(); });
         session().select(repeated->element);
         view().setFocus();
         press(Qt::Key_T);
@@ -256,7 +257,8 @@ private slots:
         }
         open(training_model(400));
         compare_with(older);
-        QVERIFY(session().diagram()->hidden_nodes > 380);
+        QCOMPARE(shape_of({300}), Shape::Card);
+        QCOMPARE(shape_of({100}), Shape::Folded);
         press(Qt::Key_F7);
         press(Qt::Key_F7);
         QVERIFY2(inspector().contains("level: 300"), qPrintable(inspector()));
