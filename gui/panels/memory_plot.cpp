@@ -44,8 +44,13 @@ protected:
         painter.setPen(to_qt(theme.faint_ink));
         painter.drawLine(plot.bottomLeft(), plot.bottomRight());
         const QRect above(plot.left(), 0, plot.width(), plot.top());
-        painter.drawText(above, Qt::AlignVCenter,
-                         tr("Peak %1 at #%2").arg(to_qt(format_bytes(peak.live_bytes)), to_qt(path_text(peak.node))));
+        QString title = tr("Peak %1 at #%2").arg(to_qt(format_bytes(peak.live_bytes)), to_qt(path_text(peak.node)));
+        if (const std::int64_t weights = weight_bytes(); weights > 0 && weights <= peak.live_bytes) {
+            title += tr(", with %1 of weights below the line").arg(to_qt(format_bytes(weights)));
+            const int level = top_of(weights, peak.live_bytes);
+            painter.drawLine(plot.left(), level, plot.right(), level);
+        }
+        painter.drawText(above, Qt::AlignVCenter, title);
         painter.drawText(above, Qt::AlignVCenter | Qt::AlignRight, to_qt(plural(std::ssize(samples()), "step")));
     }
 
@@ -65,16 +70,25 @@ private:
         return profile != nullptr ? std::span(profile->memory) : std::span<const MemorySample>();
     }
 
+    /// With a device the bars count both sides, and the profile splits only one.
+    std::int64_t weight_bytes() const {
+        const Profile& profile = *session_.subject().overlay().profile;
+        return profile.device == "cpu" ? profile.peak_weight_bytes : 0;
+    }
+
+    int top_of(std::int64_t bytes, std::int64_t peak) const {
+        const double share = static_cast<double>(bytes) / static_cast<double>(std::max<std::int64_t>(peak, 1));
+        return plot_area().bottom() - static_cast<int>(std::max(share, 0.0) * plot_area().height());
+    }
+
     QRect plot_area() const { return rect().adjusted(10, fontMetrics().height() + 12, -10, -10); }
 
     QRect bar_of(std::size_t step, std::int64_t peak) const {
         const QRect plot = plot_area();
         const auto left = static_cast<int>(step * plot.width() / samples().size());
         const int width = static_cast<int>((step + 1) * plot.width() / samples().size()) - left;
-        const double share =
-            static_cast<double>(samples()[step].live_bytes) / static_cast<double>(std::max<std::int64_t>(peak, 1));
-        const auto height = static_cast<int>(std::max(share, 0.0) * plot.height());
-        return {plot.left() + left, plot.bottom() - height, width > 4 ? width - 1 : std::max(width, 1), height};
+        const int top = top_of(samples()[step].live_bytes, peak);
+        return {plot.left() + left, top, width > 4 ? width - 1 : std::max(width, 1), plot.bottom() - top};
     }
 
     Session& session_;

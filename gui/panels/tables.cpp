@@ -1,7 +1,9 @@
 #include <QHeaderView>
+#include <memory>
 
 #include <fmt/core.h>
 
+#include "analysis/rates.h"
 #include "base/text.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
@@ -11,7 +13,39 @@ namespace {
 
 using Column = ElementTable::Column;
 
+/// The rates of the nodes of a subject. Counts the costs once for each profile.
+class RateTable {
+public:
+    Rates of(const Subject& subject, ElementId id) {
+        if (profile_ != subject.overlay().profile) {
+            profile_ = subject.overlay().profile;
+            costs_ = std::make_unique<const Costs>(subject.model(), *profile_);
+        }
+        return rates_of(*costs_, *subject.marks(id).profile);
+    }
+
+private:
+    std::shared_ptr<const Profile> profile_;
+    std::unique_ptr<const Costs> costs_;
+};
+
+Column rate_column(const QString& title, const std::shared_ptr<RateTable>& rates, std::optional<double> Rates::*rate) {
+    const auto number = [=](const Subject& subject, ElementId id) {
+        return (rates->of(subject, id).*rate).value_or(0);
+    };
+    const auto text = [=](const Subject& subject, ElementId id) {
+        return number(subject, id) > 0 ? short_count(number(subject, id)) : "";
+    };
+    return {title, text, number};
+}
+
+std::string name_of_node(const Subject& subject, ElementId id) {
+    const Node* node = subject.hierarchy().node_of(id);
+    return node != nullptr ? printable(node->name) : "";
+}
+
 std::vector<Column> profile_columns() {
+    const auto rates = std::make_shared<RateTable>();
     const auto seconds = [](const Subject& subject, ElementId id) { return subject.marks(id).seconds; };
     return {
         ElementTable::label_column(),
@@ -20,6 +54,9 @@ std::vector<Column> profile_columns() {
          seconds},
         {QObject::tr("Share"),
          [](const Subject& s, ElementId id) { return fmt::format("{:.1f}%", s.percent_of_time(id)); }, seconds},
+        {QObject::tr("Name"), name_of_node},
+        rate_column(QObject::tr("FLOP/s"), rates, &Rates::flops),
+        rate_column(QObject::tr("Bytes/s"), rates, &Rates::bytes_per_second),
         {QObject::tr("Calls"), [](const Subject& s, ElementId id) { return format_count(s.marks(id).profile->calls); },
          [](const Subject& s, ElementId id) { return s.marks(id).profile->calls; }},
         {QObject::tr("Results"),
@@ -70,11 +107,12 @@ QWidget* make_changes_panel(Session& session) {
     const auto kind = [](const Subject& s, ElementId id) {
         return std::string(change_kind_name(s.marks(id).change->kind));
     };
-    const auto summary = [](const Subject& s, ElementId id) { return shorten(s.marks(id).change->summary, 200); };
+    const auto summary = [](const Subject& s, ElementId id) { return s.marks(id).change->summary; };
     auto* list = new ElementList(session, {ElementTable::label_column(),
                                            ElementTable::id_column(),
                                            {QObject::tr("Change"), kind},
-                                           {QObject::tr("What differs"), summary}});
+                                           {QObject::tr("What differs"), summary},
+                                           {QObject::tr("Name"), name_of_node}});
     list->setObjectName("changes");
     list->set_placeholder(QObject::tr("No changes."));
     fill_on_change(session, list, [](const Marks& marks) { return marks.change != nullptr; });

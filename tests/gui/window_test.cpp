@@ -170,6 +170,13 @@ private slots:
         run_from_dialog();
         QVERIFY2(session().subject().overlay().profile, qPrintable(banner()));
         QCOMPARE(session().diagram()->view.color, ColorBy::Time);
+        const QAbstractItemModel& table = *window_->findChild<QTreeView*>("profile")->model();
+        constexpr int kBytesPerSecond = 6;
+        QCOMPARE(table.headerData(kBytesPerSecond, Qt::Horizontal).toString(), "Bytes/s");
+        QVERIFY(!table
+                     .match(table.index(0, kBytesPerSecond), Qt::DisplayRole, "[0-9.]+[kMG]?", 1,
+                            Qt::MatchRegularExpression)
+                     .isEmpty());
         click_row(window_->findChild<QTreeView*>("profile"), 0);
         for (const NodePath& path : {NodePath{0}, NodePath{1}, NodePath{2}}) {
             QVERIFY(session().subject().marks(session().selection()).seconds >=
