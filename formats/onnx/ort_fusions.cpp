@@ -214,10 +214,20 @@ private:
         }
     }
 
+    /// MatMulNBits keeps its name and its op whether it takes the bias or leaves it to a BiasGelu.
+    bool is_bias_of_gelu(SiteId site) const {
+        const Place& place = places_[site];
+        const auto runs_as = [&](const Place& of, std::string_view op) {
+            return of.owner != kNone && nodes_[of.owner].op == op;
+        };
+        return runs_as(place, "MatMulNBits") && matches_[place.owner].site != site && !place.readers.empty() &&
+               runs_as(places_[place.readers[0]], "BiasGelu");
+    }
+
     void take_feeders() {
         for (auto site = static_cast<SiteId>(places_.size()); site-- > 0;) {
             Place& place = places_[site];
-            if (!is_silent(site) || place.is_read_outside || place.readers.empty()) {
+            if ((!is_silent(site) && !is_bias_of_gelu(site)) || place.is_read_outside || place.readers.empty()) {
                 continue;
             }
             const std::uint32_t turn = places_[place.readers[0]].owner;
