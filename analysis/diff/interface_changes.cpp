@@ -25,7 +25,7 @@ std::vector<Port> ports_of(const Model& model, bool are_inputs) {
         const Value& value = graph.values[id];
         if (!are_inputs || value.kind == ValueKind::Input) {
             const bool has_name = by_name && !value.name.empty();
-            ports.push_back({has_name ? quoted(value.name) : fmt::format("#{}", ports.size()), &value.type});
+            ports.push_back({has_name ? quoted(value.name) : fmt::format("number {}", ports.size()), &value.type});
         }
     }
     return ports;

@@ -230,7 +230,7 @@ private:
                              (before.links[kUp].size() == after.links[kUp].size() ? 3 : 0) +
                              (before.name != 0 && before.name == after.name ? 2 : 0) - skipped;
         score += before.scope != 0 && before.scope == after.scope ? 2 : 0;
-        score += before.type != 0 && before.type == after.type ? 4 : 0;
+        score += before.shape != 0 && before.shape == after.shape ? 4 : 0;
         for (const Direction direction : {kUp, kDown}) {
             const auto old_company = paired_neighbours(0, old_link.to, direction);
             const auto new_company = paired_neighbours(1, new_link.to, direction);

@@ -50,7 +50,7 @@ Skeleton::Skeleton(Signer& signer, const Graph& graph, const std::vector<std::ui
         name_facts(graph, node, facts);
         if (!node.outputs.empty() && node.outputs[0] != kNone && !signer.is_coarse()) {
             const Type& type = graph.values[node.outputs[0]].type;
-            facts.type = type.shape ? signer.type(type) : 0;
+            facts.shape = type.shape ? signer.type({.shape = type.shape}) : 0;
             facts.rank = type.rank();
         }
         link(vertex, node.inputs, signer.is_symmetric(graph, node));

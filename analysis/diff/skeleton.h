@@ -26,7 +26,7 @@ public:
         std::uint64_t name = 0;  ///< 0 for none, as with the next two
         std::uint64_t stem = 0;  ///< the name without its numbers
         std::uint64_t scope = 0;
-        std::uint64_t type = 0;  ///< of its first result; 0 if the shape is not known
+        std::uint64_t shape = 0;  ///< of its first result; 0 if it is not known
         int rank = -1;
         /// By direction: its label with everything on that side of it.
         std::array<std::uint64_t, 2> whole{};

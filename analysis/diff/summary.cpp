@@ -53,7 +53,7 @@ private:
         const std::string verb = group.kind == ChangeKind::Added ? "added " : "removed ";
         const std::optional<Frame> source = group.merged().source;
         std::string text = (group.kind == ChangeKind::Changed ? "" : verb) + group.gist + in_places(group.places);
-        if (source && group.places.empty()) {
+        if (source) {
             text += ", at " + printable(to_string(*source).substr(source->file.find_last_of("/\\") + 1));
         }
         return group.danger == Danger::Hidden ? text + ": " + group.detail : text;
@@ -107,14 +107,15 @@ struct SizeLines {
 
     void add(std::string_view noun, const std::string& before, const std::string& after, double old_count,
              double new_count) {
-        if (old_count == new_count && old_count > 0) {
-            same.push_back(fmt::format("{} ({})", noun, after));
-        } else if (old_count != new_count && before == after) {
+        // Two formulas may well give one number for the guessed sizes.
+        if (before != after) {
+            changed.push_back(fmt::format("{}: {} → {}", noun, before, after));
+        } else if (old_count != new_count) {
             const std::string_view way = new_count > old_count ? "more" : "fewer";
             changed.push_back(
                 fmt::format("{}: {}, {} {}", noun, after, short_count(std::abs(new_count - old_count)), way));
-        } else if (old_count != new_count) {
-            changed.push_back(fmt::format("{}: {} → {}", noun, before, after));
+        } else if (old_count > 0) {
+            same.push_back(fmt::format("{} ({})", noun, after));
         }
     }
 };
@@ -198,7 +199,8 @@ void add_value_lines(const Model& model, const Diff& diff, std::vector<std::stri
 std::string op_word(const NodeRef& at) {
     constexpr std::size_t kLongest = 40;
     if (definition_of(at).has(Trait::MapsScalarOp)) {
-        return op_label(at.scope.model(), at.scope.graph(), at.node(), kLongest);
+        const std::string label = op_label(at.scope.model(), at.scope.graph(), at.node(), kLongest);
+        return contains(label, " ") ? "[" + label + "]" : label;
     }
     return shorten(printable(at.node().op), kLongest);
 }

@@ -28,7 +28,7 @@ std::vector<EditGroup> group_edits(const OutlinedModel& before, const OutlinedMo
 /// One line for each way in which the inputs and the outputs differ.
 std::vector<std::string> interface_changes(const Model& old_model, const Model& new_model);
 
-/// A short formula, or else the op.
+/// The op, or a short formula, which has brackets if it is several words.
 std::string op_word(const NodeRef& at);
 
 /// "72 Mul, 36 Cast and 5 more", the most frequent first.
