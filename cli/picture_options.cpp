@@ -62,13 +62,14 @@ std::vector<ElementId> elements_named(const Subject& subject, const std::string&
     }
     try {
         return {hierarchy.find(require_node(subject.model(), name).path())};
-    } catch (const InputError&) {
+    } catch (const InputError& error) {
         if (std::vector<ElementId> found = elements_at_path(hierarchy, name); !found.empty()) {
             return found;
         }
         const auto titled = std::ranges::find(hierarchy.elements, printable(name), &Element::title);
         if (titled == hierarchy.elements.end() || name.empty()) {
-            throw;
+            throw InputError(std::string(error.what()) +
+                             ". No one scope has that path either; `opscope info` lists them");
         }
         return {static_cast<ElementId>(titled - hierarchy.elements.begin())};
     }
@@ -107,11 +108,10 @@ void reveal_focus(const Hierarchy& hierarchy, View& view) {
             view.is_open[id] = view.is_open[id] || view.focus->size() == 1;
             continue;
         }
-        for (ElementId group = hierarchy.elements[id].parent; group != kNone;
-             group = hierarchy.elements[group].parent) {
-            unfold(hierarchy, group, view);
+        for (ElementId at = id; at != kNone; at = hierarchy.elements[at].parent) {
+            view.is_apart[at] = true;  // the first repeat too is then shown with its own figures
+            unfold(hierarchy, hierarchy.elements[at].parent, view);
         }
-        unfold(hierarchy, kNone, view);
     }
 }
 

@@ -1,11 +1,15 @@
 // The text of each box in the style of cards.
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "analysis/outline/numbered_names.h"
+#include "analysis/rates.h"
 #include "base/text.h"
 #include "diagram/contents.h"
 #include "diagram/label_text.h"
@@ -24,9 +28,11 @@ constexpr std::size_t kMostDifferences = 3;
 constexpr std::size_t kSmallGroup = 16;
 
 void add_line(Box& box, std::string_view text, Font font = kSmallFont) {
-    // One word is broken only when it is very long.
-    const double width = contains(text, " ") ? kCardWidth : 1.25 * kCardWidth;
-    for (const std::string& line : wrap_text(shorten(text, kLongestCardLine), font, width)) {
+    // Lines are of even length, and one word is broken only when it is very long.
+    const std::string shown = shorten(text, kLongestCardLine);
+    const double whole = text_width(shown, font);
+    const double even = std::min(whole / std::ceil(whole / kCardWidth + 1e-6) + 60, kCardWidth);
+    for (const std::string& line : wrap_text(shown, font, contains(shown, " ") ? even : 1.25 * kCardWidth)) {
         box.lines.push_back({std::string(trim(line)), font});
     }
 }
@@ -64,6 +70,16 @@ bool are_telling(const std::vector<std::string>& names) {
     return std::ranges::any_of(names, [&](const std::string& name) { return stem_of(name) != stem_of(names.front()); });
 }
 
+/// Stands for a few named things, and for what lies between them.
+std::string span_of(const std::vector<std::string>& names) {
+    constexpr std::size_t kLongest = 40;
+    const std::string first = shorten(names.front(), kLongest);
+    if (names.size() == 1) {
+        return first + ", …";
+    }
+    return first + (names.size() == 2 ? ", " : " … ") + shorten(names.back(), kLongest);
+}
+
 class CardWriter {
 public:
     explicit CardWriter(Diagram& diagram)
@@ -81,7 +97,7 @@ public:
             }
         }
         if (std::ranges::any_of(diagram_.boxes, [](const Box& box) { return !box.tally.empty(); })) {
-            diagram_.key += "+N counts the nodes of shape arithmetic, constants and quantisation inside a card. ";
+            diagram_.key += "+N counts the helper nodes in a card, such as shape arithmetic. ";
         }
         if (std::ranges::any_of(diagram_.boxes, [](const Box& box) { return !box.repeats.empty(); })) {
             diagram_.key += "Figures in a block marked ×N are sums over its repeats.";
@@ -121,7 +137,8 @@ private:
         }
         OpCard card = op_card(diagram_, types_, box.element, twins);
         const std::string times = box.repeats.empty() ? "" : " ×" + format_count(std::ssize(box.repeats));
-        if (element.title.empty() || to_lower(name_stem(element.title)) == to_lower(card.title)) {
+        const bool names_its_op = card.details.empty() && to_lower(name_stem(element.title)) == to_lower(card.title);
+        if (element.title.empty() || names_its_op) {
             add_line(box, card.title + times, element.is_group || !times.empty() ? kTitleFont : kLabelFont);
         } else {
             add_line(box, box.repeats.empty() ? element.title : repeats_title(hierarchy_, box.repeats), kTitleFont);
@@ -134,8 +151,10 @@ private:
         }
         add_variety(box);
         if (diagram_.view.shows_ids) {
-            add_line(box, "#" + path_text(hierarchy_.path_of(box.element)) + " " +
-                              printable(hierarchy_.node_of(box.element)->name));
+            // The frames around it show the scopes in its name.
+            const Node& node = *hierarchy_.node_of(box.element);
+            const std::string name = node.scope.empty() ? node.name : node.name.substr(node.name.rfind('/') + 1);
+            add_line(box, "#" + path_text(hierarchy_.path_of(box.element)) + " " + printable(name));
         }
     }
 
@@ -198,12 +217,9 @@ private:
         if (has_title) {
             add_line(box, title, kTitleFont);
         } else if (!names.empty()) {
-            add_line(box,
-                     names.size() == 1 ? shorten(names.front(), 40) + ", …"
-                                       : shorten(names.front(), 40) + " … " + shorten(names.back(), 40),
-                     kTitleFont);
+            add_line(box, span_of(names), kTitleFont);
         }
-        const bool lists_names = has_title && are_telling(names);
+        const bool lists_names = has_title && are_telling(names) && !are_of_ops(names, ops);
         if (lists_names) {
             add_names(box, names);
         } else {
@@ -220,6 +236,16 @@ private:
             const auto shows_it = [&](const TextLine& line) { return contains(line.text, repeated); };
             add_line(box, std::ranges::any_of(box.lines, shows_it) ? "" : "mostly " + repeated);
         }
+    }
+
+    /// Modules that are called "conv1" and "relu" say less than a count of their ops.
+    bool are_of_ops(const std::vector<std::string>& names, std::span<const ElementId> ops) const {
+        std::set<std::string> op_names;
+        for (const ElementId id : ops.size() <= kSmallGroup ? ops : std::span<const ElementId>()) {
+            op_names.insert(to_lower(hierarchy_.node_of(id)->op));
+        }
+        const auto is_of_op = [&](const std::string& name) { return op_names.contains(to_lower(name_stem(name))); };
+        return 2 * std::ranges::count_if(names, is_of_op) > std::ssize(names);
     }
 
     /// The size of the one matrix or kernel among a few ops.
@@ -257,6 +283,20 @@ private:
         }
     }
 
+    /// The speed of a product, or else the rate at which a single op moved memory.
+    std::string rate_text(const Box& box) const {
+        const Costs* costs = subject_.costs();
+        if (costs == nullptr || box.shape == Shape::Cluster || !costs->guess().empty()) {
+            return "";
+        }
+        if (box.marks.multiply_adds > 0) {
+            return " · " + with_unit(2 * box.marks.multiply_adds / box.marks.seconds, "FLOP/s");
+        }
+        const auto bytes =
+            box.marks.profile != nullptr ? rates_of(*costs, *box.marks.profile).bytes_per_second : std::nullopt;
+        return bytes ? " · " + with_unit(*bytes, "B/s") : "";
+    }
+
     void add_figures(Box& box) const {
         const Marks& marks = box.marks;
         const ColorBy color = diagram_.view.color;
@@ -268,11 +308,8 @@ private:
             add_line(box, format_bytes(marks.bytes), kStrongFont);
         } else if (marks.is_timed) {
             const bool is_hot = subject_.percent_of_time(marks) >= 5;
-            const bool has_rate =
-                is_hot && box.shape != Shape::Cluster && marks.multiply_adds > 0 && subject_.costs()->guess().empty();
-            const std::string rate =
-                has_rate ? " · " + short_count(2 * marks.multiply_adds / marks.seconds) + "FLOP/s" : "";
-            add_line(box, time_text(subject_, marks) + rate, is_hot ? kStrongFont : kSmallFont);
+            add_line(box, time_text(subject_, marks) + (is_hot ? rate_text(box) : ""),
+                     is_hot ? kStrongFont : kSmallFont);
         }
         if (marks.profile != nullptr && !marks.profile->fused_op.empty()) {
             add_line(box, "ran as " + shorten(printable(marks.profile->fused_op), 40) + ", for " +

@@ -88,7 +88,7 @@ private:
             }
         }
         if (diagram_.view.color == ColorBy::Time && subject_.total().seconds > 0) {
-            noted(Sample::Scale, {}, fmt::format("{:.3g}% of the time", 100 * most_ / subject_.total().seconds), "0");
+            noted(Sample::Scale, {}, fmt::format("{:.3g}% of the time", subject_.percent_of(most_)), "0");
         } else if (diagram_.view.color == ColorBy::Memory) {
             noted(Sample::Scale, {}, format_bytes(static_cast<std::int64_t>(std::min(most_, 0x1p62))) + " of results",
                   "0");

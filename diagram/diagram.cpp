@@ -24,7 +24,7 @@ Size size_of(const Box& box, bool has_cards) {
         return {std::max({text.width + 16, title + 44, 80.0}), text.height + 9};
     }
     switch (box.shape) {
-        case Shape::Card: return {std::max(text.width + 16, 44.0), text.height + 7};
+        case Shape::Card: return {std::max(text.width + 16, title + (box.badge.empty() ? 20 : 36)), text.height + 7};
         case Shape::Value: return {std::max(text.width + 18, 34.0), text.height + 10};
         case Shape::Folded: return {std::max(text.width + 44, 96.0), text.height + 16};
         case Shape::Cluster: return {text.width + 16, text.height};

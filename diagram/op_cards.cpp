@@ -121,7 +121,7 @@ private:
         } else if (operand.kind == Operand::Kind::Stored) {
             const std::string fallback = has_role ? printable(role) : "const";
             const std::string name = operand.name.empty() ? fallback : operand.name;
-            card_.details.push_back(name + " " + types_.text(stored_type(*operand.value)));
+            card_.details.push_back(name + "[" + types_.text(stored_type(*operand.value)) + "]");
         }
     }
 
@@ -162,7 +162,7 @@ std::string chief_weight(const Diagram& diagram, const ShortTypes& types, Elemen
             largest = !largest || type.elements() > largest->elements() ? type : largest;
         }
     }
-    return largest && largest->rank() > 1 ? "W " + types.text(*largest) : "";
+    return largest && largest->rank() > 1 ? "W[" + types.text(*largest) + "]" : "";
 }
 
 }  // namespace opscope

@@ -17,7 +17,7 @@ struct OpCard {
 /// `twins` are the ops of other repeats that the card stands for too.
 OpCard op_card(const Diagram& diagram, const ShortTypes& types, ElementId op, std::span<const ElementId> twins);
 
-/// "W 384×1536" for the largest weight of the op; empty if it has none.
+/// "W[384×1536]" for the largest weight of the op; empty if it has none.
 std::string chief_weight(const Diagram& diagram, const ShortTypes& types, ElementId op);
 
 }  // namespace opscope

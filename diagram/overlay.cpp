@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/time_shares.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "dialects/definition.h"
@@ -107,9 +108,7 @@ void Subject::mark_costs() {
 
 void Subject::mark_times() {
     const Profile& profile = *overlay_.profile;
-    for (const ExtraOp& extra : profile.extra_ops) {
-        marks_.back().seconds += extra.inside.empty() ? per_call(profile, extra.seconds) : 0;
-    }
+    call_seconds_ = TimeShares(*model_, profile).whole();
     for (const NodeProfile& node : profile.nodes) {
         // What is written inside a node, as a formula or a constant, does not give it its time.
         if (const ElementId id = hierarchy_->find(node.node); id != kNone && hierarchy_->path_of(id) == node.node) {

@@ -71,10 +71,9 @@ public:
     const Costs* costs() const { return costs_ ? &*costs_ : nullptr; }
     /// The copy that a run made on this connection, or null.
     const TransferProfile* transfer_on(const Connection& connection) const;
-    /// A part of the graph's time, from 0 to 100.
-    double percent_of_time(const Marks& marks) const {
-        return total().seconds > 0 ? 100 * marks.seconds / total().seconds : 0;
-    }
+    /// A part of the time of a call, from 0 to 100.
+    double percent_of(double seconds) const { return call_seconds_ > 0 ? 100 * seconds / call_seconds_ : 0; }
+    double percent_of_time(const Marks& marks) const { return percent_of(marks.seconds); }
     double percent_of_time(ElementId id) const { return percent_of_time(marks(id)); }
     /// Whether it is float64 in a graph that also has narrower floats; only then is that worth pointing out.
     bool stands_out(const Value& value) const { return has_narrow_floats_ && value.type.dtype == DType::Float64; }
@@ -94,6 +93,7 @@ private:
     std::optional<Costs> costs_;
     std::vector<Marks> marks_;
     std::map<std::pair<ElementId, std::uint32_t>, const TransferProfile*> transfers_;
+    double call_seconds_ = 0;
     bool has_narrow_floats_ = false;
 };
 

@@ -117,7 +117,6 @@ std::pair<double, double> draw_frame(Canvas& canvas, const Diagram& diagram) {
     y += 12;
     y += draw_findings(canvas, diagram, y, width);
     y += draw_legend(canvas, diagram, {kMargin, y}, width);
-    y += draw_paragraph(canvas, {kMargin, y + 2}, width, diagram.key, kSmallFont, diagram.theme().faint_ink);
     return {graph_top, std::ceil(y + kMargin - 6)};
 }
 
@@ -188,7 +187,9 @@ double draw_legend(Canvas& canvas, const Diagram& diagram, Point corner, double 
                     diagram.theme().faint_ink);
         at.x += whole + 14;
     }
-    return at.y + kRowHeight;
+    const double rows = at.y + kRowHeight;
+    return rows + draw_paragraph(canvas, corner + Point{0, rows + 2}, width, diagram.key, kSmallFont,
+                                 diagram.theme().faint_ink);
 }
 
 Size sheet_size(const Diagram& diagram) {

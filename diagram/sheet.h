@@ -15,7 +15,7 @@ std::string guess_notice(const Overlay& overlay);
 /// The file's name, then lines on what is shown, where its times come from, and which sizes were guessed.
 std::vector<std::string> heading_of(const Diagram& diagram);
 
-/// Sets the entries in rows no wider than the area, and returns their height.
+/// Sets the entries and the key in rows no wider than the area, and returns their height.
 double draw_legend(Canvas& canvas, const Diagram& diagram, Point corner, double width);
 
 Size sheet_size(const Diagram& diagram);

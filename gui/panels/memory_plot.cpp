@@ -46,12 +46,12 @@ protected:
         const QRect above(plot.left(), 0, plot.width(), plot.top());
         QString title = tr("Peak %1 at #%2").arg(to_qt(format_bytes(peak.live_bytes)), to_qt(path_text(peak.node)));
         if (const std::int64_t weights = weight_bytes(); weights > 0 && weights <= peak.live_bytes) {
-            title += tr(", with %1 of weights below the line").arg(to_qt(format_bytes(weights)));
+            title += tr("; the line is %1 of weights").arg(to_qt(format_bytes(weights)));
             const int level = top_of(weights, peak.live_bytes);
             painter.drawLine(plot.left(), level, plot.right(), level);
         }
-        painter.drawText(above, Qt::AlignVCenter, title);
-        painter.drawText(above, Qt::AlignVCenter | Qt::AlignRight, to_qt(plural(std::ssize(samples()), "step")));
+        title += "; " + to_qt(plural(std::ssize(samples()), "step"));
+        painter.drawText(above, Qt::AlignVCenter, fontMetrics().elidedText(title, Qt::ElideRight, above.width()));
     }
 
     void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }

@@ -62,7 +62,9 @@ double plain_scene_seconds(const Diagram& diagram) {
 }
 
 void measure(const char* name, const std::shared_ptr<const Subject>& subject, bool stubs) {
-    const auto diagram = std::make_shared<const Diagram>(make_diagram(subject, {.stubs = stubs}));
+    View view{.stubs = stubs};
+    show_every_node(subject->hierarchy(), view);
+    const auto diagram = std::make_shared<const Diagram>(make_diagram(subject, view));
     const Scene scene(diagram);
     const Size size = diagram->layout.size;
     const double fitting = std::min(kWindow.width() / size.width, kWindow.height() / size.height);

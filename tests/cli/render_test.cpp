@@ -69,8 +69,9 @@ private slots:
     void focus_takes_the_path_of_a_scope() {
         save_model(transformer(4), folder_.filePath("layers.yaml"));
         QCOMPARE(render("layers.yaml -o focus.svg --focus /encoder/layer.2/mlp --ids").err, "");
-        QVERIFY(bytes_of("focus.svg").contains("layer.2/mlp/up/MatMul"));
-        QVERIFY(!bytes_of("focus.svg").contains("layer.0/mlp"));
+        const NodePath inside = require_node(transformer(4), "/encoder/layer.2/mlp/up/MatMul").path();
+        QVERIFY(bytes_of("focus.svg").contains(QByteArray::fromStdString("#" + path_text(inside) + " MatMul")));
+        QVERIFY(!bytes_of("focus.svg").contains("×4"));
         QCOMPARE(render("layers.yaml -o - --focus layer.2/mlp --radius 0").out.count("apply_op"), 3);
         QCOMPARE(render("layers.yaml -o focus.svg --focus encoder/layer.9").exit_code, 2);
     }

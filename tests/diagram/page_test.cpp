@@ -17,7 +17,8 @@ namespace {
 
 Diagram page_of(Model model, Overlay overlay = {}, View view = {}) {
     view.color = view.color == ColorBy::Op ? natural_color(overlay) : view.color;
-    return make_page(std::make_shared<const Subject>(std::make_shared<const Model>(std::move(model)), std::move(overlay)), view);
+    return make_page(
+        std::make_shared<const Subject>(std::make_shared<const Model>(std::move(model)), std::move(overlay)), view);
 }
 
 const Box& card_of(const Diagram& page, const std::string& name) {
@@ -71,7 +72,7 @@ private slots:
         QVERIFY(titles.contains("past.* (6)") && titles.contains("present.* (6)"));
         QCOMPARE(page.boxes[titles.indexOf("layer ×6")].marks.parameters, 6 * 4 * 8 * 8);
         QCOMPARE(card_of(page, "/encoder/layer.4/attention/query/MatMul").marks.parameters, 6 * 8 * 8);
-        QCOMPARE(text_of(card_of(page, "/head/MatMul")), "head|MatMul  B 8×8");
+        QCOMPARE(text_of(card_of(page, "/head/MatMul")), "head|MatMul  B[8×8]");
     }
 
     void the_last_repeat_feeds_what_follows() {
@@ -84,7 +85,8 @@ private slots:
     void a_repeat_with_a_finding_is_drawn_apart_and_opened() {
         const Model model = transformer(6);
         const std::string name = "/encoder/layer.2/attention/Shape";
-        const Diagram page = page_of(model, {{{.rule = "rule", .message = "message", .node = require_node(model, name).path()}}});
+        const Diagram page =
+            page_of(model, {{{.rule = "rule", .message = "message", .node = require_node(model, name).path()}}});
         const QStringList titles = titles_of(page);
         QVERIFY(titles.contains("layer.0–1 ×2") && titles.contains("layer.2") && titles.contains("layer.3–5 ×3"));
         QCOMPARE(text_of(card_of(page, name)), "Shape");
@@ -95,7 +97,8 @@ private slots:
         const Model model = transformer(6);
         Finding finding{.rule = "rule", .message = "message"};
         for (int layer = 0; layer < 6; ++layer) {
-            finding.members.push_back(require_node(model, "/encoder/layer." + std::to_string(layer) + "/mlp/Relu").path());
+            finding.members.push_back(
+                require_node(model, "/encoder/layer." + std::to_string(layer) + "/mlp/Relu").path());
         }
         finding.node = finding.members.front();
         const Diagram page = page_of(model, {{finding}});
@@ -129,8 +132,9 @@ private slots:
             inputs: {x: "float32[3]", bias: {type: "float32[3]", shared: true}}
             nodes: [{out: y, op: Elemwise, in: [x, bias], attrs: {scalar_op: Sub}}]
             outputs: [y]
-        )"), {}, {.shows_ids = true});
-        QCOMPARE(text_of(card_of(formula, "y")), "y = x - bias|bias 3|#0");
+        )"),
+                                        {}, {.shows_ids = true});
+        QCOMPARE(text_of(card_of(formula, "y")), "y = x - bias|bias[3]|#0");
     }
 
     void a_constant_that_differs_between_repeats_is_not_shown() {
@@ -185,7 +189,8 @@ private slots:
     void no_choice_of_folds_makes_a_cycle() {
         std::minstd_rand random(9);
         for (int round = 0; round < 120; ++round) {
-            const Model model = round % 4 == 0 ? transformer(2 + round % 5, round % 8 == 0) : random_network(random, 60);
+            const Model model =
+                round % 4 == 0 ? transformer(2 + round % 5, round % 8 == 0) : random_network(random, 60);
             const auto subject = std::make_shared<const Subject>(std::make_shared<const Model>(model), Overlay());
             View view;
             for (std::size_t id = 0; id < subject->hierarchy().elements.size(); ++id) {
