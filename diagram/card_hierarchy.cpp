@@ -217,9 +217,11 @@ void HierarchyBuilder::name_after_outer(ElementId entry, ValueId outer) {
     }
 }
 
-/// Whether helpers work it out from shapes, so that no edge would lead to a box for it.
+/// Whether helpers work it out, so that no edge would lead to a box for it.
 bool HierarchyBuilder::is_worked_out(ValueId value) const {
-    return blocks_ && blocks_->roles.of_value[value] == outline::Content::Shape;
+    const NodeIndex maker = graph_.values[value].producer;
+    return blocks_ && maker != kNone && !blocks_->roles.is_main(maker) && !blocks_->roles.passes_data(maker) &&
+           !is_written_inside(maker);
 }
 
 void HierarchyBuilder::add_card(const outline::Block& block, ElementId parent) {

@@ -23,6 +23,8 @@ constexpr double kCardWidth = 270;
 constexpr Font kStrongFont{kSmallFont.pixels, true};
 constexpr std::size_t kLongestCardLine = 200;
 constexpr std::size_t kMostNames = 4;
+/// The time of a group with no more ops is mostly that of one.
+constexpr std::size_t kFewOps = 3;
 constexpr std::size_t kMostDifferences = 3;
 /// A group with more ops is not described by one weight, or by which ops came and went.
 constexpr std::size_t kSmallGroup = 16;
@@ -289,12 +291,26 @@ private:
         if (costs == nullptr || box.shape == Shape::Cluster || !costs->guess().empty()) {
             return "";
         }
-        if (box.marks.multiply_adds > 0) {
+        if (box.marks.multiply_adds > 0 && main_ops(hierarchy_, box.element).size() <= kFewOps) {
             return " · " + with_unit(2 * box.marks.multiply_adds / box.marks.seconds, "FLOP/s");
         }
         const auto bytes =
             box.marks.profile != nullptr ? rates_of(*costs, *box.marks.profile).bytes_per_second : std::nullopt;
         return bytes ? " · " + with_unit(*bytes, "B/s") : "";
+    }
+
+    /// "most in SolveTriangular", if one kind of op takes over half of a group's time.
+    std::string slowest_text(ElementId group) const {
+        const std::vector<ElementId> ops = main_ops(hierarchy_, group);
+        std::map<std::string_view, double> seconds;
+        for (const ElementId id : ops) {
+            seconds[hierarchy_.node_of(id)->op] += hierarchy_.elements[id].is_group ? 0 : subject_.marks(id).seconds;
+        }
+        if (ops.size() <= kFewOps) {
+            return "";
+        }
+        const auto& [op, most] = *std::ranges::max_element(seconds, {}, [](const auto& entry) { return entry.second; });
+        return 2 * most > subject_.marks(group).seconds ? "most in " + shorten(printable(op), 40) : "";
     }
 
     void add_figures(Box& box) const {
@@ -310,6 +326,7 @@ private:
             const bool is_hot = subject_.percent_of_time(marks) >= 5;
             add_line(box, time_text(subject_, marks) + (is_hot ? rate_text(box) : ""),
                      is_hot ? kStrongFont : kSmallFont);
+            add_line(box, is_hot && box.shape == Shape::Folded ? slowest_text(box.element) : "");
         }
         if (marks.profile != nullptr && !marks.profile->fused_op.empty()) {
             add_line(box, "ran as " + shorten(printable(marks.profile->fused_op), 40) + ", for " +

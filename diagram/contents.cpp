@@ -133,6 +133,7 @@ std::vector<std::string> names_inside(const Hierarchy& hierarchy, ElementId grou
         }
         return is_most || (!has_name && !is_series && element.kind != ElementKind::Op);
     });
+    names.erase(std::unique(names.begin(), names.end()), names.end());
     return names;
 }
 
@@ -178,7 +179,7 @@ ElementId chief_element(const Hierarchy& hierarchy, ElementId group) {
     int most = -1;
     walk_members(hierarchy, group, [&](ElementId id) {
         const Element& element = hierarchy.elements[id];
-        const int own = element.kind == ElementKind::Op ? importance(hierarchy, id) : 0;
+        const int own = element.kind == ElementKind::Op ? 1 + importance(hierarchy, id) : 0;
         if (element.kind != ElementKind::Scope && own > most) {
             chief = id;
             most = own;

@@ -16,10 +16,9 @@ Size size_of(const Box& box, bool has_cards) {
     for (const TextLine& line : box.lines) {
         text = {std::max(text.width, text_width(line.text, line.font)), text.height + line.font.line_height()};
     }
-    const double title = box.lines.empty() ? 0 : text_width(box.lines.front().text, box.lines.front().font);
-    if (!box.tally.empty()) {
-        text.width = std::max(text.width, title + text_width(" " + box.tally, kSmallFont));
-    }
+    const double first = box.lines.empty() ? 0 : text_width(box.lines.front().text, box.lines.front().font);
+    const double title = first + tally_width(box);
+    text.width = std::max(text.width, title);
     if (has_cards && box.shape == Shape::Folded) {
         return {std::max({text.width + 16, title + 44, 80.0}), text.height + 9};
     }

@@ -44,6 +44,11 @@ struct Box {
     bool is_element() const { return shape != Shape::Stub && shape != Shape::Ellipsis; }
 };
 
+/// With the gap before it.
+inline double tally_width(const Box& box) {
+    return box.tally.empty() ? 0 : text_width(box.tally, kSmallFont) + 12;
+}
+
 struct Edge {
     std::uint32_t from = 0;  ///< boxes
     std::uint32_t to = 0;

@@ -52,6 +52,13 @@ void draw_outline(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     draw_shape(canvas, box, rect, 0, box.paint.fill, pen);
 }
 
+/// In a pill, or it would read as part of a formula.
+void draw_tally(Canvas& canvas, const Box& box, Point corner, Color ink) {
+    const Rect pill{corner.x + 5, corner.y + 0.5, tally_width(box) - 5, 13};
+    canvas.rectangle(pill, 6.5, mix(box.paint.fill, box.paint.ink, 0.12), {{}, 0});
+    canvas.text(pill.centre() + Point{0, 4}, Anchor::Middle, box.tally, kSmallFont, ink);
+}
+
 /// The text, the fold sign and the badge.
 void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     const Box& box = diagram.boxes[index];
@@ -70,9 +77,9 @@ void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) 
         const bool is_detail = line.font.pixels < kLabelFont.pixels && !line.font.is_bold;
         Point place{at.x, at.y + line.font.baseline()};
         if (&line == box.lines.data() && !box.tally.empty()) {
-            place.x -= is_cluster ? 0 : text_width(" " + box.tally, kSmallFont) / 2;
-            const double end = text_width(line.text, line.font) * (is_cluster ? 1 : 0.5) + text_width(" ", kSmallFont);
-            canvas.text(place + Point{end, 0}, Anchor::Start, box.tally, kSmallFont, mix(soft, box.paint.fill, 0.25));
+            place.x -= is_cluster ? 0 : tally_width(box) / 2;
+            const double end = text_width(line.text, line.font) * (is_cluster ? 1 : 0.5);
+            draw_tally(canvas, box, {place.x + end, at.y}, soft);
         }
         canvas.text(place, anchor, line.text, line.font, is_detail ? soft : box.paint.ink);
         at.y += line.font.line_height();

@@ -121,7 +121,7 @@ private:
         } else if (operand.kind == Operand::Kind::Stored) {
             const std::string fallback = has_role ? printable(role) : "const";
             const std::string name = operand.name.empty() ? fallback : operand.name;
-            card_.details.push_back(name + "[" + types_.text(stored_type(*operand.value)) + "]");
+            card_.details.push_back(name + "[" + types_.bare_text(stored_type(*operand.value)) + "]");
         }
     }
 
@@ -154,15 +154,19 @@ OpCard op_card(const Diagram& diagram, const ShortTypes& types, ElementId op, st
 }
 
 std::string chief_weight(const Diagram& diagram, const ShortTypes& types, ElementId op) {
-    std::optional<Type> largest;
-    for (const Operand& operand :
-         diagram.hierarchy().elements[op].is_group ? std::vector<Operand>() : operands_of(diagram, op)) {
-        if (operand.kind == Operand::Kind::Stored) {
-            const Type type = stored_type(*operand.value);
-            largest = !largest || type.elements() > largest->elements() ? type : largest;
+    const OpKind kind = diagram.hierarchy().definition_of(op).kind;
+    if (diagram.hierarchy().elements[op].is_group || (kind != OpKind::LinearAlgebra && kind != OpKind::Indexing)) {
+        return "";
+    }
+    Type largest;
+    std::string name;
+    for (const Operand& operand : operands_of(diagram, op)) {
+        if (operand.kind == Operand::Kind::Stored && stored_type(*operand.value).elements() > largest.elements()) {
+            largest = stored_type(*operand.value);
+            name = operand.name.empty() ? "W" : operand.name;
         }
     }
-    return largest && largest->rank() > 1 ? "W[" + types.text(*largest) + "]" : "";
+    return largest.rank() > 1 ? name + "[" + types.bare_text(largest) + "]" : "";
 }
 
 }  // namespace opscope

@@ -258,17 +258,18 @@ private:
         for (const ElementId group : groups) {
             unfold(hierarchy_, group, whole);
         }
-        if (try_view(whole, most_cards)) {
+        View part = page_.view;
+        part.is_open[candidate.group] = true;
+        // On the way to a mark or a hot spot, the other pieces of a list wait for their own turn.
+        const Element& element = hierarchy_.elements[candidate.group];
+        const bool is_on_way =
+            element.group == GroupKind::Stretch && (candidate.is_marked || subject_->overlay().profile);
+        if (!is_on_way && (try_view(whole, most_cards) || part.is_open == whole.is_open)) {
             return;
         }
-        // Pieces without names are worth showing only on the way to something that matters.
-        const bool has_frame = hierarchy_.elements[candidate.group].has_frame();
-        if (candidate.is_marked || !has_frame || candidate.share > 5 * kLeastShare) {
-            View part = page_.view;
-            part.is_open[candidate.group] = true;
-            if (part.is_open != whole.is_open) {
-                try_view(part, most_cards);
-            }
+        // Pieces without names are worth showing only of something that matters.
+        if (candidate.is_marked || !element.has_frame() || candidate.share > 5 * kLeastShare) {
+            try_view(part, most_cards);
         }
     }
 

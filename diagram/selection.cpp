@@ -81,14 +81,18 @@ private:
         }
     }
 
-    /// Where the data of a connection comes from, past the helpers in cards. kNone if it is a weight or a shape.
-    ElementId data_source(const Connection& connection) const {
-        ElementId from = connection.from;
-        while (from != kNone && is_held(from)) {
-            const Connection* passed = hierarchy_.elements[from].passes_data ? hierarchy_.input_of(from, 0) : nullptr;
-            from = passed != nullptr ? passed->from : kNone;
+    /// Where the data of a connection starts, past the helpers in cards. Null if it is a weight or a shape.
+    const Connection* data_connection(const Connection& connection) const {
+        const Connection* at = &connection;
+        while (at != nullptr && is_held(at->from)) {
+            at = hierarchy_.elements[at->from].passes_data ? hierarchy_.input_of(at->from, 0) : nullptr;
         }
-        return from;
+        return at;
+    }
+
+    ElementId data_source(const Connection& connection) const {
+        const Connection* first = data_connection(connection);
+        return first != nullptr ? first->from : kNone;
     }
 
     /// Whether the way leads from one repeat to another that is drawn in the same place.
@@ -231,7 +235,7 @@ private:
         }
         Edge& edge = diagram_.edges[at->second];
         const ElementId source = data_source(connection);
-        const std::uint32_t result = hierarchy_.value_of(connection).output_index;
+        const std::uint32_t result = hierarchy_.value_of(*data_connection(connection)).output_index;
         const bool is_of_later_repeat = !is_new && diagram_.stand_in[connection.to] != connection.to;
         if (carried_.emplace(at->second, diagram_.stand_in[source], result).second && !is_of_later_repeat) {
             ++edge.values;

@@ -99,6 +99,14 @@ std::string ShortTypes::element_text(const Type& type) const {
 }
 
 std::string ShortTypes::text(const Type& type) const {
+    // One size alone would read as a number.
+    if (type.kind == TypeKind::Tensor && type.shape && type.shape->size() == 1) {
+        return std::string(trim(element_text(type) + " [" + size_text(type.shape->front()) + "]"));
+    }
+    return bare_text(type);
+}
+
+std::string ShortTypes::bare_text(const Type& type) const {
     if (type.kind != TypeKind::Tensor && type.kind != TypeKind::Scalar) {
         return shorten(printable(to_string(type)), 24);
     }

@@ -14,6 +14,8 @@ public:
 
     /// Printable. Empty if nothing is known. The model's usual element type is left out.
     std::string text(const Type& type) const;
+    /// The same, to stand between brackets.
+    std::string bare_text(const Type& type) const;
     /// The same without the shape.
     std::string element_text(const Type& type) const;
     /// Says what is left out and what the letters stand for.

@@ -127,7 +127,8 @@ private:
     void add_block(outline::BlockId id, PartId part, bool is_in_region = false) {
         using outline::BlockKind;
         const outline::Block& block = found_.blocks[id];
-        const bool is_region = block.kind == BlockKind::Region;
+        constexpr std::uint32_t kSmallestPart = 6;
+        const bool is_region = block.kind == BlockKind::Region && block.nodes >= kSmallestPart;
         if (found_.scopes.are_recorded) {
             part = block.node == kNone ? part : part_at(top_, found_.scopes.tree.path_below(scope_of(block.node), 0));
         } else if (block.has_scope) {

@@ -93,7 +93,14 @@ private:
         const std::string_view prefix = spans_[id].prefix();
         const bool takes_name =
             block.kind == BlockKind::Repeat || block.kind == BlockKind::Region || block.kind == BlockKind::Layer;
-        if (!takes_name || prefix.size() <= outer.size() + 1 || !is_only_prefix_of(prefix, spans_[id])) {
+        // A region that only leads up to one layer, or on from it, leaves the name to that layer.
+        const auto holds_all = [&](BlockId child) {
+            const Block& inner = found_.blocks[child];
+            return inner.kind == BlockKind::Layer && found_.blocks[inner.children.front()].has_weights &&
+                   spans_[child].count == spans_[id].count;
+        };
+        const bool defers = block.kind == BlockKind::Region && std::ranges::any_of(block.children, holds_all);
+        if (!takes_name || defers || prefix.size() <= outer.size() + 1 || !is_only_prefix_of(prefix, spans_[id])) {
             return outer;
         }
         std::size_t start = outer.size();
