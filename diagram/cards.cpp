@@ -23,7 +23,7 @@ constexpr double kCardWidth = 270;
 constexpr Font kStrongFont{kSmallFont.pixels, true};
 constexpr std::size_t kLongestCardLine = 200;
 constexpr std::size_t kMostNames = 4;
-/// The time of a group with no more ops is mostly that of one.
+/// The card of a group with no more ops names them all.
 constexpr std::size_t kFewOps = 3;
 constexpr std::size_t kMostDifferences = 3;
 /// A group with more ops is not described by one weight, or by which ops came and went.
@@ -291,7 +291,13 @@ private:
         if (costs == nullptr || box.shape == Shape::Cluster || !costs->guess().empty()) {
             return "";
         }
-        if (box.marks.multiply_adds > 0 && main_ops(hierarchy_, box.element).size() <= kFewOps) {
+        double in_products = 0;
+        for (const ElementId id : main_ops(hierarchy_, box.element)) {
+            in_products += subject_.marks(id).multiply_adds > 0 ? subject_.marks(id).seconds : 0;
+        }
+        const bool is_mostly_products =
+            box.shape == Shape::Card || 4 * in_products > 3 * subject_.marks(box.element).seconds;
+        if (box.marks.multiply_adds > 0 && is_mostly_products) {
             return " · " + with_unit(2 * box.marks.multiply_adds / box.marks.seconds, "FLOP/s");
         }
         const auto bytes =

@@ -77,7 +77,7 @@ std::string element_label(const Hierarchy& hierarchy, ElementId id, std::size_t 
 }
 
 LayoutGraph layout_graph(const Diagram& diagram) {
-    LayoutGraph graph;
+    LayoutGraph graph{.widest = diagram.has_cards() ? kPage.width - 2 * kSheetMargin - 1 : 0};
     graph.boxes.reserve(diagram.boxes.size());
     graph.edges.reserve(diagram.edges.size());
     for (const Box& box : diagram.boxes) {

@@ -11,6 +11,10 @@
 // The one description of a picture, from which DOT, SVG, PNG, PDF and the window are all drawn.
 namespace opscope {
 
+/// What the default picture fits into, with its heading, findings and legend.
+inline constexpr Size kPage{1400, 2000};
+inline constexpr double kSheetMargin = 20;
+
 enum class Shape : std::uint8_t {
     Ellipse,  ///< an op in the classic style
     Card,     ///< an op

@@ -4,9 +4,6 @@
 
 namespace opscope {
 
-/// What the default picture fits into, with its heading, findings and legend.
-inline constexpr Size kPage{1400, 2000};
-
 /// Starts from the view's folds, and unfolds what matters most for as long as the picture fits the page: findings and
 /// changes, then the blocks with most of the time or of the cost. It is for cards. Throws Cancelled.
 Diagram make_page(const std::shared_ptr<const Subject>& subject, View view, const Progress& progress = {});

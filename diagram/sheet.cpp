@@ -16,7 +16,7 @@ namespace {
 
 using Sample = LegendEntry::Sample;
 
-constexpr double kMargin = 20;
+constexpr double kMargin = kSheetMargin;
 constexpr double kNarrowest = 600;
 constexpr double kWidestText = 1100;
 constexpr double kRowHeight = 20;

@@ -12,7 +12,6 @@
 #include "base/output_file.h"
 #include "base/terminal.h"
 #include "base/text.h"
-#include "diagram/page.h"
 #include "diagram/sheet.h"
 #include "paint/qt_canvas.h"
 #include "reports/write_dot.h"

@@ -152,6 +152,7 @@ private:
             edge.from_port = port(edge.from, nest.gates[index].first);
             edge.to_port = port(edge.to, nest.gates[index].second);
         }
+        nest.level.widest = std::max(graph_.widest - 5 * kPadding * nest.depth, 0.0);
         lay_out_level(nest.level, graph_, progress_);
         if (nest.box != kNone) {
             nests_[nest.outer].level.nodes[node_of_[nest.box]].size = frame(nest);

@@ -29,6 +29,8 @@ struct LayoutEdge {
 struct LayoutGraph {
     std::vector<LayoutBox> boxes;
     std::vector<LayoutEdge> edges;
+    /// Where the boxes allow it, the picture is kept narrower than this, at the price of more bends. 0 sets no limit.
+    double widest = 0;
     double effort = 1;  ///< less gives a quick draft, which may have more crossings
 };
 

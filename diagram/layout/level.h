@@ -44,7 +44,8 @@ struct LevelEdge {
 struct Level {
     std::vector<LevelNode> nodes;
     std::vector<LevelEdge> edges;
-    Size size;  ///< a result
+    double widest = 0;  ///< as in LayoutGraph
+    Size size;          ///< a result
 };
 
 struct Ranking {

@@ -14,6 +14,8 @@ constexpr double kBoxMargin = 9;
 constexpr double kSegmentMargin = 5;
 constexpr double kSlotGap = 14;
 constexpr int kRelaxations = 16;
+/// Of the widest that a level may be, the part that it takes where it has the choice.
+constexpr double kComfortablePart = 0.65;
 constexpr double kFar = std::numeric_limits<double>::max();
 
 /// Between two blocks: `right` lies at least `distance` beyond `left`, or would like to lie just so far.
@@ -38,8 +40,10 @@ public:
         result_.slots.resize(level.edges.size());
     }
 
-    Placement run() {
-        choose_straight_links();
+    Placement run(bool keeps_paths_straight) {
+        if (keeps_paths_straight) {
+            choose_straight_links();
+        }
         for (Index node = 0; node < level_.nodes.size(); ++node) {
             make_slots(node);
         }
@@ -47,6 +51,7 @@ public:
         separate();
         attract();
         solve();
+        narrow();
         return finish();
     }
 
@@ -268,6 +273,36 @@ private:
         }
     }
 
+    /// Pushes the blocks between two walls, if they fit there. Both packings keep every limit, and so does a position
+    /// that is clamped between them.
+    void narrow() {
+        std::vector<double> packed_left(blocks_, -kFar);
+        std::vector<double> reach_right(blocks_, -kFar);
+        for (Index item = 0; item < block_.size(); ++item) {
+            packed_left[block_[item]] = std::max(packed_left[block_[item]], clearance_[item].left - shift_[item]);
+            reach_right[block_[item]] = std::max(reach_right[block_[item]], clearance_[item].right + shift_[item]);
+        }
+        double least = 0;
+        double start = kFar;
+        double end = -kFar;
+        for (const Index block : left_to_right_) {
+            start = std::min(start, x_[block] - packed_left[block]);
+            end = std::max(end, x_[block] + reach_right[block]);
+            packed_left[block] = std::max(packed_left[block], leftmost(block, packed_left));
+            least = std::max(least, packed_left[block] + reach_right[block]);
+        }
+        const double width = std::max(least, kComfortablePart * level_.widest);
+        if (least > level_.widest || end - start <= width) {
+            return;
+        }
+        std::vector<double> packed_right(blocks_);
+        for (const Index block : std::views::reverse(left_to_right_)) {
+            packed_right[block] = std::min(width - reach_right[block], rightmost(block, packed_right));
+            const double centred = x_[block] - (start + end - width) / 2;
+            x_[block] = std::max(packed_left[block], std::min(centred, packed_right[block]));
+        }
+    }
+
     /// Closes every vertical strip that holds nothing, which brings unconnected parts together.
     Placement finish() {
         std::vector<std::pair<double, Index>> starts;
@@ -307,7 +342,12 @@ private:
 }  // namespace
 
 Placement place_items(const Level& level, const Ranking& ranking, const Layers& layers, const Order& order) {
-    return Placer(level, ranking, layers, order).run();
+    Placement straight = Placer(level, ranking, layers, order).run(true);
+    if (level.widest <= 0 || straight.width <= level.widest || straight.width > 2 * level.widest) {
+        return straight;
+    }
+    Placement bent = Placer(level, ranking, layers, order).run(false);
+    return bent.width <= level.widest ? std::move(bent) : std::move(straight);
 }
 
 }  // namespace opscope::layout

@@ -16,7 +16,7 @@ LayoutGraph random_graph(unsigned seed, bool with_clusters) {
     const auto between = [&](unsigned low, unsigned high) {
         return static_cast<double>(low + random() % (high - low));
     };
-    LayoutGraph graph;
+    LayoutGraph graph{.widest = 400.0 * (seed % 4)};
     std::vector<std::uint32_t> leaves;
     std::uint32_t parent = kNone;
     for (std::uint32_t box = 0, count = 2 + random() % 45; box < count; ++box) {
@@ -102,6 +102,17 @@ private slots:
                 }
             }
         }
+    }
+
+    void a_limit_narrows_a_staircase() {
+        // Each box also feeds the third one after it, so that straight paths drift sideways.
+        LayoutGraph graph = plain_graph(12, {});
+        for (std::uint32_t box = 0; box + 1 < graph.boxes.size(); ++box) {
+            graph.edges.push_back({box, box + 1});
+            graph.edges.push_back({box, std::min<std::uint32_t>(box + 3, 11), 1, {50, 11}});
+        }
+        graph.widest = 0.9 * lay_out(graph).size.width;
+        QVERIFY(lay_out(graph).size.width <= graph.widest);
     }
 
     void the_same_graph_gives_the_same_layout() {
