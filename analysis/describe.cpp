@@ -128,8 +128,21 @@ const Frame* blame(const Flow& flow, Flow::SiteId site) {
     return nullptr;
 }
 
+std::optional<LibraryCode> library_code_at(const Flow& flow, Flow::SiteId site) {
+    const TraceId trace = flow.node(flow.sites()[site].shown).trace;
+    return trace != kNone ? library_code_of(flow.model().traces[trace]) : std::nullopt;
+}
+
+std::string in_library(const LibraryCode& library, const Finding& finding) {
+    const std::string caller = finding.source ? ", called from " + printable(to_string(*finding.source)) : "";
+    return "this lies in library code: " + library.place + caller;
+}
+
+double estimated_bytes(const Value& value) {
+    return estimated_elements(value) * static_cast<double>(std::max<std::size_t>(dtype_size(value.type.dtype), 1));
+}
+
 double estimated_elements(const Value& value) {
-    constexpr double kUnknownAxis = 64;
     if (value.data) {
         return static_cast<double>(value.data->size());
     }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "analysis/flow.h"
+#include "analysis/library_code.h"
 #include "graph/finding.h"
 
 // How findings speak of values and nodes.
@@ -24,8 +25,19 @@ std::string describe_node(const Flow& flow, Flow::SiteId site);
 /// null.
 const Frame* blame(const Flow& flow, Flow::SiteId site);
 
+/// Where an installed package, and not the user's own line, wrote the node.
+std::optional<LibraryCode> library_code_at(const Flow& flow, Flow::SiteId site);
+
+/// The words that add this to a finding's message.
+std::string in_library(const LibraryCode& library, const Finding& finding);
+
+/// What findings are ranked by, where the graph does not say.
+inline constexpr double kUnknownAxis = 64;
+inline constexpr double kLikelySteps = 64;
+
 /// The number of elements, with a guess for each axis of unknown size.
 double estimated_elements(const Value& value);
+double estimated_bytes(const Value& value);
 
 /// A finding at this node, with its source line.
 Finding finding_at(const Flow& flow, Flow::SiteId site);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "analysis/describe.h"
-#include "dialects/definition.h"
+#include "dialects/dialect.h"
 
 namespace opscope {
 namespace {
@@ -38,6 +38,11 @@ public:
             }
             spread(first_lone);
             adopt_weak();
+        }
+        for (SlotId slot = 0; slot < count_; ++slot) {
+            if (is_matching_cast_[slot] && owner_[slot] != kNone) {
+                causes_[owner_[slot]].matching_casts.push_back(slot);
+            }
         }
         for (Float64Cause& cause : causes_) {
             std::ranges::sort(cause.reached);
@@ -152,6 +157,7 @@ private:
         }
         root_[slot] = slot;
         strength_[slot] = Strength::Weak;
+        first_array_[slot] = first_array(slot);
         for (const SlotId source : flow_.sources(slot)) {
             if (strength_[source] == Strength::Strong) {
                 strength_[slot] = Strength::Strong;
@@ -163,10 +169,58 @@ private:
                 root_[slot] = root_[source];
             }
         }
-        const bool is_leaf = flow_.sources(slot).empty();
-        if (is_leaf ? is_data_[slot] : widens_data(slot)) {
-            strength_[slot] = Strength::Strong;
-            add_cause(root_[slot], 0);
+        const auto sources = flow_.sources(slot);
+        if (std::ranges::any_of(sources, [&](SlotId source) { return is_matching_cast_[source]; })) {
+            blame_what_was_matched(slot);
+        } else if (sources.empty() ? is_data_[slot] : widens_data(slot)) {
+            is_matching_cast_[slot] = only_matches(slot);
+            if (!is_matching_cast_[slot]) {
+                strength_[slot] = Strength::Strong;
+                add_cause(root_[slot], 0);
+            }
+        }
+    }
+
+    /// Where a weak value first had axes: the arange, and not the scalars that it is made from.
+    SlotId first_array(SlotId slot) const {
+        for (const SlotId source : flow_.sources(slot)) {
+            if (first_array_[source] != kNone && !is_matching_cast_[source]) {
+                return first_array_[source];
+            }
+        }
+        return flow_.value(slot).type.rank() != 0 ? slot : kNone;
+    }
+
+    /// Where ops take one type only, an exporter adds a cast wherever the framework promoted. It comes right
+    /// before the op, so after the operand that it matches. A scalar with no axes promotes nothing.
+    bool only_matches(SlotId cast) const {
+        constexpr std::size_t kMostLooks = 32;
+        const auto readers = flow_.readers(cast);
+        if (dialect_of(model_).promotes_integers || !maker(cast).has(Trait::Casts) || readers.size() > kMostLooks) {
+            return false;
+        }
+        const auto meets_earlier_float64 = [&](SlotId reader) {
+            const OpKind kind = maker(reader).kind;
+            const auto operands = flow_.sources(reader);
+            const auto promotes = [&](SlotId other) {
+                const bool is_earlier = other < cast || is_constant(other);
+                return is_earlier && is_float64(other) && !is_matching_cast_[other] &&
+                       flow_.value(other).type.rank() != 0;
+            };
+            return (kind == OpKind::Elementwise || kind == OpKind::Indexing) && is_float64(reader) &&
+                   std::ranges::any_of(operands.first(std::min(operands.size(), kMostLooks)), promotes);
+        };
+        return !readers.empty() && std::ranges::all_of(readers, meets_earlier_float64);
+    }
+
+    /// The slot reads a matching cast, and no operand of it is strong.
+    void blame_what_was_matched(SlotId slot) {
+        strength_[slot] = Strength::Strong;
+        const SlotId matched = first_array_[slot] != kNone ? first_array_[slot] : slot;
+        const std::size_t known = causes_.size();
+        add_cause(matched, 0);
+        if (causes_.size() > known) {
+            causes_.back().is_behind_casts = true;
         }
     }
 
@@ -262,6 +316,8 @@ private:
     const Flow& flow_;
     SlotId count_;
     std::vector<bool> is_data_ = std::vector<bool>(count_);
+    std::vector<bool> is_matching_cast_ = std::vector<bool>(count_);
+    std::vector<SlotId> first_array_ = std::vector<SlotId>(count_, kNone);
     std::vector<std::uint8_t> is_cause_ = std::vector<std::uint8_t>(count_);
     std::vector<Strength> strength_ = std::vector<Strength>(count_);
     std::vector<SlotId> root_ = std::vector<SlotId>(count_, kNone);

@@ -22,6 +22,10 @@ struct Float64Cause {
     std::vector<Flow::SlotId> slots;
     /// The nodes with a float64 result that it reaches, in path order; never empty.
     std::vector<Flow::SiteId> reached;
+    /// Casts that only widen the other operands to match it, as PyTorch's exporters add them.
+    std::vector<Flow::SlotId> matching_casts;
+    /// It is no data by itself, and shows only through those casts.
+    bool is_behind_casts = false;
     /// False when `reached` leaves out nodes that earlier causes list, as it does to keep the work linear.
     bool complete = true;
 };

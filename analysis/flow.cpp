@@ -12,6 +12,22 @@ Flow::Flow(const Model& model) {
     index_readers();
 }
 
+Flow::SiteId Flow::find(const NodePath& node) const {
+    const auto path_of = [&](const NodeSite& site) { return scopes_[site.scope].path(site.index); };
+    const auto found = std::ranges::lower_bound(sites_, node, {}, path_of);
+    return found != sites_.end() && path_of(*found) == node ? static_cast<SiteId>(found - sites_.begin()) : kNone;
+}
+
+std::vector<Flow::SlotId> Flow::slots_of(SiteId site, const std::vector<ValueId>& values) const {
+    std::vector<SlotId> found;
+    for (const ValueId value : values) {
+        if (value != kNone) {
+            found.push_back(slot(site, value));
+        }
+    }
+    return found;
+}
+
 void Flow::add_slot(ValueSlot slot, std::span<const SlotId> sources) {
     slot.first_source = static_cast<std::uint32_t>(sources_.size());
     slot.source_count = static_cast<std::uint32_t>(sources.size());
@@ -69,16 +85,11 @@ void Flow::add_site(const Scope& scope, NodeSite site) {
             }
         }
     }
-    std::vector<SlotId> inputs;
-    for (const ValueId input : node.inputs) {
-        if (input != kNone) {
-            inputs.push_back(slot_in(site.scope, input));
-        }
-    }
+    const std::vector<SlotId> read = inputs(id);
     for (std::size_t position = 0; position < node.outputs.size(); ++position) {
         if (node.outputs[position] != kNone) {
             const bool relays = !handed_out.empty() && !handed_out[position].empty();
-            add_slot({site.scope, node.outputs[position], id, relays}, relays ? handed_out[position] : inputs);
+            add_slot({site.scope, node.outputs[position], id, relays}, relays ? handed_out[position] : read);
         }
     }
 }

@@ -36,6 +36,7 @@ public:
 
     explicit Flow(const Model& model);
 
+    const Model& model() const { return scopes_.front().model(); }
     const std::vector<NodeSite>& sites() const { return sites_; }
     const std::vector<ValueSlot>& slots() const { return slots_; }
     std::span<const SlotId> sources(SlotId slot) const {
@@ -56,6 +57,11 @@ public:
     const Body* body_of(SlotId slot) const { return scopes_[slots_[slot].scope].body(); }
     /// The slot of a value in the site's own scope; kNone for kNone.
     SlotId slot(SiteId site, ValueId value) const { return slot_in(sites_[site].scope, value); }
+    /// The slots that a node reads and makes, without those that it leaves out.
+    std::vector<SlotId> inputs(SiteId site) const { return slots_of(site, node(site).inputs); }
+    std::vector<SlotId> outputs(SiteId site) const { return slots_of(site, node(site).outputs); }
+    /// kNone if there is no such site.
+    SiteId find(const NodePath& node) const;
 
     /// Whether the node computes its results itself, and does not merely hand on those of a body.
     bool is_computed(SlotId slot) const { return slots_[slot].site != kNone && !slots_[slot].relays; }
@@ -64,6 +70,7 @@ private:
     SlotId slot_in(std::uint32_t scope, ValueId value) const {
         return value == kNone ? kNone : slot_table_[table_starts_[scope] + value];
     }
+    std::vector<SlotId> slots_of(SiteId site, const std::vector<ValueId>& values) const;
     std::uint32_t add_scope(const Scope& scope, SiteId parent, const std::vector<SlotId>& fed);
     void add_site(const Scope& scope, NodeSite site);
     void add_slot(ValueSlot slot, std::span<const SlotId> sources);

@@ -36,26 +36,57 @@ bool suppresses(const Suppression& suppression, const Model& model, const Findin
            (suppression.file.empty() || matches_path(suppression.file, model.file));
 }
 
+using Cause = std::pair<std::string, std::string>;  ///< with its rule
+
+/// A node that only follows from others is accepted once all of those are. `counts` has the count that each went to.
+void drop_followers(std::vector<Finding>& findings, std::map<Cause, std::int64_t*> counts) {
+    for (const Finding& finding : findings) {
+        if (finding.effect.empty()) {
+            counts.erase({finding.rule, finding.cause});
+        }
+    }
+    std::erase_if(findings, [&](const Finding& finding) {
+        const auto accepted = counts.find({finding.rule, finding.cause});
+        if (accepted != counts.end()) {
+            ++*accepted->second;
+        }
+        return accepted != counts.end();
+    });
+}
+
 }  // namespace
 
 Verdict apply_policy(const Policy& policy, const Model& model, std::vector<Finding> findings) {
     Verdict verdict;
+    std::map<Cause, std::int64_t*> accepted;
+    const auto accept = [&](const Finding& finding, std::int64_t& count) {
+        ++count;
+        if (finding.effect.empty()) {
+            accepted[{finding.rule, finding.cause}] = &count;
+        }
+    };
     for (Finding& finding : findings) {
         const auto chosen = policy.severities.find(finding.rule);
         const auto severity = chosen == policy.severities.end() ? finding.severity : chosen->second;
-        const auto applies = [&](const Suppression& suppression) { return suppresses(suppression, model, finding); };
+        const auto is_suppressed = [&](const Finding& each) {
+            return std::ranges::any_of(policy.suppressions, [&](const Suppression& suppression) {
+                return suppresses(suppression, model, each);
+            });
+        };
+        const auto is_accepted = [&](const Finding& each) { return policy.baseline.contains(each.fingerprint); };
         if (!severity) {
             continue;
         }
-        if (std::ranges::any_of(policy.suppressions, applies)) {
-            ++verdict.suppressed;
-        } else if (policy.baseline.contains(finding.fingerprint)) {
-            ++verdict.in_baseline;
+        if (is_suppressed(finding) || std::ranges::any_of(finding.replaces, is_suppressed)) {
+            accept(finding, verdict.suppressed);
+        } else if (is_accepted(finding) || std::ranges::any_of(finding.replaces, is_accepted)) {
+            accept(finding, verdict.in_baseline);
         } else {
             finding.severity = *severity;
             verdict.findings.push_back(std::move(finding));
         }
     }
+    drop_followers(verdict.findings, std::move(accepted));
     rank(verdict.findings);
     return verdict;
 }

@@ -34,6 +34,7 @@ struct Verdict {
     std::vector<Finding> findings;  ///< ranked
     std::int64_t suppressed = 0;
     std::int64_t in_baseline = 0;
+    std::int64_t unscanned_weights = 0;
 };
 
 Verdict apply_policy(const Policy& policy, const Model& model, std::vector<Finding> findings);

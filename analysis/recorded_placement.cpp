@@ -9,6 +9,8 @@ namespace opscope {
 
 namespace {
 
+constexpr const char* kFloat64OnHost = "float64 keeps {ops} on the host";
+
 bool is_float64(const Scope& scope, ValueId value) {
     return value != kNone && scope.value(value).type.dtype == DType::Float64;
 }
@@ -38,19 +40,22 @@ HostReason reason_for_host(const Flow& flow, Flow::SiteId site) {
     if (flow.definition(site).has(Trait::CopiesToDevice)) {
         return {"it only sends the value back", "remove the pair of transfers"};
     }
-    if (const auto reason = dialect.lacks_gpu_form(flow.definition(site), node)) {
+    if (const auto reason = dialect.lacks_gpu_form(flow.definition(site), scope.graph(), node)) {
         return *reason;
     }
     if (std::ranges::all_of(node.inputs, is_scalar)) {
-        return {"scalar work is kept there", "this costs one wait for the GPU; it matters only in a tight loop"};
+        return {"scalar work is kept there", "this costs one wait for the GPU; it matters only in a tight loop",
+                "host-scalars", "scalar work is kept on the host"};
     }
     if (const auto wide = std::ranges::find_if(node.inputs, is_wide); wide != node.inputs.end()) {
         const std::string name = user_name(flow, flow.slot(site, *wide));
         const std::string input = name.empty() ? std::to_string(wide - node.inputs.begin()) : quoted(name);
-        return {"its input " + input + " is float64", "make that input float32; see the float64-source findings"};
+        return {"its input " + input + " is float64", "make that input float32; see the float64-source findings",
+                "host-float64", kFloat64OnHost};
     }
     if (std::ranges::any_of(node.outputs, is_wide)) {
-        return {"its result is float64", "keep it in float32; see the float64-source findings"};
+        return {"its result is float64", "keep it in float32; see the float64-source findings", "host-float64",
+                kFloat64OnHost};
     }
     return {"", replace_all(dialect.advice.host_node, "{}", printable(node.op))};
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "analysis/causes.h"
+#include "analysis/rules/rule.h"
 #include "app/targets.h"
 #include "base/error.h"
 #include "base/input_file.h"
@@ -25,7 +27,10 @@ Checker::Checker(Config config) : config_(std::move(config)) {
 }
 
 Verdict Checker::check(const Model& model, const Profile* profile) const {
-    CheckOptions options{.target = config_.target, .profile = profile, .kernel_table = kernel_table_};
+    CheckOptions options{.target = config_.target,
+                         .profile = profile,
+                         .kernel_table = kernel_table_,
+                         .scans_all_weights = config_.scans_weights};
     if (const Target* target = find_target(config_.target); target != nullptr && target->predict != nullptr) {
         options.fallbacks = target->predict(model, target->name);
     }
@@ -33,11 +38,15 @@ Verdict Checker::check(const Model& model, const Profile* profile) const {
     if (baseline_) {
         policy.baseline = baseline_->fingerprints(model.file);
     }
-    return apply_policy(policy, model, opscope::check(model, options));
+    Verdict verdict = apply_policy(policy, model, opscope::check(model, options));
+    const auto chosen = policy.severities.find(kNonFiniteWeight.name);
+    const bool is_off = chosen != policy.severities.end() && !chosen->second;
+    verdict.unscanned_weights = config_.scans_weights || is_off ? 0 : count_large_weights(model);
+    return verdict;
 }
 
 Overlay Checker::overlay(const Model& model, std::shared_ptr<const Profile> profile) const {
-    std::vector<Finding> findings = check(model, profile.get()).findings;
+    std::vector<Finding> findings = merge_by_cause(model, check(model, profile.get()).findings);
     return {std::move(findings), std::move(profile)};
 }
 

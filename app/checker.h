@@ -19,7 +19,7 @@ public:
     /// The fallbacks that a profile shows become findings. It may be null.
     Verdict check(const Model& model, const Profile* profile) const;
 
-    /// The findings and the profile, ready to be drawn.
+    /// One finding for each cause, and the profile, ready to be drawn.
     Overlay overlay(const Model& model, std::shared_ptr<const Profile> profile) const;
 
     /// Whether any finding is as grave as the settings' `fail_on`.

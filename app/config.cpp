@@ -44,7 +44,7 @@ Suppression read_suppression(const Item& item) {
 }
 
 Config read_settings(const Item& root, const fs::path& folder) {
-    root.allow_keys({"target", "kernel_table", "float64", "fail_on", "rules", "suppress", "baseline"});
+    root.allow_keys({"target", "kernel_table", "float64", "fail_on", "rules", "suppress", "baseline", "weights"});
     const auto choice = [&](std::string_view key, const std::vector<std::string>& names) {
         return root.find(key) != nullptr ? one_of(root.at(key), names) : "";
     };
@@ -53,6 +53,7 @@ Config read_settings(const Item& root, const fs::path& folder) {
     };
     Config config{choice("target", target_names()), path("kernel_table"), choice("fail_on", fail_on_names()),
                   path("baseline")};
+    config.scans_weights = root.find("weights") != nullptr && root.at("weights").flag();
     if (choice("float64", {"intended", "unwanted"}) == "intended") {
         config.policy.severities = {{std::string(kFloat64Source.name), {}},
                                     {std::string(kFloat64Accumulator.name), {}}};
@@ -115,6 +116,7 @@ Config config_for(const Model& model, const ConfigChoice& choice) {
     override_with(choice.kernel_table, config.kernel_table);
     override_with(choice.fail_on, config.fail_on);
     override_with(choice.baseline, config.baseline);
+    config.scans_weights |= choice.scans_weights;
     return config;
 }
 

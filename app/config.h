@@ -13,6 +13,7 @@ struct Config {
     std::string fail_on;
     std::string baseline;
     Policy policy;
+    bool scans_weights = false;
 };
 
 const std::vector<std::string>& fail_on_names();
@@ -25,6 +26,7 @@ struct ConfigChoice {
     std::string kernel_table;
     std::string fail_on;
     std::string baseline;
+    bool scans_weights = false;
 };
 
 /// The settings for one graph: by default, those of the nearest .opscope.yaml in its folder or above.

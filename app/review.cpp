@@ -1,5 +1,7 @@
 #include "app/review.h"
 
+#include "analysis/causes.h"
+
 namespace opscope {
 
 Review review_change(const ReviewedGraph& before, const ReviewedGraph& after, const Checker& checker,
@@ -20,11 +22,13 @@ Review review_change(const ReviewedGraph& before, const ReviewedGraph& after, co
 std::shared_ptr<const Subject> review_subject(const Review& review) {
     const Model& new_model = *review.new_model;
     Comparison both = comparison(*review.old_model, new_model, review.diff);
-    std::vector<Finding> findings = review.findings.appeared;
+    std::vector<Finding> findings = merge_by_cause(new_model, review.findings.appeared);
     for (Finding& finding : findings) {
         finding.node = merged_path(new_model, *both.merged, finding.node);
-        for (NodePath& path : finding.affected) {
-            path = merged_path(new_model, *both.merged, path);
+        for (std::vector<NodePath>* paths : {&finding.affected, &finding.members}) {
+            for (NodePath& path : *paths) {
+                path = merged_path(new_model, *both.merged, path);
+            }
         }
     }
     return std::make_shared<const Subject>(

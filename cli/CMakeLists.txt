@@ -7,6 +7,7 @@ set_target_properties(opscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 target_precompile_headers(opscope REUSE_FROM opscope_headers)
 add_dependencies(opscope check_includes)
 target_link_libraries(opscope PRIVATE opscope_app opscope_paint CLI11::CLI11)
+opscope_embed(opscope make_kernel_table_text ${PROJECT_SOURCE_DIR}/resources/onnx/make_kernel_table.py)
 
 # Nothing here is hot, and CLI11 and the JSON library are slow to compile.
 opscope_batch(opscope)

@@ -22,6 +22,7 @@ void check_file(const Arguments& arguments, const std::string& path, CheckedFile
     const auto model = std::make_shared<const Model>(load_graph(arguments, path));
     ConfigChoice choice = config_choice(arguments);
     choice.fail_on = arguments.text("--fail-on");
+    choice.scans_weights = arguments.has("--weights");
     Config config = config_for(*model, choice);
     if (arguments.has("--write-baseline")) {
         config.baseline.clear();
@@ -58,12 +59,13 @@ int write_baseline(const Arguments& arguments) {
     if (checked.has_unreadable) {
         return 2;
     }
+    std::int64_t count = 0;
     for (const CheckedFile& file : checked.files) {
         baseline.record(file.model->file, file.verdict.findings);
+        count += std::ssize(file.verdict.findings);
     }
     baseline.save();
-    const std::string count = plural(std::ssize(all_findings(checked.files)), "finding");
-    print_note(printable(path) + " now accepts " + count + " of these graphs");
+    print_note(printable(path) + " now accepts " + plural(count, "finding") + " of these graphs");
     return 0;
 }
 
@@ -91,9 +93,12 @@ Command check_command() {
                    "Find where float64 enters and where work falls back to the host",
                    {files,
                     fail_on_option(),
-                    {"-v,--verbose", OptionKind::Flag, "Show every finding with what feeds it, and the op counts"},
+                    {"-v,--verbose", OptionKind::Flag,
+                     "Show every finding with all its nodes and what feeds it, and the op counts"},
                     format_option(report_format_names()),
-                    {"--profile", OptionKind::Text, "Also report the fallbacks that this profile shows", "PATH"},
+                    {"--profile", OptionKind::Text,
+                     "Also report the fallbacks that this profile shows, and rank by its times", "PATH"},
+                    {"--weights", OptionKind::Flag, "Scan the large weights for NaN and infinity too"},
                     {"--write-baseline", OptionKind::Output, "Accept the present findings, in this file", "PATH"},
                     {"--skip-data", OptionKind::Flag, "Pass over pickles that hold other data and no graph"}},
                    check_graphs}

@@ -14,7 +14,8 @@ std::vector<Option> check_options() {
         {"--config", OptionKind::Text, "Settings to use in place of the nearest .opscope.yaml", "PATH"},
         {"--no-config", OptionKind::Flag, "Use no .opscope.yaml"},
         {"--baseline", OptionKind::Text, "Leave out the findings that this file accepts", "PATH"},
-        {"--kernel-table", OptionKind::Text, "The kernels of another release, for onnxruntime-cuda", "PATH"},
+        {"--kernel-table", OptionKind::Text,
+         "The kernels of another release of ONNX Runtime, from `opscope kernel-table`", "PATH"},
     };
 }
 

@@ -17,6 +17,7 @@ Command convert_command();
 Command cache_command();
 Command devices_command();
 Command rules_command();
+Command kernel_table_command();
 Command completion_command();
 Command manual_command();
 

@@ -32,27 +32,29 @@ enum class OpKind : std::uint8_t {
 std::string_view op_kind_name(OpKind kind);
 
 enum class Trait : std::uint8_t {
-    Call,            ///< it runs its one body on its inputs, and does nothing else
-    Commutes,        ///< the order of its inputs does not matter
-    Casts,           ///< it changes the element type and nothing else
-    HoldsConstant,   ///< its result is one of its attributes
-    GivesShape,      ///< its result is the shape of its input, or a part of that
-    IgnoresData,     ///< its result does not depend on the elements of its inputs
-    Picks,           ///< it picks elements of its first input by position
-    Relabels,        ///< to the user, its result is still its first input
-    Views,           ///< its result shares the memory of its first input, even where the file does not say so
-    AddsAxes,        ///< the framework adds it by itself, to make an operand broadcast
-    MapsScalarOp,    ///< it applies the op in its attribute `scalar_op` to each element
-    FoldsScalarOp,   ///< it reduces with the op in its attribute `scalar_op`
-    Fused,           ///< it computes the formula in its scalar body
-    FloatSettings,   ///< its float constants say how it works, and are no weights
-    AxisOfInput,     ///< its attribute `axis` counts the axes of its first input
-    Quantizes,       ///< it turns floats into small numbers, by a scale
+    Call,           ///< it runs its one body on its inputs, and does nothing else
+    Commutes,       ///< the order of its inputs does not matter
+    Casts,          ///< it changes the element type and nothing else
+    HoldsConstant,  ///< its result is one of its attributes
+    GivesShape,     ///< its result is the shape of its input, or a part of that
+    IgnoresData,    ///< its result does not depend on the elements of its inputs
+    Picks,          ///< it picks elements of its first input by position
+    Relabels,       ///< to the user, its result is still its first input
+    Views,          ///< its result shares the memory of its first input, even where the file does not say so
+    AddsAxes,       ///< the framework adds it by itself, to make an operand broadcast
+    MapsScalarOp,   ///< it applies the op in its attribute `scalar_op` to each element
+    FoldsScalarOp,  ///< it reduces with the op in its attribute `scalar_op`
+    Fused,          ///< it computes the formula in its scalar body
+    FloatSettings,  ///< its float constants say how it works, and are no weights
+    AxisOfInput,    ///< its attribute `axis` counts the axes of its first input
+    Quantizes,      ///< it turns floats into small numbers, by a scale
     Dequantizes,
     CopiesToHost,    ///< a copy that the file records
     CopiesToDevice,  ///< the same, the other way
     OnGpu,           ///< the GPU form of a host op
     HasGpuForm,
+    Exact,    ///< it only picks among its operands, or changes their signs or cuts their fractions, so it never rounds
+    Softmax,  ///< it turns scores into probabilities, where -inf gives 0
 };
 
 class Traits {

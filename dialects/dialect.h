@@ -12,12 +12,17 @@ namespace opscope {
 struct HostReason {
     std::string why;  ///< completes "it runs on the host because"; may be empty
     std::string hint;
+    /// As in a Finding. They are left empty where the op itself is the cause.
+    std::string cause;
+    std::string summary;
+    bool edits_source = false;  ///< the hint asks to rewrite the code that made the node
 };
 
 /// Advice that speaks of one framework.
 struct Advice {
     std::string_view all_float64;
     std::string_view float64_constant;  ///< empty where it depends on the constant
+    std::string_view float64_creation;
     std::string_view float64_accumulator;
     /// For a node on the host, when nothing in the graph shows why. "{}" stands for its op.
     std::string_view host_node;
@@ -29,8 +34,8 @@ struct Dialect {
     std::string_view name;  ///< as YAML files write it
     /// Null for an op that is not defined.
     const OpDefinition* (*find)(const Graph& graph, const Node& node);
-    /// Absent unless the framework has no GPU form of the node's op at all.
-    std::optional<HostReason> (*lacks_gpu_form)(const OpDefinition& definition, const Node& node);
+    /// Absent unless the graph's GPU back end has no form of the node's op, or none for its types.
+    std::optional<HostReason> (*lacks_gpu_form)(const OpDefinition& definition, const Graph& graph, const Node& node);
 
     /// The framework checked each type and saved it. Otherwise a file only claims its types, and may leave them out.
     bool records_types;

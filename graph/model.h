@@ -45,6 +45,8 @@ struct Value {
     TraceId trace = kNone;  ///< for a Result, see its node
     /// The element type that the file declares, where the op that makes the value gives another. Unknown otherwise.
     DType claimed_dtype = DType::Unknown;
+    /// A constant that ONNX also lists among the inputs. A caller may replace it, so a runtime does not fold it.
+    bool is_overridable = false;
 };
 
 enum class BodyKind : std::uint8_t {

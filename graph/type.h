@@ -31,13 +31,16 @@ enum class TypeKind : std::uint8_t {
     Opaque,  ///< anything else; `name` says what
 };
 
+/// The arrays of Theano's first GPU back end, which hold only float32.
+inline constexpr std::string_view kOldCudaArray = "CudaNdarrayType";
+
 /// What is known of a value before running. A broadcastable Theano axis has size 1.
 struct Type {
     DType dtype = DType::Unknown;
     std::optional<std::vector<Dim>> shape;  ///< absent when even the rank is unknown
     TypeKind kind = TypeKind::Tensor;
     bool on_gpu = false;  ///< the file records that the value lives on a GPU
-    std::string name;
+    std::string name;     ///< of an opaque type; kOldCudaArray for a tensor of that back end
 
     /// -1 when unknown.
     int rank() const { return shape ? static_cast<int>(shape->size()) : -1; }

@@ -12,6 +12,9 @@ namespace opscope {
 struct CheckedFile {
     std::shared_ptr<const Model> model;
     Verdict verdict;
+
+    /// What people are shown: one finding for each cause.
+    std::vector<Finding> causes() const;
 };
 
 struct TextStyle {
@@ -23,8 +26,11 @@ struct TextStyle {
 };
 
 /// "2 warnings and 1 note", or "no findings".
-std::string count_findings(const std::vector<const Finding*>& findings);
-std::vector<const Finding*> all_findings(const std::vector<CheckedFile>& files);
+std::string count_findings(const std::vector<Finding>& findings);
+/// What could not be checked, as words to follow that count. May be empty.
+std::string unchecked_text(const CheckedFile& file);
+/// The rule, and any others that found the same cause.
+std::string rules_of(const Finding& finding);
 
 /// One finding as a compiler would put it.
 std::string finding_text(const Model& model, const Finding& finding, const TextStyle& style);

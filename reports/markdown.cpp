@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "analysis/check.h"
 #include "base/text.h"
 #include "reports/findings.h"
 
@@ -45,12 +44,19 @@ std::string source_place(const Frame& source, Repository& repository) {
 }
 
 std::string finding_item(const Finding& finding, Repository& repository) {
-    const std::string where =
-        finding.source ? source_place(*finding.source, repository) : "node " + path_text(finding.node);
-    std::string item = fmt::format("**{}** {} at {}: {}.", severity_name(finding.severity), code(finding.rule), where,
+    std::string where = "at node " + path_text(finding.node);
+    if (finding.source) {
+        where = "at " + source_place(*finding.source, repository);
+    } else if (!finding.scope.empty()) {
+        where = "in " + code(finding.scope);
+    }
+    std::string item = fmt::format("**{}** {} {}: {}.", severity_name(finding.severity), code(rules_of(finding)), where,
                                    escape(finding.message));
     if (finding.source && !finding.source->text.empty()) {
         item += "\\\n  " + code(trim(finding.source->text));
+    }
+    for (const std::string& detail : finding.details) {
+        item += "\\\n  " + escape(detail) + ".";
     }
     return item + (finding.hint.empty() ? "" : "\\\n  Help: " + escape(finding.hint) + ".");
 }
@@ -88,17 +94,24 @@ void Comment::add_folded(std::string_view summary, const std::vector<std::string
 std::string findings_markdown(const std::vector<CheckedFile>& files) {
     constexpr std::size_t kMostUnfolded = 5;
     markdown::Comment comment;
-    comment.add("### opscope: " + count_findings(all_findings(files)));
+    std::vector<std::vector<Finding>> causes;
+    std::vector<Finding> all;
     for (const CheckedFile& file : files) {
+        causes.push_back(file.causes());
+        all.insert(all.end(), causes.back().begin(), causes.back().end());
+    }
+    comment.add("### opscope: " + count_findings(all));
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        const CheckedFile& file = files[index];
         Repository repository(file.model->file);
         std::vector<std::string> first;
         std::vector<std::string> rest;
-        for (const Finding& finding : file.verdict.findings) {
+        for (const Finding& finding : causes[index]) {
             (finding.severity > Severity::Note && first.size() < kMostUnfolded ? first : rest)
                 .push_back(markdown::finding_item(finding, repository));
         }
-        comment.add(markdown::code(repository.graph()) + ": " + count_findings(all_findings({file})) +
-                    (has_types(*file.model) ? "." : ", but float64 could not be checked, since the file lacks types."));
+        comment.add(markdown::code(repository.graph()) + ": " + count_findings(causes[index]) + unchecked_text(file) +
+                    ".");
         comment.add_list(first);
         comment.add_folded(plural(std::ssize(rest), first.empty() ? "finding" : "more finding"), rest);
     }

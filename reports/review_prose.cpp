@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/causes.h"
 #include "base/text.h"
 #include "dialects/label.h"
 #include "graph/scope.h"
@@ -14,16 +15,16 @@ namespace {
 
 constexpr std::size_t kMostTimesShown = 8;
 
-std::vector<const Finding*> pointers(const std::vector<Finding>& findings) {
-    std::vector<const Finding*> found;
-    std::ranges::transform(findings, std::back_inserter(found), [](const Finding& finding) { return &finding; });
-    return found;
+/// People are shown one finding for each cause.
+FindingsDiff causes_of(const Review& review) {
+    return {merge_by_cause(*review.new_model, review.findings.appeared),
+            merge_by_cause(*review.old_model, review.findings.fixed)};
 }
 
 std::string findings_verdict(const FindingsDiff& findings) {
-    std::string text =
-        findings.appeared.empty() ? "no new findings" : "new: " + count_findings(pointers(findings.appeared));
-    return text + (findings.fixed.empty() ? "" : "; fixed: " + count_findings(pointers(findings.fixed)));
+    const std::string text =
+        findings.appeared.empty() ? "no new findings" : "new: " + count_findings(findings.appeared);
+    return text + (findings.fixed.empty() ? "" : "; fixed: " + count_findings(findings.fixed));
 }
 
 struct EditStyle {
@@ -148,10 +149,11 @@ std::vector<std::string> node_times(const Review& review) {
 }  // namespace
 
 std::string review_text(const Review& review, const TextStyle& style) {
+    const FindingsDiff causes = causes_of(review);
     constexpr std::int64_t kMostLines = 40;
     const DiffSummary& summary = review.summary;
-    const std::string verdict = fmt::format("{}: {}; {}", printable(review.new_model->file), summary.verdict,
-                                            findings_verdict(review.findings));
+    const std::string verdict =
+        fmt::format("{}: {}; {}", printable(review.new_model->file), summary.verdict, findings_verdict(causes));
     std::vector<std::string> edits;
     for (const EditGroup& group : summary.groups) {
         edits.push_back(group_text(review.diff, group, style));
@@ -171,12 +173,12 @@ std::string review_text(const Review& review, const TextStyle& style) {
         page.add_list("", std::move(nodes), "more node");
     }
     std::vector<std::string> appeared;
-    for (const Finding& finding : review.findings.appeared) {
+    for (const Finding& finding : causes.appeared) {
         appeared.push_back("\n" + finding_text(*review.new_model, finding, style));
     }
     page.add_list("", std::move(appeared), "more new finding");
     std::vector<std::string> fixed;
-    for (const Finding& finding : review.findings.fixed) {
+    for (const Finding& finding : causes.fixed) {
         fixed.push_back(fmt::format("{} {} [{}]\n", style.paint("1;32", "fixed:"), finding.message, finding.rule));
     }
     page.add_list("\n", std::move(fixed), "more fixed finding");
@@ -184,6 +186,7 @@ std::string review_text(const Review& review, const TextStyle& style) {
 }
 
 std::string review_markdown(const Review& review) {
+    const FindingsDiff causes = causes_of(review);
     Repository repository(review.new_model->file);
     const auto items = [&](const std::vector<Finding>& findings) {
         std::vector<std::string> lines;
@@ -197,12 +200,12 @@ std::string review_markdown(const Review& review) {
         return lines;
     };
     markdown::Comment comment;
-    comment.add("### opscope: " + findings_verdict(review.findings));
+    comment.add("### opscope: " + findings_verdict(causes));
     comment.add(markdown::code(repository.graph()) + ": " + review.summary.verdict + ".");
     std::vector<std::string> summary = review.summary.lines();
     std::erase(summary, review.summary.verdict);
     comment.add_list(escaped(std::move(summary)));
-    comment.add_list(items(review.findings.appeared));
+    comment.add_list(items(causes.appeared));
     if (review.times) {
         comment.add_list(escaped(totals(*review.times)));
         comment.add_folded("Nodes whose time changed", escaped(node_times(review)));
@@ -215,7 +218,7 @@ std::string review_markdown(const Review& review) {
                                     edit.source ? " at " + markdown::source_place(*edit.source, repository) : ""));
     }
     comment.add_folded(plural(std::ssize(edits), "edit"), edits);
-    comment.add_folded(plural(std::ssize(review.findings.fixed), "fixed finding"), items(review.findings.fixed));
+    comment.add_folded(plural(std::ssize(causes.fixed), "fixed finding"), items(causes.fixed));
     return comment.text();
 }
 

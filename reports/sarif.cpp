@@ -19,9 +19,10 @@ std::string uri(std::string_view path) {
     });
 }
 
-/// Square brackets would make a link of a name from the user's file.
+/// Square brackets would make a link of a name from the user's file, and braces a placeholder.
 Json message(std::string text) {
-    for (const auto& [special, escaped] : {std::pair("\\", "\\\\"), {"[", "\\["}, {"]", "\\]"}}) {
+    for (const auto& [special, escaped] :
+         {std::pair("\\", "\\\\"), {"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}}) {
         text = replace_all(text, special, escaped);
     }
     return {{"text", text}};
@@ -41,16 +42,25 @@ Json rule_json(const Rule& rule) {
             {"defaultConfiguration", {{"level", severity_name(rule.severity)}}}};
 }
 
+/// GitHub tells alerts apart by `primaryLocationLineHash` alone. Left to itself it hashes the line of the location,
+/// which is the same for all findings in a binary file.
+Json fingerprints(const Finding& finding, const Repository& repository) {
+    const std::string own = Hash().add(repository.graph()).add(finding.fingerprint).hex();
+    return {{"primaryLocationLineHash", own + ":1"}, {"opscope/v1", own}};
+}
+
 Json result_json(const Finding& finding, Repository& repository) {
     const Repository::Place place = repository.place_of(finding.source);
-    Json result{
-        {"ruleId", finding.rule},
-        {"ruleIndex", std::ranges::find(all_rules(), finding.rule, &Rule::name) - all_rules().begin()},
-        {"level", severity_name(finding.severity)},
-        {"message", message(finding.message + ". Help: " + finding.hint + ".")},
-        {"locations", Json::array({location(place)})},
-        {"partialFingerprints", {{"opscope/v1", Hash().add(repository.graph()).add(finding.fingerprint).hex()}}}};
+    Json result{{"ruleId", finding.rule},
+                {"ruleIndex", std::ranges::find(all_rules(), finding.rule, &Rule::name) - all_rules().begin()},
+                {"level", severity_name(finding.severity)},
+                {"message", message(finding.message + ". Help: " + finding.hint + ".")},
+                {"locations", Json::array({location(place)})},
+                {"partialFingerprints", fingerprints(finding, repository)}};
     result["locations"][0]["logicalLocations"] = Json::array({{{"name", path_text(finding.node)}, {"kind", "node"}}});
+    if (!finding.scope.empty()) {
+        result["locations"][0]["logicalLocations"].push_back({{"name", finding.scope}, {"kind", "namespace"}});
+    }
     if (place.line > 0) {
         result["relatedLocations"] = Json::array({location({repository.graph()})});
     }
@@ -67,7 +77,7 @@ std::string findings_sarif(const std::vector<CheckedFile>& files, std::string_vi
     Json results = Json::array();
     for (const CheckedFile& file : files) {
         Repository repository(file.model->file);
-        for (const Finding& finding : file.verdict.findings) {
+        for (const Finding& finding : file.causes()) {
             results.push_back(result_json(finding, repository));
         }
     }

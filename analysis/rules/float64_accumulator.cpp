@@ -2,6 +2,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/rules/rule.h"
+#include "analysis/targets/prediction.h"
 #include "dialects/dialect.h"
 
 namespace opscope {
@@ -27,14 +28,20 @@ std::vector<Finding> find_float64_accumulators(const RuleContext& context) {
             continue;
         }
         const Value& input = scope.value(node.inputs[0]);
-        const bool on_gpu = input.type.on_gpu || !context.options.target.empty();
+        const bool is_for_cpu = context.prediction != nullptr && context.prediction->provider() == onnx::Provider::Cpu;
+        const bool on_gpu = input.type.on_gpu || (!context.options.target.empty() && !is_for_cpu);
         Finding& finding = findings.emplace_back(finding_at(flow, site));
         finding.severity = on_gpu ? Severity::Warning : Severity::Note;
         finding.message = describe_node(flow, site) + " accumulates " + std::string(dtype_name(input.type.dtype)) +
                           " in float64" + (on_gpu ? ", which is slow on most GPUs" : "");
         finding.hint = dialect_of(context.model).advice.float64_accumulator;
-        finding.weight = estimated_elements(input);
+        finding.weight = estimated_bytes(input);
         finding.fingerprint = describe_node(flow, site);
+        if (const auto library = library_code_at(flow, site)) {
+            finding.message += "; " + in_library(*library, finding);
+            finding.hint = "only " + library->package +
+                           " can choose that accumulator; if its cost does not matter, suppress this finding";
+        }
     }
     return findings;
 }
@@ -49,6 +56,7 @@ const Rule kFloat64Accumulator{
     "little and gains precision, so it is a note; on a GPU, or with --target, it is a warning.",
     "cost = errors.sum()  # float32 in, float32 out, float64 between",
     "Pass acc_dtype='float32' to sum, mean or prod.",
-    find_float64_accumulators};
+    find_float64_accumulators,
+    /*costs_time=*/true};
 
 }  // namespace opscope

@@ -35,10 +35,48 @@ public:
         finding.hint = words.hint;
         finding.subject = words.subject;
         finding.fingerprint = cause_.kind == CauseKind::AllInputs ? "all inputs" : words.cause;
+        blame_library(finding);
         return finding;
     }
 
 private:
+    /// Whether the hint is about a value that the user hands to the library.
+    bool advises_on_own_value(const Finding& finding) const {
+        if (cause_.kind == CauseKind::Promotion && !finding.subject.empty()) {
+            return std::ranges::any_of(flow_.sources(slot_), [&](Flow::SlotId operand) {
+                const Value& value = flow_.value(origin_of(flow_, operand));
+                return value.name == finding.subject && value.kind != ValueKind::Result;
+            });
+        }
+        return false;
+    }
+
+    void blame_library(Finding& finding) const {
+        if (cause_.kind == CauseKind::AllInputs || cause_.kind == CauseKind::Input) {
+            return;
+        }
+        const TraceId leaf_trace = is_leaf() ? flow_.value(slot_).trace : kNone;
+        const TraceId own_trace = source() == model_.source(leaf_trace) ? leaf_trace : kNone;
+        const auto library =
+            own_trace != kNone ? library_code_of(model_.traces[own_trace]) : library_code_at(flow_, site_);
+        if (!library) {
+            return;
+        }
+        const std::string around = fmt::format(
+            "cast the call's result to float32, which stops it there, and report it to {}", library->package);
+        // An array may well be the user's own data or buffer, which the library only reads.
+        if (is_leaf() && estimated_elements(flow_.value(slot_)) > 1) {
+            finding.message +=
+                fmt::format("; it {} in {}", own_trace != kNone ? "joins the graph" : "is first used", library->place);
+            finding.hint = fmt::format("if the array is yours, {}; if not, {}", split(finding.hint, ';')[0], around);
+            return;
+        }
+        finding.message += "; " + in_library(*library, finding);
+        if (!advises_on_own_value(finding)) {
+            finding.hint = "check that the call gets only float32; if it does, " + around;
+        }
+    }
+
     bool is_leaf() const { return flow_.slots()[slot_].site == kNone; }
 
     /// For a leaf, the first node that does more than reshape it.
@@ -91,7 +129,7 @@ private:
             finding.affected.push_back(flow_.path(site));
             count += shown == site ? 1 : 0;
             for (const ValueId output : flow_.node(shown).outputs) {
-                finding.weight += output != kNone ? estimated_elements(flow_.scope(shown).value(output)) : 0;
+                finding.weight += output != kNone ? estimated_bytes(flow_.scope(shown).value(output)) : 0;
             }
         }
         return count;
@@ -194,7 +232,8 @@ private:
             }
             case CauseKind::Creation: break;
         }
-        return {printable(flow_.node(site_).op) + " creates float64", "ask it for float32: dtype='float32'", name};
+        return {printable(flow_.node(site_).op) + " creates float64",
+                std::string(dialect_of(model_).advice.float64_creation), name};
     }
 
     const Model& model_;
@@ -207,7 +246,11 @@ private:
 std::vector<Finding> find_float64_sources(const RuleContext& context) {
     std::vector<Finding> findings;
     for (const Float64Cause& cause : float64_causes(context.model, context.flow)) {
-        findings.push_back(Explainer(context, cause).finding());
+        Finding& finding = findings.emplace_back(Explainer(context, cause).finding());
+        for (const Flow::SlotId cast : cause.is_behind_casts ? cause.matching_casts : std::vector<Flow::SlotId>()) {
+            const Float64Cause effect{CauseKind::Cast, {cast}, {context.flow.slots()[cast].site}};
+            finding.replaces.push_back(Explainer(context, effect).finding());
+        }
     }
     return findings;
 }
@@ -224,6 +267,7 @@ const Rule kFloat64Source{
     "scaled = hidden * counts  # float32 * int64 is float64",
     "Cast the integer or the NumPy array to float32 before it meets float32 data. If the project means to use "
     "float64, put `float64: intended` in .opscope.yaml.",
-    find_float64_sources};
+    find_float64_sources,
+    /*costs_time=*/true};
 
 }  // namespace opscope

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include "analysis/describe.h"
+#include "analysis/host_reasons.h"
 #include "analysis/recorded_placement.h"
-#include "analysis/rules/rule.h"
+#include "analysis/rules/fallback_finding.h"
 #include "base/text.h"
 
 namespace opscope {
@@ -19,18 +20,19 @@ std::vector<Finding> find_host_fallbacks(const RuleContext& context) {
         if (copied.empty()) {
             continue;
         }
-        const HostReason reason = reason_for_host(flow, site);
+        const Fallback fallback = context.recorded.explain(site);
         Finding& finding = findings.emplace_back(finding_at(flow, site));
         const auto size = [&](Flow::SlotId slot) { return describe_size(flow.value(slot)); };
-        finding.message =
-            fmt::format("{} runs on the host{}, which takes copying {} from the GPU", describe_node(flow, site),
-                        reason.why.empty() ? "" : " because " + reason.why, shorten(join(copied, " and ", size), 120));
-        finding.hint = reason.hint;
+        finding.message = fmt::format(
+            "{} runs on the host{}, which takes copying {} from the GPU", describe_node(flow, site),
+            fallback.reason.empty() ? "" : " because " + fallback.reason, shorten(join(copied, " and ", size), 120));
+        advise(finding, flow, site, fallback);
         finding.subject = flow.node(site).name;
         finding.fingerprint = describe_node(flow, site);
         for (const Flow::SlotId slot : copied) {
-            finding.weight += estimated_elements(flow.value(slot));
+            finding.crossing += context.sizes.bytes(slot);
         }
+        finding.weight = finding.crossing.bytes;
     }
     return findings;
 }
@@ -46,6 +48,7 @@ const Rule kHostFallback{
     "memory is not a fallback.",
     "ranked = T.sort(p, axis=1)  # HostFromGpu, SortOp, GpuFromHost",
     "Use an op that has a GPU form, keep its inputs float32, or move the work out of the function.",
-    find_host_fallbacks};
+    find_host_fallbacks,
+    /*costs_time=*/true};
 
 }  // namespace opscope

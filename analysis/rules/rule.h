@@ -6,15 +6,25 @@
 
 #include "analysis/check.h"
 #include "analysis/flow.h"
+#include "analysis/sizes.h"
 
 namespace opscope {
+
+class HostReasons;
+namespace onnx {
+class Prediction;
+}
 
 struct RuleContext {
     const Model& model;
     const CheckOptions& options;
     const Flow& flow;
+    const Sizes& sizes;
     /// A node that shows that the graph is not placed yet, so that its copies mean nothing. kNone if it is placed.
     Flow::SiteId unplaced;
+    /// Null unless the target is ONNX Runtime.
+    onnx::Prediction* prediction;
+    HostReasons& recorded;
 };
 
 struct Rule {
@@ -27,6 +37,8 @@ struct Rule {
     /// `check` fills in each finding's rule. A finding's `fingerprint` starts as words for its cause
     /// that leave out ids, counts and line numbers; `check` hashes them.
     std::vector<Finding> (*find)(const RuleContext&);
+    /// Its findings make a graph slow, and not wrong, so a profile's times rank them.
+    bool costs_time = false;
 };
 
 // Each is defined in the file of its name.
@@ -40,6 +52,10 @@ extern const Rule kObservedFallback;
 extern const Rule kTypeMismatch;
 extern const Rule kShapeMismatch;
 extern const Rule kNotPlaced;
+extern const Rule kNoKernel;
+extern const Rule kFixedAxis;
+extern const Rule kNonFiniteWeight;
+extern const Rule kPrecisionLoss;
 
 std::span<const Rule* const> all_rules();
 std::vector<std::string_view> rule_names();

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analysis/describe.h"
+#include "analysis/host_reasons.h"
 #include "analysis/recorded_placement.h"
 #include "analysis/rules/rule.h"
 
@@ -34,8 +35,10 @@ std::vector<Finding> find_transfers_in_loops(const RuleContext& context) {
         Finding& finding = findings.emplace_back(finding_at(flow, site));
         finding.message = fmt::format("{} is copied {} at every step of {}", describe_size(copy), direction, loop);
         finding.hint = "keep the whole body on the GPU, or move the host's work out of the loop";
-        constexpr double kLikelySteps = 64;
-        finding.weight = estimated_elements(copy) * kLikelySteps;
+        finding.crossing = context.sizes.bytes(flow.slot(site, node.outputs[0]));
+        finding.weight = finding.crossing.bytes * kLikelySteps;
+        finding.cause = context.recorded.cause_of_copy(site);
+        finding.effect = "that is paid at every step of " + loop;
         finding.fingerprint = loop + direction;
     }
     return findings;
@@ -50,6 +53,7 @@ const Rule kTransferInLoop{
     "The copy and its wait are paid at every step. A step is usually small, so they can be most of the loop's time.",
     "theano.scan(lambda h: T.sort(T.dot(h, W)), outputs_info=h0, n_steps=100)",
     "Use only ops with a GPU form in the body, or apply the host's op to the whole sequence before or after the loop.",
-    find_transfers_in_loops};
+    find_transfers_in_loops,
+    /*costs_time=*/true};
 
 }  // namespace opscope

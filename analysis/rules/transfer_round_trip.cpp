@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/describe.h"
+#include "analysis/host_reasons.h"
 #include "analysis/recorded_placement.h"
 #include "analysis/rules/rule.h"
 #include "base/text.h"
@@ -35,8 +36,9 @@ SlotId step_back(const Flow& flow, SlotId slot, const std::vector<SlotId>& came_
     return kNone;
 }
 
-Finding round_trip(const Flow& flow, SlotId last, SlotId upload, const std::vector<SlotId>& came_from,
+Finding round_trip(const RuleContext& context, SlotId last, SlotId upload, const std::vector<SlotId>& came_from,
                    const std::vector<SlotId>& start) {
+    const Flow& flow = context.flow;
     // Many trips may share one long path, so only its end is listed.
     constexpr std::size_t kMostListed = 64;
     std::vector<Flow::SiteId> between;
@@ -62,7 +64,14 @@ Finding round_trip(const Flow& flow, SlotId last, SlotId upload, const std::vect
     finding.message = fmt::format("{} leaves the GPU, passes through {} on the host, and {} goes back",
                                   describe_size(flow.value(start[last])), through, describe_size(flow.value(upload)));
     finding.hint = "with that work on the GPU, both copies and the wait between them go away";
-    finding.weight = (estimated_elements(flow.value(start[last])) + estimated_elements(flow.value(upload))) / 2;
+    finding.crossing = context.sizes.bytes(start[last]);
+    finding.crossing += context.sizes.bytes(upload);
+    finding.weight = finding.crossing.bytes / 2;  // as one copy, so that it does not outrank its cause
+    // With no node between the copies, the data only passes into a body whose node is on the host.
+    const Flow::SiteId first = between.empty() ? flow.sites()[up].parent : between[0];
+    const bool starts_at_fallback = first != kNone && !inputs_from_device(flow, first).empty();
+    finding.cause = starts_at_fallback ? context.recorded.explain(first).cause : context.recorded.cause_of_copy(down);
+    finding.effect = "the result then goes back to the GPU";
     return finding;
 }
 
@@ -80,7 +89,7 @@ std::vector<Finding> find_round_trips(const RuleContext& context) {
             start[slot] = slot;
         } else if (const SlotId before = step_back(flow, slot, came_from); before != kNone) {
             if (is_made_by(flow, slot, Trait::CopiesToDevice)) {
-                findings.push_back(round_trip(flow, before, slot, came_from, start));
+                findings.push_back(round_trip(context, before, slot, came_from, start));
             } else if (!flow.value(slot).type.on_gpu) {
                 came_from[slot] = before;
                 start[slot] = start[before];
@@ -100,6 +109,7 @@ const Rule kTransferRoundTrip{
     "output needs anyway; one in the middle costs two and a stall.",
     "out = T.dot(T.sort(T.dot(x, W)), V)  # GPU, host, GPU",
     "Remove the fallback between the copies, which a host-fallback finding explains.",
-    find_round_trips};
+    find_round_trips,
+    /*costs_time=*/true};
 
 }  // namespace opscope

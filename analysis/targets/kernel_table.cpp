@@ -1,183 +1,242 @@
 #include "analysis/targets/kernel_table.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/word_list.h"
 #include "dialects/onnx/ops.h"
 
 namespace opscope {
 
-std::string_view ort_kernels_text();
+std::string_view ort_1_32_kernels_text();
+std::string_view ort_1_24_kernels_text();
 
 namespace onnx {
 namespace {
 
-const TypeSignature* signature_at(const Node& node, int opset) {
-    const OpDefinition* definition = dialects::onnx::find_op(node.domain, node.op, opset);
-    return definition != nullptr ? definition->signature : nullptr;
+constexpr std::array<std::string_view, 3> kProviderKeys{"cpu", "cuda", "webgpu"};
+constexpr std::array<std::string_view, 3> kProviderTitles{"CPU", "CUDA", "WebGPU"};
+constexpr std::array<std::string_view, 2> kReleases{"1.32", "1.24"};
+
+std::vector<DType> dtypes_of(const Graph& graph, std::span<const ValueId> values) {
+    while (!values.empty() && values.back() == kNone) {
+        values = values.first(values.size() - 1);
+    }
+    std::vector<DType> dtypes;
+    for (const ValueId value : values) {
+        dtypes.push_back(value == kNone ? DType::Unknown : graph.values[value].type.dtype);
+    }
+    return dtypes;
 }
 
-bool is_set(const Node& node, std::string_view name) {
-    const Attribute* attribute = node.attributes.find(name);
-    return attribute != nullptr && *attribute != Attribute(0);
+std::string_view container_of(const Graph& graph, const Node& node) {
+    if (!among(node.op, "Identity If Loop")) {
+        return {};
+    }
+    const auto has = [&](TypeKind kind) {
+        const auto is_of_kind = [&](ValueId value) { return value != kNone && graph.values[value].type.kind == kind; };
+        return std::ranges::any_of(node.explicit_inputs(), is_of_kind) || std::ranges::any_of(node.outputs, is_of_kind);
+    };
+    if (has(TypeKind::Optional)) {
+        return "optional";
+    }
+    return has(TypeKind::Sequence) ? "seq" : "";
 }
 
-bool has_custom_activations(const Node& node) {
-    const Attribute* given = node.attributes.find("activations");
-    std::vector<std::string_view> usual{"tanh"};
-    if (node.op != "RNN") {
-        usual = split(node.op == "LSTM" ? "sigmoid tanh tanh" : "sigmoid tanh", ' ');
+std::vector<std::int64_t> release_numbers(std::string_view release) {
+    std::vector<std::int64_t> numbers;
+    for (const std::string_view part : split(release, '.')) {
+        numbers.push_back(parse_integer(part).value_or(0));
     }
-    for (std::size_t at = 0; given != nullptr && given->is_list() && at < given->as_list().size(); ++at) {
-        if (to_lower(to_string(given->as_list()[at])) != usual[at % usual.size()]) {
-            return true;
-        }
-    }
-    return node.attributes.has("activation_alpha") || node.attributes.has("activation_beta");
-}
-
-bool has_uneven_pads(const Node& node) {
-    const Attribute* pads = node.attributes.find("pads");
-    if (pads == nullptr || !pads->is_list()) {
-        return false;
-    }
-    const auto middle = pads->as_list().begin() + std::ssize(pads->as_list()) / 2;
-    return !std::equal(pads->as_list().begin(), middle, middle);
-}
-
-/// The option that the CUDA kernel refuses, and the way out.
-std::optional<std::pair<std::string_view, std::string_view>> refused_option(const Node& node) {
-    if (node.op == "LSTM" || node.op == "GRU" || node.op == "RNN") {
-        if (node.attributes.has("clip")) {
-            return {{"the attribute clip", "export it without clipping"}};
-        }
-        if (has_custom_activations(node)) {
-            return {{"custom activations", "use the default activations"}};
-        }
-        if (node.op == "LSTM" && node.inputs.size() > 7 && node.inputs[7] != kNone) {
-            return {{"peepholes", "export it without peephole weights"}};
-        }
-        if (is_set(node, "input_forget")) {
-            return {{"the attribute input_forget", "export it with input_forget=0"}};
-        }
-        if (node.attributes.has("linear_before_reset") && !is_set(node, "linear_before_reset")) {
-            return {{"linear_before_reset=0", "use linear_before_reset=1 (reset_after=True in Keras)"}};
-        }
-    }
-    if (node.op == "ConvTranspose" &&
-        (has_uneven_pads(node) || node.attributes.peek_text("auto_pad").starts_with("SAME"))) {
-        return {{"asymmetric or SAME padding (pads, auto_pad)", "pad evenly, and crop the result with Slice"}};
-    }
-    if ((node.op == "ArgMax" || node.op == "ArgMin") && is_set(node, "select_last_index")) {
-        return {{"the attribute select_last_index", "export it with select_last_index=0"}};
-    }
-    return std::nullopt;
+    return numbers;
 }
 
 }  // namespace
 
+std::string_view provider_key(Provider provider) {
+    return kProviderKeys[static_cast<std::size_t>(provider)];
+}
+
+std::string_view provider_title(Provider provider) {
+    return kProviderTitles[static_cast<std::size_t>(provider)];
+}
+
+std::optional<Provider> parse_provider(std::string_view key) {
+    const auto* found = std::ranges::find(kProviderKeys, key);
+    if (found == kProviderKeys.end()) {
+        return std::nullopt;
+    }
+    return static_cast<Provider>(found - kProviderKeys.begin());
+}
+
+const TypeSignature* OpUse::signature() const {
+    const OpDefinition* definition = dialects::onnx::find_op(domain, op, opset);
+    return definition != nullptr ? definition->signature : nullptr;
+}
+
+bool OpUse::is_valid() const {
+    const TypeSignature* schema = signature();
+    for (std::size_t position = 0; schema != nullptr && position < inputs.size(); ++position) {
+        // What is an input in one version may be an attribute in another.
+        const Parameter* parameter = schema->input(position);
+        if (parameter != nullptr && inputs[position] != DType::Unknown &&
+            !parameter->allowed.contains(inputs[position])) {
+            return false;
+        }
+    }
+    return schema != nullptr;
+}
+
+std::map<std::string_view, DType> OpUse::variables() const {
+    std::map<std::string_view, DType> found;
+    const TypeSignature* schema = signature();
+    // The runtime looks only at the first value of each variable.
+    const auto add = [&](const Parameter* parameter, DType dtype) {
+        if (parameter != nullptr && dtype != DType::Unknown) {
+            found.emplace(parameter->variable, dtype);
+        }
+    };
+    for (std::size_t position = 0; schema != nullptr && position < inputs.size(); ++position) {
+        add(schema->input(position), inputs[position]);
+    }
+    for (std::size_t position = 0; schema != nullptr && position < outputs.size(); ++position) {
+        add(schema->output(position), outputs[position]);
+    }
+    return found;
+}
+
+OpUse OpUse::with_type(DType from, DType to) const {
+    OpUse changed = *this;
+    const TypeSignature* schema = signature();
+    const auto change = [&](const Parameter* parameter, DType& dtype) {
+        if (dtype == from && parameter != nullptr && parameter->allowed.contains(to)) {
+            dtype = to;
+        }
+    };
+    for (std::size_t position = 0; schema != nullptr && position < inputs.size(); ++position) {
+        change(schema->input(position), changed.inputs[position]);
+    }
+    for (std::size_t position = 0; schema != nullptr && position < outputs.size(); ++position) {
+        change(schema->output(position), changed.outputs[position]);
+    }
+    return changed;
+}
+
+OpUse use_of(const Graph& graph, const Node& node) {
+    return {node.domain,
+            node.op,
+            node.opset,
+            dtypes_of(graph, node.explicit_inputs()),
+            dtypes_of(graph, node.outputs),
+            container_of(graph, node)};
+}
+
 KernelTable::KernelTable(std::string_view text) {
     int number = 0;
-    for (const std::string_view line : split(text.empty() ? ort_kernels_text() : text, '\n')) {
+    for (const std::string_view line : split(text, '\n')) {
         ++number;
-        auto fields = split(trim(line), '\t');
-        if (fields[0].empty() || fields[0].starts_with('#')) {
+        if (const std::string_view row = trim(line); !row.empty() && !row.starts_with('#')) {
+            read_row(split(row, '\t'), number);
+        }
+    }
+    if (release_.empty() || kernels_.empty()) {
+        throw InputError("the kernel table names no release or no kernel; make it with `opscope kernel-table`");
+    }
+}
+
+void KernelTable::read_row(std::vector<std::string_view> fields, int line) {
+    fields.resize(6);
+    const auto number_at = [&](std::size_t column) {
+        constexpr std::int64_t kHighestVersion = 1000;
+        return static_cast<int>(std::clamp<std::int64_t>(parse_integer(fields[column]).value(), 0, kHighestVersion));
+    };
+    const auto provider = parse_provider(fields[0]);
+    if (fields[0] == "release") {
+        release_ = printable(fields[1]);
+    } else if (fields[0] == "registry" && parse_integer(fields[1])) {
+        newest_opset_ = number_at(1);
+    } else if (provider && parse_integer(fields[3]) && parse_integer(fields[4])) {
+        kernels_[{fields[1], fields[2], *provider}].push_back({number_at(3), number_at(4), fields[5]});
+    } else {
+        throw InputError(fmt::format("the kernel table, line {}: not a row that `opscope kernel-table` writes", line));
+    }
+}
+
+std::span<const std::string_view> KernelTable::releases() {
+    return kReleases;
+}
+
+const KernelTable& KernelTable::built_in(std::string_view release) {
+    if (release == "1.24") {
+        static const KernelTable kOlder(ort_1_24_kernels_text());
+        return kOlder;
+    }
+    static const KernelTable kNewest(ort_1_32_kernels_text());
+    return kNewest;
+}
+
+bool KernelTable::is_older_than(std::string_view release) const {
+    return release_numbers(release_) < release_numbers(release);
+}
+
+bool KernelTable::has_provider(Provider provider) const {
+    return std::ranges::any_of(kernels_,
+                               [&](const auto& entry) { return std::get<Provider>(entry.first) == provider; });
+}
+
+bool KernelTable::has_domain(std::string_view domain) const {
+    const auto found = kernels_.lower_bound({domain, "", Provider::Cpu});
+    return found != kernels_.end() && std::get<0>(found->first) == domain;
+}
+
+std::span<const KernelTable::Kernel> KernelTable::kernels_of(Provider provider, const OpUse& use) const {
+    const auto found = kernels_.find({use.domain, use.op, provider});
+    return found != kernels_.end() ? std::span(found->second) : std::span<const Kernel>();
+}
+
+std::optional<std::vector<DType>> KernelTable::misfits(Provider provider, const OpUse& use) const {
+    const TypeSignature* schema = use.signature();
+    const int version = schema != nullptr ? schema->since : use.opset;
+    const std::map<std::string_view, DType> variables = use.variables();
+    std::optional<std::vector<DType>> fewest;
+    for (const Kernel& kernel : kernels_of(provider, use)) {
+        // Without a schema, the version that the opset selects is not known.
+        if (version < kernel.first || (schema != nullptr && version > kernel.last)) {
             continue;
         }
-        fields.resize(6);
-        const auto first = parse_integer(fields[3]);
-        const auto last = parse_integer(fields[4]);
-        if (fields[0] == "release") {
-            runtime_ = "ONNX Runtime " + printable(fields[1]);
-        } else if (first && last && (fields[0] == "cuda" || fields[0] == "cpu")) {
-            (fields[0] == "cuda" ? cuda_ : cpu_)[{fields[1], fields[2]}].push_back(
-                {static_cast<int>(*first), static_cast<int>(*last), parse_type_variables(fields[5])});
-        } else {
-            throw InputError(
-                fmt::format("the kernel table, line {}: not a row that make_kernel_table.py writes", number));
+        if (is_complete() && !contains(kernel.types, use.container)) {
+            continue;
         }
-    }
-    if (runtime_.empty() || cuda_.empty()) {
-        throw InputError("the kernel table names no release or no kernel; make it with make_kernel_table.py");
-    }
-}
-
-const KernelTable::Kernel* KernelTable::find(const Kernels& kernels, const Node& node, int version) {
-    if (const auto of_op = kernels.find({node.domain, node.op}); of_op != kernels.end()) {
-        for (const Kernel& kernel : of_op->second) {
-            if (kernel.first <= version && version <= kernel.last) {
-                return &kernel;
+        std::vector<DType> refused;
+        for (const auto& [variable, allowed] : parse_type_variables(kernel.types)) {
+            if (const auto given = variables.find(variable);
+                given != variables.end() && !allowed.contains(given->second)) {
+                refused.push_back(given->second);
             }
         }
-    }
-    return nullptr;
-}
-
-Fallback KernelTable::missing_version(const Node& node, int version) const {
-    const auto of_op = cuda_.find({node.domain, node.op});
-    if (of_op == cuda_.end()) {
-        return {{},
-                fmt::format("{} has no CUDA kernel for {}", runtime_,
-                            node.domain.empty() ? "this op" : "this op of " + printable(node.domain)),
-                "express it with ops that have one, or move it to the start or the end of the model"};
-    }
-    int older = 0;
-    int newer = INT32_MAX;
-    for (const Kernel& kernel : of_op->second) {
-        older = kernel.last < version ? std::max(older, kernel.last) : older;
-        newer = kernel.first > version ? std::min(newer, kernel.first) : newer;
-    }
-    const TypeSignature* last_served = signature_at(node, older);
-    const int last_opset = std::max(older, last_served != nullptr ? last_served->until : 0);
-    const int opset = newer != INT32_MAX ? newer : last_opset;
-    return {{},
-            fmt::format("{} has no CUDA kernel for it at opset {}", runtime_, node.opset),
-            fmt::format("export at opset {}", opset)};
-}
-
-std::optional<Fallback> KernelTable::missing_type(const Graph& graph, const Node& node, const TypeSignature& schema,
-                                                  const Kernel& kernel) const {
-    const auto inputs = node.explicit_inputs();
-    for (std::size_t at = 0; at < inputs.size() + node.outputs.size(); ++at) {
-        const bool is_input = at < inputs.size();
-        const ValueId value = is_input ? inputs[at] : node.outputs[at - inputs.size()];
-        const Parameter* parameter = is_input ? schema.input(at) : schema.output(at - inputs.size());
-        const auto allowed = parameter != nullptr ? kernel.types.find(parameter->variable) : kernel.types.end();
-        const DType dtype = value == kNone ? DType::Unknown : graph.values[value].type.dtype;
-        if (allowed != kernel.types.end() && dtype != DType::Unknown && !allowed->second.contains(dtype)) {
-            return Fallback{{},
-                            fmt::format("the CUDA kernel of {} does not {} {}", runtime_, is_input ? "take" : "give",
-                                        dtype_name(dtype)),
-                            allowed->second.contains(DType::Float32) ? "cast to float32 before it"
-                                                                     : "cast to one of " + allowed->second.names()};
+        if (!fewest || refused.size() < fewest->size()) {
+            fewest = std::move(refused);
         }
     }
-    return std::nullopt;
+    return fewest;
 }
 
-std::optional<Fallback> KernelTable::missing_kernel(const Graph& graph, const Node& node) const {
-    if (node.op == "Constant" || node.body(BodyKind::Call) != nullptr) {
-        return std::nullopt;  // these become an initializer, and the function's own nodes
-    }
-    const TypeSignature* schema = signature_at(node, node.opset);
-    const int version = schema != nullptr ? schema->since : node.opset;
-    const Kernel* kernel = find(cuda_, node, version);
-    std::optional<Fallback> missing;
-    if (kernel == nullptr) {
-        missing = missing_version(node, version);
-    } else if (schema != nullptr) {
-        missing = missing_type(graph, node, *schema, *kernel);
-    }
-    if (const auto option = refused_option(node); option && !missing) {
-        missing = {{},
-                   fmt::format("the CUDA kernel of {} does not take {}", runtime_, option->first),
-                   std::string(option->second)};
-    }
-    const bool is_expanded = schema != nullptr && schema->is_function && !cpu_.contains({node.domain, node.op});
-    return is_expanded && kernel == nullptr ? std::nullopt : missing;
+bool KernelTable::has_version(Provider provider, const OpUse& use) const {
+    return misfits(provider, use).has_value();
+}
+
+bool KernelTable::has_kernel(Provider provider, const OpUse& use) const {
+    const auto refused = misfits(provider, use);
+    return refused && refused->empty();
+}
+
+DType KernelTable::refused_type(Provider provider, const OpUse& use) const {
+    const auto refused = misfits(provider, use);
+    return refused && !refused->empty() ? refused->front() : DType::Unknown;
 }
 
 }  // namespace onnx

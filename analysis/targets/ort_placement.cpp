@@ -3,115 +3,160 @@
 #include <algorithm>
 
 #include "analysis/recorded_placement.h"
-#include "base/error.h"
-#include "base/text.h"
+#include "analysis/targets/ort_rewrites.h"
+#include "analysis/targets/shape_arithmetic.h"
 
 namespace opscope::onnx {
 namespace {
 
-enum class Home : std::uint8_t { Device, GraphInput, Constant, Host };
-
-constexpr std::int64_t kLargestHostConstant = 100;
-
-bool writes_to_host(const Node& node) {
-    return node.op == "Shape" || node.op == "Size" || node.op == "SequenceLength";
-}
-
+/// Starting from each shape, the runtime keeps a node on the host if all that it reads is at hand there.
+/// It looks at the size of constants alone, so this may catch heavy work.
 class Placer {
 public:
-    Placer(const Flow& flow, const KernelTable& table) : flow_(flow), table_(table), homes_(flow.slots().size()) {}
+    Placer(const Flow& flow, const Runtime& runtime) : flow_(flow), runtime_(runtime) {}
 
-    std::vector<bool> place() {
-        std::vector<bool> kept(flow_.sites().size());
-        for (Flow::SlotId slot = 0; slot < homes_.size(); ++slot) {
-            const Flow::SiteId site = flow_.slots()[slot].site;
-            if (!flow_.is_computed(slot)) {
-                homes_[slot] = home_of_uncomputed(slot);
-            } else if (slot > 0 && flow_.slots()[slot - 1].site == site) {
-                homes_[slot] = homes_[slot - 1];
-            } else if (is_folded(slot, flow_.node(site))) {
-                homes_[slot] = Home::Constant;
-                kept[site] = true;
-            } else {
-                const bool has_kernel = !table_.missing_kernel(flow_.scope(site).graph(), flow_.node(site));
-                kept[site] = is_shape_arithmetic(site, has_kernel);
-                homes_[slot] =
-                    kept[site] || (has_kernel && writes_to_host(flow_.node(site))) ? Home::Host : Home::Device;
+    Placement place() {
+        for (Flow::SiteId site = 0; site < count_; ++site) {
+            if (sides_[site] == Side::Device) {
+                place_node(site);
             }
         }
-        return kept;
+        const std::vector<bool> is_excused = find_shape_arithmetic(flow_, sides_, Sizes(flow_, nullptr));
+        Placement placement{{}, {}, std::vector<Flow::SiteId>(count_, kNone), std::vector<bool>(count_)};
+        for (Flow::SiteId site = 0; site < count_ && runtime_.has_device(); ++site) {
+            placement.falls_back[site] = sides_[site] == Side::Host && !is_excused[site];
+            if (placement.falls_back[site] && choices_[site].home == KernelChoice::Home::Device) {
+                placement.kept_by[site] = first_of_run(site, placement);
+            }
+        }
+        placement.sides = std::move(sides_);
+        placement.choices = std::move(choices_);
+        return placement;
     }
 
 private:
-    Home home_of_uncomputed(Flow::SlotId slot) const {
-        if (flow_.value(slot).kind == ValueKind::Constant) {
-            return Home::Constant;
-        }
-        const Flow::SiteId site = flow_.slots()[slot].site;
-        const auto sources = flow_.sources(slot);
-        if (site != kNone) {
-            return flow_.node(site).body(BodyKind::Call) != nullptr ? homes_[sources[0]] : Home::Device;
-        }
-        // A function is inlined, but the body of an If or a Loop is placed as a graph of its own.
-        const Body* body = flow_.body_of(slot);
-        return body != nullptr && body->kind == BodyKind::Call && !sources.empty() ? homes_[sources[0]]
-                                                                                   : Home::GraphInput;
-    }
+    Flow::SiteId maker(Flow::SlotId slot) const { return flow_.slots()[holders_[slot]].site; }
 
-    /// Weights that are dequantized stay as they are, for the optimizations that look for that pattern.
-    bool is_folded(Flow::SlotId slot, const Node& node) const {
-        const auto is_constant = [&](Flow::SlotId source) { return homes_[source] == Home::Constant; };
-        const OpDefinition& definition = flow_.definition(flow_.slots()[slot].site);
-        return std::ranges::all_of(flow_.sources(slot), is_constant) && node.op != "DequantizeLinear" &&
-               node.bodies.empty() && definition.kind != OpKind::Random && definition.signature != nullptr;
-    }
-
-    bool is_shape_arithmetic(Flow::SiteId site, bool has_kernel) const {
+    void place_node(Flow::SiteId site) {
         const Node& node = flow_.node(site);
-        bool reads_host = false;
-        for (std::size_t position = 0; position < node.inputs.size(); ++position) {
-            const Flow::SlotId slot = flow_.slot(site, node.inputs[position]);
-            if (slot == kNone) {
-                continue;
-            }
-            const Type& type = flow_.value(slot).type;
-            const Home home = homes_[slot];
-            if (home == Home::Device || (is_float(type.dtype) && dtype_bits(type.dtype) < 32) ||
-                (home == Home::Constant && type.elements().value_or(0) > kLargestHostConstant) ||
-                (home == Home::Host && has_kernel && is_host_pinned(flow_, site, position))) {
+        choices_[site] = choose_kernel(runtime_, use_of(flow_.scope(site).graph(), node), node);
+        const KernelChoice& choice = choices_[site];
+        const auto is_host_value = [&](Flow::SlotId input) { return is_host_value_for(site, input); };
+        const bool is_candidate = std::ranges::any_of(flow_.inputs(site), is_host_value);
+        if (choice.home == KernelChoice::Home::Host) {
+            sides_[site] = Side::Host;
+            // The WebGPU provider is a plug-in, whose search ends at a node that it has no kernel for.
+            gives_host_values_[site] = is_candidate && runtime_.provider == Provider::Cuda;
+        } else if (choice.home == KernelChoice::Home::Device && !choice.is_expanded) {
+            const bool is_kept = is_candidate && has_all_at_hand(site);
+            sides_[site] = is_kept ? Side::Host : Side::Device;
+            gives_host_values_[site] =
+                is_kept || flow_.definition(site).has(Trait::IgnoresData) || node.op == "SequenceLength";
+        }
+    }
+
+    /// A function is inlined, but the body of a branch or a loop is placed as a graph of its own.
+    Flow::SiteId graph_around(Flow::SiteId site) const {
+        do {
+            site = flow_.sites()[site].parent;
+        } while (site != kNone && sides_[site] == Side::Removed);
+        return site;
+    }
+
+    bool is_host_value_for(Flow::SiteId reader, Flow::SlotId slot) const {
+        const Flow::SiteId site = maker(slot);
+        return site != kNone && gives_host_values_[site] && graph_around(site) == graph_around(reader);
+    }
+
+    bool is_at_hand(Flow::SiteId site, std::size_t position) const {
+        constexpr std::int64_t kLargestHostConstant = 100;
+        const Flow::SlotId slot = flow_.slot(site, flow_.node(site).inputs[position]);
+        if (slot == kNone) {
+            return false;
+        }
+        const Value& value = flow_.value(holders_[slot]);
+        if (is_float(value.type.dtype) && dtype_bits(value.type.dtype) < 32) {
+            return false;
+        }
+        if (value.kind == ValueKind::Constant || (maker(slot) != kNone && sides_[maker(slot)] == Side::Folded)) {
+            return value.type.elements().value_or(0) <= kLargestHostConstant;
+        }
+        if (maker(slot) == kNone) {
+            const bool is_from_outside = flow_.body_of(holders_[slot]) == nullptr && graph_around(site) != kNone;
+            return !is_from_outside;
+        }
+        return is_host_value_for(site, slot) && !is_host_pinned(flow_, site, position);
+    }
+
+    bool has_all_at_hand(Flow::SiteId site) const {
+        for (std::size_t position = 0; position < flow_.node(site).explicit_inputs().size(); ++position) {
+            if (!is_at_hand(site, position)) {
                 return false;
             }
-            reads_host = reads_host || home == Home::Host;
         }
-        return reads_host;
+        return true;
+    }
+
+    Flow::SiteId first_of_run(Flow::SiteId site, const Placement& placement) const {
+        for (const Flow::SlotId input : flow_.inputs(site)) {
+            if (const Flow::SiteId before = maker(input); before != kNone && placement.falls_back[before]) {
+                return placement.kept_by[before] != kNone ? placement.kept_by[before] : before;
+            }
+        }
+        return site;
     }
 
     const Flow& flow_;
-    const KernelTable& table_;
-    std::vector<Home> homes_;
+    const Runtime& runtime_;
+    std::size_t count_ = flow_.sites().size();
+    std::vector<Side> sides_ = sides_after_rewrites(flow_, runtime_.table);
+    std::vector<Flow::SlotId> holders_ = holders_of(flow_, sides_);
+    std::vector<KernelChoice> choices_ = std::vector<KernelChoice>(count_);
+    std::vector<bool> gives_host_values_ = std::vector<bool>(count_);
 };
 
 }  // namespace
 
-std::vector<bool> kept_on_host(const Flow& flow, const KernelTable& table) {
-    return Placer(flow, table).place();
+Placement predict_placement(const Flow& flow, const Runtime& runtime) {
+    return Placer(flow, runtime).place();
 }
 
-std::vector<Fallback> predict_fallbacks(const Model& model, const Flow& flow, const KernelTable& table) {
-    if (model.family != Family::Onnx) {
-        throw InputError(printable(model.file) +
-                         ": the target onnxruntime-cuda is for ONNX models; for this graph use cuda or opencl");
-    }
-    const std::vector<bool> kept = kept_on_host(flow, table);
-    std::vector<Fallback> fallbacks;
-    for (Flow::SiteId site = 0; site < kept.size(); ++site) {
-        if (auto missing =
-                kept[site] ? std::nullopt : table.missing_kernel(flow.scope(site).graph(), flow.node(site))) {
-            missing->node = flow.path(site);
-            fallbacks.push_back(std::move(*missing));
+std::vector<Side> observed_sides(const Flow& flow, const Profile& profile) {
+    std::vector<Side> sides = sides_after_rewrites(flow, KernelTable::built_in());
+    // A node with no event was merged into an equal one. One that gives int64 is most likely shape arithmetic.
+    for (Flow::SiteId site = 0; site < sides.size(); ++site) {
+        const auto gives_int64 = [&](Flow::SlotId output) { return flow.value(output).type.dtype == DType::Int64; };
+        if (sides[site] == Side::Device && std::ranges::any_of(flow.outputs(site), gives_int64)) {
+            sides[site] = Side::Host;
         }
     }
-    return fallbacks;
+    for (const NodeProfile& node : profile.nodes) {
+        const Flow::SiteId site = flow.find(node.node);
+        if (site == kNone || node.calls == 0 || flow.definition(site).is_transfer()) {
+            continue;
+        }
+        sides[site] = node.device == "cpu" ? Side::Host : Side::Device;
+        for (const NodePath& fused : node.replaced) {
+            if (const Flow::SiteId other = flow.find(fused); other != kNone && sides[other] <= Side::Host) {
+                sides[other] = sides[site];
+            }
+        }
+    }
+    return sides;
+}
+
+void mark_fallbacks(const Flow& flow, Profile& profile) {
+    if (profile.device == "cpu") {
+        return;
+    }
+    const std::vector<Side> rewritten = sides_after_rewrites(flow, KernelTable::built_in());
+    const std::vector<bool> is_excused =
+        find_shape_arithmetic(flow, observed_sides(flow, profile), Sizes(flow, &profile));
+    for (NodeProfile& node : profile.nodes) {
+        const Flow::SiteId site = flow.find(node.node);
+        node.fallback = node.device == "cpu" && !is_excused[site] && rewritten[site] != Side::Folded;
+        node.fallback_reason = node.fallback ? "the " + profile.device + " provider did not take it" : "";
+    }
 }
 
 }  // namespace opscope::onnx

@@ -58,6 +58,7 @@ OpTable make_table() {
                            add_indexing, add_layout, add_products, add_reductions, add_sequences, add_signals}) {
         add(all);
     }
+    all.amend("Softmax LogSoftmax com.microsoft.BiasSoftmax", [](OpDefinition& op) { op.traits.add(Trait::Softmax); });
     all.amend("If ConstantOfShape", pin_to_host<0, 0>);
     all.amend("Loop", pin_to_host<0, 1>);
     all.amend("Range", pin_to_host<0, 2>);
@@ -162,7 +163,7 @@ constinit const Dialect kDialect{
     .family = Family::Onnx,
     .name = "onnx",
     .find = find,
-    .lacks_gpu_form = [](const OpDefinition&, const Node&) { return std::optional<HostReason>(); },
+    .lacks_gpu_form = [](const OpDefinition&, const Graph&, const Node&) { return std::optional<HostReason>(); },
     .records_types = false,
     .has_optional_values = true,
     .broadcasts_open_axes = true,
@@ -170,10 +171,12 @@ constinit const Dialect kDialect{
     .promotes_integers = false,
     .names_results = false,
     .usual_batch = 1,
-    .advice = {.all_float64 = "export the model in float32",
-               .float64_constant = "convert it to float32 before exporting; NumPy makes float64 by default",
-               .float64_accumulator = "set stash_type to 1 (float32)",
-               .host_node = "run `opscope check --target onnxruntime-cuda` on the original model for the reason"}};
+    .advice = {
+        .all_float64 = "export the model in float32",
+        .float64_constant = "convert it to float32 before exporting; NumPy makes float64 by default",
+        .float64_creation = "ask it for float32, as with dtype=torch.float32",
+        .float64_accumulator = "set stash_type to 1 (float32)",
+        .host_node = "check the original model with the --target of the provider that placed it, for the reason"}};
 
 }  // namespace dialects::onnx
 }  // namespace opscope

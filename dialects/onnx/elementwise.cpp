@@ -161,6 +161,8 @@ void add_elementwise(OpTable& all) {
         "Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Swish Tan Tanh ThresholdedRelu com.microsoft.Gelu "
         "com.microsoft.QuickGelu com.microsoft.QLinearSigmoid com.microsoft.QLinearLeakyRelu",
         {kKind, infer_same_shape});
+    all.amend("Abs Ceil Clip Floor Max Min Neg Relu Round Sign Where",
+              [](OpDefinition& op) { op.traits.add(Trait::Exact); });
     all.add("Cast CastLike", {kKind, cast, Trait::Casts});
     all.add("BitCast", {kKind, bit_cast});
     all.add("QuantizeLinear com.microsoft.QuantizeLinear", {kKind, quantize, {Trait::AxisOfInput, Trait::Quantizes}});

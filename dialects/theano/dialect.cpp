@@ -25,6 +25,7 @@ OpTable host_ops() {
     }
     all.add("Elemwise", as_elemwise({OpKind::Elementwise, infer_elementwise, {}, "", bind_in_order}));
     all.add("FusedElemwise", {OpKind::Elementwise, nullptr, Trait::MapsScalarOp, "", bind_in_order});
+    all.amend("Softmax SoftmaxWithBias LogSoftmax", [](OpDefinition& op) { op.traits.add(Trait::Softmax); });
     // In one of Theano's two GPU back ends.
     all.amend(
         "DimShuffle CAReduce Sum Prod Max Min All Any Dot Dot22 Dot22Scalar BatchedDot Gemm Gemv CGemv Ger CGer Alloc "
@@ -100,19 +101,6 @@ const OpDefinition* find(const Graph& graph, const Node& node) {
     return scalar != nullptr ? scalar : tensor;
 }
 
-std::optional<HostReason> lacks_gpu_form(const OpDefinition& definition, const Node& node) {
-    if (definition.has(Trait::HasGpuForm)) {
-        return std::nullopt;
-    }
-    HostReason reason{"it has no GPU form", "express it with ops that have one, or move it out of the function"};
-    if (definition.has(Trait::Call)) {
-        reason.hint = "build it with inline=True, so that its nodes can move to the GPU";
-    } else if (!node.domain.empty()) {
-        reason.hint = "write it with the framework's own ops, or give it a GPU form";
-    }
-    return reason;
-}
-
 }  // namespace
 
 void add_implied_view(Node& node) {
@@ -154,6 +142,7 @@ constinit const Dialect kDialect{
     .names_results = true,
     .usual_batch = 64,
     .advice = {.all_float64 = "build the model with floatX=float32",
+               .float64_creation = "ask it for float32: dtype='float32'",
                .float64_accumulator = "pass acc_dtype='float32', if the sum can do with less precision",
                .host_node = "the GPU form of {} does not take these types or options, or needs CUDA or cuDNN"}};
 

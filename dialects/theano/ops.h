@@ -35,4 +35,7 @@ void add_neural(OpTable& all);
 void add_random(OpTable& all);
 void add_reductions(OpTable& all);
 
+/// For the dialect's member of that name.
+std::optional<HostReason> lacks_gpu_form(const OpDefinition& definition, const Graph& graph, const Node& node);
+
 }  // namespace opscope::dialects::theano

@@ -198,6 +198,10 @@ OpTable make_table() {
         {kKind, infer_elementwise});
     all.add("Composite", {kKind, composite, Trait::Fused, "", bind_in_order, formula_of});
     all.add("ScalarLoop Grad2F1Loop", {kKind, infer_elementwise, {}, "", bind_scalar_loop});
+    all.amend(
+        "Abs Ceil Clip Floor Identity Maximum Minimum Neg RoundHalfAwayFromZero RoundHalfToEven Second Sign Switch "
+        "Trunc",
+        [](OpDefinition& op) { op.traits.add(Trait::Exact); });
     all.amend_all([](OpDefinition& op) { op.scalar_op = op.op; });
     return all;
 }

@@ -153,9 +153,10 @@ Type parse_printed_type(std::string_view text) {
     if (inside[end] == ')') {
         return scalar_type(*dtype);
     }
+    const bool is_old_cuda = text.starts_with(kOldCudaArray);
     return {*dtype, parse_printed_shape(inside.substr(end + 1)),
             text.starts_with("Sparse") ? TypeKind::Sparse : TypeKind::Tensor,
-            text.starts_with("GpuArrayType") || text.starts_with("CudaNdarrayType")};
+            is_old_cuda || text.starts_with("GpuArrayType"), std::string(is_old_cuda ? kOldCudaArray : "")};
 }
 
 Node parse_printed_op(std::string_view label, bool is_scalar) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -68,6 +69,17 @@ public:
         }
         for (const std::string_view name : absent) {
             ids_[std::string(name)] = kNone;
+        }
+    }
+
+    /// Old files had to list every initializer among the inputs, so there it means nothing.
+    static void mark_overridable(const GraphProto& proto, std::int64_t ir_version, Graph& graph) {
+        std::unordered_set<std::string_view> inputs;
+        for (const ValueInfo& input : proto.inputs) {
+            inputs.insert(input.name);
+        }
+        for (Value& value : graph.values) {
+            value.is_overridable = ir_version >= 4 && value.kind == ValueKind::Constant && inputs.contains(value.name);
         }
     }
 
@@ -155,7 +167,9 @@ GraphReader::GraphReader(const ModelProto& proto, TensorReader& tensors, Model& 
 
 void GraphReader::read_top() {
     model_.graphs.emplace_back();
-    Closure top = read_graph(parse_graph(*proto_.graph, tensors_), {&proto_.opsets});
+    const GraphProto proto = parse_graph(*proto_.graph, tensors_);
+    Closure top = read_graph(proto, {&proto_.opsets});
+    Assembly::mark_overridable(proto, proto_.ir_version, top.graph);
     if (!top.captures.empty()) {
         const ValueId missing = top.graph.inputs[top.graph.inputs.size() - top.captures.size()];
         const auto reads = [&](const Node& node) { return std::ranges::count(node.inputs, missing) > 0; };

@@ -189,14 +189,12 @@ private:
 
     void finish_nodes() {
         add_inner_times();
-        const std::vector<bool> on_purpose = onnx::kept_on_host(flow_, onnx::KernelTable());
         for (auto& [site, entry] : entries_) {
             entry.node = flow_.path(site);
             entry.op = flow_.node(site).op;
-            entry.fallback = entry.device == "cpu" && profile_.device != "cpu" && !on_purpose[site];
-            entry.fallback_reason = entry.fallback ? "the " + profile_.device + " provider did not take it" : "";
             profile_.nodes.push_back(std::move(entry));
         }
+        onnx::mark_fallbacks(flow_, profile_);
     }
 
     void add_notes() {

@@ -24,7 +24,7 @@ std::vector<Dim> read_dims(const pickle::Object& type) {
 
 Type read_type(const pickle::Object& type) {
     const std::string_view name = type.class_name();
-    const DType dtype = name == "CudaNdarrayType" ? DType::Float32 : to_dtype(type["dtype"]).value_or(DType::Unknown);
+    const DType dtype = name == kOldCudaArray ? DType::Float32 : to_dtype(type["dtype"]).value_or(DType::Unknown);
     if (name == "Scalar" || name == "ScalarType") {
         return scalar_type(dtype);
     }
@@ -32,7 +32,9 @@ Type read_type(const pickle::Object& type) {
         return {dtype, type["shape"] ? read_dims(type) : std::vector<Dim>(2), TypeKind::Sparse};
     }
     if (type["shape"] || type["broadcastable"]) {
-        return {dtype, read_dims(type), TypeKind::Tensor, name == "GpuArrayType" || name == "CudaNdarrayType"};
+        const bool is_old_cuda = name == kOldCudaArray;
+        return {dtype, read_dims(type), TypeKind::Tensor, is_old_cuda || name == "GpuArrayType",
+                std::string(is_old_cuda ? kOldCudaArray : "")};
     }
     if (name.starts_with("Random")) {
         return {.kind = TypeKind::Random};

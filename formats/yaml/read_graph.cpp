@@ -76,6 +76,16 @@ yaml::ArrayStore read_store(const Item& root, SideFiles files, UnpackBudget& bud
     return store;
 }
 
+void mark_old_cuda(Model& model) {
+    for (Graph& graph : model.graphs) {
+        for (Value& value : graph.values) {
+            if (value.type.on_gpu) {
+                value.type.name = kOldCudaArray;
+            }
+        }
+    }
+}
+
 class Reader {
 public:
     Reader(const Item& root, const SideFiles& files, const Limits& limits, Expansion& expansion)
@@ -102,6 +112,9 @@ public:
         Graph top = read_graph(root, 0);
         top.name = root.text_of("name");
         model_.graphs[0] = std::move(top);
+        if (root.find("old_cuda") != nullptr && root.at("old_cuda").flag()) {
+            mark_old_cuda(model_);
+        }
         if (!dialect->records_types) {
             validate(model_, limits);
             infer_types(model_, expansion_);
@@ -173,13 +186,15 @@ private:
         Value value{kind, std::string(name_in_id(entry.key.text()))};
         value.type = yaml::read_type(item.is_map() ? item.at("type") : item);
         if (item.is_map()) {
-            item.allow_keys({"type", "shared", "shape", "dtype", "data", "fill", "hex", "digest", "value", "at"});
+            item.allow_keys(
+                {"type", "shared", "overridable", "shape", "dtype", "data", "fill", "hex", "digest", "value", "at"});
             if (const Item* shared = item.find("shared"); shared != nullptr && shared->flag()) {
                 if (kind == ValueKind::Constant || building.depth > 0) {
                     shared->fail("only an input of the top level can be shared");
                 }
                 value.kind = ValueKind::Shared;
             }
+            value.is_overridable = item.find("overridable") != nullptr && item.at("overridable").flag();
             value.data = values_.read_array(item, value.type);
             value.literal = item.find("value") != nullptr ? values_.read_attribute(item.at("value")) : Attribute();
             value.trace = read_trace(item);
@@ -361,8 +376,8 @@ Model read_yaml(std::string_view text, const std::string& path, const LoadOption
         version->fail(
             fmt::format("this opscope reads graphs up to version {}; a newer one may read this", kYamlVersion));
     }
-    root.allow_keys({"opscope", "family", "producer", "name", "cannot_run", "arrays", "opsets", "inputs", "constants",
-                     "nodes", "outputs", "updates", "graphs", "traces"});
+    root.allow_keys({"opscope", "family", "producer", "name", "cannot_run", "old_cuda", "arrays", "opsets", "inputs",
+                     "constants", "nodes", "outputs", "updates", "graphs", "traces"});
     return Reader(root, SideFiles(path, options), options.limits, expansion).take();
 }
 

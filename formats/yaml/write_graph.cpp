@@ -151,6 +151,11 @@ private:
         add("producer", model_.producer);
         add("name", model_.top().name);
         add("cannot_run", model_.cannot_run);
+        const auto is_old_cuda = [](const Value& value) {
+            return value.type.on_gpu && value.type.name == kOldCudaArray;
+        };
+        const auto has_old_cuda = [&](const Graph& graph) { return std::ranges::any_of(graph.values, is_old_cuda); };
+        text += std::ranges::any_of(model_.graphs, has_old_cuda) ? "old_cuda: true\n" : "";
         add("arrays", values_.store().empty() ? "" : data_file);
         const auto entry = [](const auto& opset) { return fmt::format("{}: {}", scalar(opset.first), opset.second); };
         return text + (opsets_.empty() ? "" : "opsets: {" + join(opsets_, ", ", entry) + "}\n");
@@ -196,6 +201,7 @@ private:
 
     std::string leaf(const Value& value) {
         std::string keys = value.kind == ValueKind::Shared ? ", shared: true" : "";
+        keys += value.is_overridable ? ", overridable: true" : "";
         keys += value.data ? values_.array_keys(*value.data, value.type) : "";
         keys += value.literal.is_none() ? "" : ", value: " + values_.attribute(value.literal);
         keys += trace_key(value.trace);

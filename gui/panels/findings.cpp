@@ -1,5 +1,6 @@
 #include <QListWidget>
 #include <QStyledItemDelegate>
+#include <algorithm>
 
 #include "base/text.h"
 #include "diagram/drawing.h"
@@ -13,7 +14,7 @@ namespace {
 constexpr int kDetailRole = Qt::UserRole;
 constexpr int kSeverityRole = Qt::UserRole + 1;
 
-/// A numbered badge, the message, and below it the rule and the source line.
+/// A numbered badge, the message, and below it the rule and the source line or the scope.
 class FindingDelegate : public QStyledItemDelegate {
 public:
     FindingDelegate(const Session& session, QListWidget* list)
@@ -91,12 +92,17 @@ private:
         clear();
         for (const Finding& finding : session_.subject().overlay().findings) {
             auto* item = new QListWidgetItem(to_qt(finding.message), this);
-            item->setData(kDetailRole,
-                          to_qt(finding.rule + (finding.source ? " · " + printable(to_string(*finding.source)) : "")));
+            const std::string place = finding.source ? printable(to_string(*finding.source)) : finding.scope;
+            item->setData(kDetailRole, to_qt(finding.rule + (place.empty() ? "" : " · " + place)));
             item->setData(kSeverityRole, static_cast<int>(finding.severity));
             item->setToolTip("<p>" + to_qt(finding.hint.empty() ? finding.message : finding.hint).toHtmlEscaped() +
                              "</p>");
         }
+    }
+
+    bool is_found_at(const Finding& finding, ElementId id) const {
+        const auto is_there = [&](const NodePath& node) { return session_.subject().hierarchy().find(node) == id; };
+        return is_there(finding.node) || std::ranges::any_of(finding.members, is_there);
     }
 
     void follow_selection() {
@@ -104,7 +110,7 @@ private:
         const Subject& subject = session_.subject();
         if (id == kNone || subject.marks(id).findings == 0) {
             setCurrentRow(-1);
-        } else if (currentRow() < 0 || subject.hierarchy().find(subject.overlay().findings[currentRow()].node) != id) {
+        } else if (currentRow() < 0 || !is_found_at(subject.overlay().findings[currentRow()], id)) {
             setCurrentRow(static_cast<int>(subject.marks(id).first_finding));
         }
     }

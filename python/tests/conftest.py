@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 
 @pytest.fixture
 def cli():

@@ -1,5 +1,4 @@
 #include "analysis/check.h"
-#include "base/error.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
 
@@ -71,47 +70,26 @@ private slots:
             "2: Atan");
     }
 
-    void predictions_follow_the_kernel_table_data() {
-        QTest::addColumn<int>("opset");
-        QTest::addColumn<QString>("nodes");
-        QTest::addColumn<QString>("expected");
-        const char* resize = "{out: b, op: Resize, in: [a, null, scales]}, {out: y, op: Tanh, in: [b]}";
-        QTest::newRow("served") << 18 << resize << "";
-        QTest::newRow("opset") << 19 << resize
-                               << "ONNX Runtime 1.24 has no CUDA kernel for it at opset 19; 3.75 KiB cross between "
-                                  "host and device; export at opset 18";
-        QTest::newRow("opset range") << 22 << "{out: y, op: Sin, in: [a]}"
-                                     << "export at opset 21";
-        QTest::newRow("op") << 17 << "{out: y, op: Atan, in: [a]}"
-                            << "has no CUDA kernel for this op";
-        QTest::newRow("type") << 17 << "{out: y, op: MatMul, in: [n, n]}"
-                              << "does not take int64";
-        QTest::newRow("attribute") << 17 << "{out: y, op: ArgMax, in: [a], attrs: {select_last_index: 1}}"
-                                   << "select_last_index";
-        QTest::newRow("shape arithmetic") << 19 << "{out: s, op: Shape, in: [a]}, {out: y, op: Equal, in: [s, first]}"
-                                          << "";
-        QTest::newRow("folded") << 17 << "{out: y, op: Atan, in: [scales]}"
-                                << "";
+    void the_old_cuda_back_end_has_its_own_reasons() {
+        const std::string graph = R"(
+            inputs: {x: "gpu float32[?,?]"}
+            nodes:
+              - {out: down, op: HostFromGpu, in: [x]}
+              - {out: less, op: Elemwise, in: [down, down], type: "int8[?,?]", attrs: {scalar_op: LT}, destroys: {0: 0}}
+              - {out: [top, place], op: MaxAndArgmax, in: [down], type: ["float32[?]", "int64[?]"]}
+            outputs: [less, top, place])";
+        const Model model = graph_from(graph + "\n            old_cuda: true");
+        const std::string found = of_rule(model, "host-fallback");
+        VERIFY_CONTAINS(found, "because its result is int8, and Theano's old CUDA back end holds only float32");
+        VERIFY_CONTAINS(found, "because Theano's old CUDA back end has no MaxAndArgmax");
+        QVERIFY(!contains(found, "cuDNN"));
+        QVERIFY(!contains(of_rule(graph_from(graph), "host-fallback"), "old CUDA"));
     }
 
-    void predictions_follow_the_kernel_table() {
-        QFETCH(int, opset);
-        QFETCH(QString, nodes);
-        QFETCH(QString, expected);
-        const std::string found =
-            of_rule(onnx(opset, nodes.toStdString()), "predicted-fallback", {.target = "onnxruntime-cuda"});
-        QVERIFY2(found.empty() == expected.isEmpty(), found.c_str());
-        VERIFY_CONTAINS(found, expected.toStdString());
-    }
-
-    void another_releases_table_takes_over() {
-        const Model model = onnx(17, "{out: y, op: Atan, in: [a]}");
-        const CheckOptions options{
-            .target = "onnxruntime-cuda",
-            .kernel_table = "release\t9.9\ncuda\t\tAtan\t7\t7\tT=float32\ncpu\t\tRelu\t14\t14\t*\n"};
-        VERIFY_CONTAINS(of_rule(model, "predicted-fallback", options),
-                        "0: Relu would run on the host: ONNX Runtime 9.9");
-        QVERIFY_THROWS_EXCEPTION(InputError, check(model, {.target = "onnxruntime-cuda", .kernel_table = "| Op |"}));
+    void a_saved_placement_is_explained_for_its_own_provider() {
+        const Model model = onnx(17, R"({out: a_WebGpuExecutionProvider, op: Tanh, in: [a]},
+            {out: s, op: MemcpyToHost, in: [a_WebGpuExecutionProvider]}, {out: y, op: Round, in: [s]})");
+        VERIFY_CONTAINS(of_rule(model, "host-fallback"), "has no WebGPU kernel for this op");
     }
 
     void mismatches_name_the_cause() {

@@ -164,7 +164,9 @@ private slots:
 
         QByteArray many = "opscope: 1\ninputs: {x: float32, n: int64}\noutputs: []\nnodes:\n";
         for (int index = 0; index < 3000; ++index) {
-            many += "- {out: y" + QByteArray::number(index) + ", op: Elemwise, in: [x, n], attrs: {scalar_op: Mul}}\n";
+            const QByteArray number = QByteArray::number(index);
+            many += "- {out: y" + number + ", op: Elemwise, in: [x, n], attrs: {scalar_op: Mul}, at: 'm.py:" + number +
+                    "'}\n";
         }
         put("many.yaml", many);
         const QString long_comment = opscope({"diff", "/dev/null", "many.yaml", "--format", "markdown"}).out;
