@@ -22,7 +22,8 @@ ValueId Network::input(const std::string& name) {
 
 ValueId Network::weight(const std::string& name, std::vector<std::int64_t> shape, DType dtype) {
     const std::vector<double> ones(element_count(shape), 1);
-    return graph_.add_constant(Array::of_reals(dtype, std::move(shape), ones), replace_all(scope + "/" + name, "/", "."));
+    return graph_.add_constant(Array::of_reals(dtype, std::move(shape), ones),
+                               replace_all(scope + "/" + name, "/", "."));
 }
 
 ValueId Network::scalar(double value) {
@@ -56,7 +57,8 @@ Model transformer(int layers, bool has_names, const std::function<std::string(in
     for (int layer = 0; layer < layers; ++layer) {
         const std::string number = std::to_string(layer);
         net.scope = "encoder/layer." + number;
-        const ValueId key = net.op("attention", "Max", {net.linear("attention/key", hidden), net.input("past." + number)});
+        const ValueId key =
+            net.op("attention", "Max", {net.linear("attention/key", hidden), net.input("past." + number)});
         net.output(net.op("attention", "Abs", {key}), "present." + number);
         const ValueId query = net.op("attention", "Reshape",
                                      {net.linear("attention/query", hidden), net.op("attention", "Shape", {hidden})});
