@@ -75,6 +75,8 @@ struct Diff {
     std::shared_ptr<const GraphMatch> match;
     /// The printable names of weights whose values differ. Without DiffOptions::weights these are no changes.
     std::vector<std::string> other_values;
+    /// The first reader of each of those that a node holds as a constant, in the new graph.
+    std::vector<NodePath> other_value_readers;
     /// Weights whose values one of the files leaves out.
     std::int64_t unknown_values = 0;
 

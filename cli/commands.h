@@ -14,6 +14,7 @@ Command run_command();
 Command report_command();
 Command diff_command();
 Command convert_command();
+Command extract_command();
 Command cache_command();
 Command devices_command();
 Command rules_command();

@@ -115,6 +115,7 @@ private:
     }
 
     void compare_weights(const State& state, const Node& before, const Node& after) {
+        const std::size_t known = diff_.other_values.size();
         for (const auto& [old_value, new_value] : state.differences.constant_pairs(before, after)) {
             compare_values(*old_value, *new_value);
         }
@@ -123,6 +124,10 @@ private:
             if (old_value != nullptr && old_value->is_array() && old_.attribute(*old_value) == new_.attribute(value)) {
                 compare_values(old_value->as_array(), value.as_array(), after.name);
             }
+        }
+        if (diff_.other_values.size() > known) {
+            const auto index = static_cast<NodeIndex>(&after - state.after.graph().nodes.data());
+            diff_.other_value_readers.push_back(state.after.path(index));
         }
     }
 

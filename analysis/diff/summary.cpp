@@ -185,8 +185,10 @@ std::string nodes_verdict(const Diff& diff) {
 void add_value_lines(const Model& model, const Diff& diff, std::vector<std::string>& lines) {
     const std::string_view noun = dialect_of(model).weights_are_constants ? "weight" : "shared variable";
     if (!diff.other_values.empty()) {
-        lines.push_back(fmt::format("other values in {}: {}; --weights compares them",
-                                    plural(std::ssize(diff.other_values), noun), first_few(diff.other_values)));
+        const std::string places = OutlinedModel{model, Outline(model)}.places(diff.other_value_readers);
+        lines.push_back(fmt::format("other values in {}: {}{}; --weights compares them",
+                                    plural(std::ssize(diff.other_values), noun), first_few(diff.other_values),
+                                    in_places(places)));
     }
     if (diff.unknown_values > 0) {
         lines.push_back(fmt::format("not compared: the values of {}, which a file leaves out",
