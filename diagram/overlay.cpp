@@ -22,6 +22,7 @@ void Marks::add(const Marks& other, bool is_inside) {
     findings += other.findings;
     first_finding = std::min(first_finding, other.first_finding);
     last_finding = std::max(last_finding, other.last_finding);
+    listed_findings |= other.listed_findings;
     severity = std::max(severity, other.severity);
     changes += other.changes;
     edits += other.edits;
@@ -77,6 +78,7 @@ void Subject::mark_findings() {
                 marks_[id].add({.findings = path == finding.node ? 1U : 0U,
                                 .first_finding = index,
                                 .last_finding = index,
+                                .listed_findings = std::bitset<8>(1) << index,
                                 .severity = finding.severity,
                                 .pattern = Hash().add(finding.rule).add(hierarchy_->node_of(id)->op).value()},
                                false);

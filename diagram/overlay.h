@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <map>
 #include <memory>
 #include <optional>
@@ -36,6 +37,7 @@ struct Marks {
     /// Of all findings that show here, the first and the last in the overlay's list.
     std::uint32_t first_finding = kNone;
     std::uint32_t last_finding = 0;
+    std::bitset<8> listed_findings;  ///< which of the first few show here
     Severity severity = Severity::Note;
     const ChangeMark* change = nullptr;
     std::uint32_t changes = 0;

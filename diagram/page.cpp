@@ -71,6 +71,7 @@ private:
     struct Candidate {
         ElementId group = kNone;
         bool is_marked = false;
+        bool leads = false;  ///< a finding first shows in it; others only share its cause
         double share = 0;
     };
 
@@ -198,7 +199,7 @@ private:
                 continue;
             }
             const Element& element = hierarchy_.elements[box.element];
-            Candidate candidate{box.element, is_marked(box.marks)};
+            Candidate candidate{box.element, is_marked(box.marks), box.marks.findings > 0};
             if (element.group == GroupKind::Family) {
                 continue;
             }
@@ -219,7 +220,9 @@ private:
             ++opened_modules_;
             return marked_modules.front();
         }
-        const auto urgency = [](const Candidate& candidate) { return std::pair(candidate.is_marked, candidate.share); };
+        const auto urgency = [](const Candidate& candidate) {
+            return std::tuple(candidate.leads, candidate.is_marked, candidate.share);
+        };
         return candidates.empty() ? std::nullopt : std::optional(std::ranges::max(candidates, {}, urgency));
     }
 

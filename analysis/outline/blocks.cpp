@@ -15,7 +15,7 @@ class TreeBuilder {
 public:
     TreeBuilder(const Scope& scope, Blocks& found)
         : found_(found),
-          names_(group_by_scope(found.scopes.tree, found.roles.dag, found.scopes.of_vertex)),
+          names_(group_by_scope(found.scopes.tree, found.roles.dag, found.scopes.of_vertex, Tear::OnlyWhatIsRead)),
           forms_(scope, found.roles),
           grouping_(scope, found),
           levels_(names_.groups.size() + 1),

@@ -3,14 +3,21 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 namespace opscope::outline {
 namespace {
 
 class Grouper {
 public:
-    Grouper(const ScopeTree& tree, const Dag& dag, const std::vector<ScopeId>& scope_of)
-        : tree_(tree), readers_(dag.readers()), scope_(scope_of), unit_of_(dag.size(), kNone), waiting_(dag.size()) {}
+    Grouper(const ScopeTree& tree, const Dag& dag, const std::vector<ScopeId>& scope_of, Tear tear)
+        : tree_(tree),
+          dag_(dag),
+          readers_(dag.readers()),
+          scope_(scope_of),
+          tear_(tear),
+          unit_of_(dag.size(), kNone),
+          waiting_(dag.size()) {}
 
     NameScopes run() {
         result_.group_of.assign(scope_.size(), kNone);
@@ -61,24 +68,56 @@ private:
         return bundles;
     }
 
-    /// Takes every vertex of the bundle whose inputs are ready. Bundles that can now be taken whole join `whole`.
+    /// Bundles that can now be taken whole join `whole`.
+    void release_readers(Vertex vertex, std::uint32_t bundle, std::vector<Bundle>& bundles,
+                         std::vector<std::uint32_t>& whole) {
+        for (const Vertex reader : readers_[vertex]) {
+            const std::uint32_t next = unit_of_[reader];
+            if (next != kNone && --waiting_[reader] == 0) {
+                bundles[next].ready.push_back(reader);
+            }
+            if (next != kNone && next != bundle && --bundles[next].waiting == 0) {
+                whole.push_back(next);
+            }
+        }
+    }
+
+    /// Takes every vertex of the bundle whose inputs are ready.
     std::vector<Vertex> take(std::uint32_t bundle, std::vector<Bundle>& bundles, std::vector<std::uint32_t>& whole) {
         std::vector<Vertex> run;
         while (!bundles[bundle].ready.empty()) {
-            run.push_back(bundles[bundle].ready.back());
+            const Vertex vertex = bundles[bundle].ready.back();
             bundles[bundle].ready.pop_back();
-            unit_of_[run.back()] = kNone;
-            for (const Vertex reader : readers_[run.back()]) {
-                const std::uint32_t next = unit_of_[reader];
-                if (next != kNone && --waiting_[reader] == 0) {
-                    bundles[next].ready.push_back(reader);
-                }
-                if (next != kNone && next != bundle && --bundles[next].waiting == 0) {
-                    whole.push_back(next);
+            if (unit_of_[vertex] != kNone) {
+                unit_of_[vertex] = kNone;
+                run.push_back(vertex);
+                release_readers(vertex, bundle, bundles, whole);
+            }
+        }
+        return run;
+    }
+
+    bool is_exit(Vertex vertex) const {
+        const auto is_elsewhere = [&](Vertex reader) {
+            return unit_of_[reader] != kNone && unit_of_[reader] != unit_of_[vertex];
+        };
+        return unit_of_[vertex] != kNone && std::ranges::any_of(readers_[vertex], is_elsewhere);
+    }
+
+    /// Takes the first exit that is left with what it needs, all of which lies in its own bundle.
+    std::vector<Vertex> take_exit(Vertex exit, std::vector<Bundle>& bundles, std::vector<std::uint32_t>& whole) {
+        const std::uint32_t bundle = std::exchange(unit_of_[exit], kNone);
+        std::vector<Vertex> run{exit};
+        for (std::size_t at = 0; at < run.size(); ++at) {
+            for (const Vertex source : dag_.sources[run[at]]) {
+                if (std::exchange(unit_of_[source], kNone) != kNone) {
+                    run.push_back(source);
                 }
             }
         }
-        std::ranges::sort(run);
+        for (const Vertex vertex : run) {
+            release_readers(vertex, bundle, bundles, whole);
+        }
         return run;
     }
 
@@ -93,16 +132,29 @@ private:
         }
         std::vector<std::vector<Vertex>> runs;
         std::size_t taken = 0;
+        std::uint32_t last_bundle = kNone;
+        auto exit = vertices.begin();
         for (const Vertex first_left : vertices) {
             while (unit_of_[first_left] != kNone) {
                 std::uint32_t bundle = unit_of_[first_left];
+                std::vector<Vertex> run;
                 if (taken < whole.size()) {
                     bundle = whole[taken];
                     ++taken;
+                    run = take(bundle, bundles, whole);
+                } else if (tear_ == Tear::AllThatIsReady) {
+                    run = take(bundle, bundles, whole);
+                } else {
+                    exit = std::find_if(exit, vertices.end(), [&](Vertex vertex) { return is_exit(vertex); });
+                    bundle = unit_of_[*exit];
+                    run = take_exit(*exit, bundles, whole);
                 }
-                runs.push_back(take(bundle, bundles, whole));
+                runs.resize(runs.size() + (bundle == last_bundle ? 0 : 1));
+                runs.back().insert(runs.back().end(), run.begin(), run.end());
+                last_bundle = bundle;
             }
         }
+        std::ranges::for_each(runs, std::ranges::sort);
         return runs;
     }
 
@@ -120,8 +172,10 @@ private:
     }
 
     const ScopeTree& tree_;
+    const Dag& dag_;
     std::vector<std::vector<Vertex>> readers_;
     const std::vector<ScopeId>& scope_;
+    Tear tear_;
     std::vector<std::uint32_t> unit_of_;  ///< the bundle; kNone for vertices that are not being divided
     std::vector<std::uint32_t> waiting_;
     NameScopes result_;
@@ -153,8 +207,8 @@ void inherit_scopes(const ScopeTree& tree, const Dag& dag, std::vector<ScopeId>&
     }
 }
 
-NameScopes group_by_scope(const ScopeTree& tree, const Dag& dag, const std::vector<ScopeId>& scope_of) {
-    return Grouper(tree, dag, scope_of).run();
+NameScopes group_by_scope(const ScopeTree& tree, const Dag& dag, const std::vector<ScopeId>& scope_of, Tear tear) {
+    return Grouper(tree, dag, scope_of, tear).run();
 }
 
 NameScopes group_by_name_scope(const Graph& graph) {
@@ -174,7 +228,7 @@ NameScopes group_by_name_scope(const Graph& graph) {
         }
     }
     inherit_scopes(tree, dag, scope_of);
-    return group_by_scope(tree, dag, scope_of);
+    return group_by_scope(tree, dag, scope_of, Tear::AllThatIsReady);
 }
 
 }  // namespace opscope::outline

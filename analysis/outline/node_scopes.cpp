@@ -94,6 +94,26 @@ ScopeId module_of_call(const ScopeTree& tree, ScopeId scope) {
     return tree.find(tree.parent(scope), name.substr(0, mark)).value_or(scope);
 }
 
+/// A node with no scope that reads from a scope and is read by it lies inside it, whatever else it reads.
+void join_enclosing_scopes(const Dag& dag, const std::vector<std::vector<Vertex>>& readers, NodeScopes& scopes) {
+    std::vector<ScopeId>& scope_of = scopes.of_vertex;
+    for (Vertex vertex = dag.size(); vertex-- > 0;) {
+        if (scope_of[vertex] != kNone) {
+            continue;
+        }
+        ScopeId after = kNone;
+        for (const Vertex reader : readers[vertex]) {
+            after = scopes.tree.common(after, scope_of[reader]);
+        }
+        ScopeId deepest = 0;
+        for (const Vertex source : after == kNone ? std::span<const Vertex>() : dag.sources[vertex]) {
+            const ScopeId shared = scope_of[source] == kNone ? 0 : scopes.tree.common(after, scope_of[source]);
+            deepest = scopes.tree.depth(shared) > scopes.tree.depth(deepest) ? shared : deepest;
+        }
+        scope_of[vertex] = deepest == 0 ? kNone : deepest;
+    }
+}
+
 void take_recorded_scopes(const Scope& scope, const Roles& roles, NodeScopes& scopes) {
     for (const NodeIndex index : roles.main_nodes) {
         const Node& node = scope.node(index);
@@ -106,10 +126,11 @@ void take_recorded_scopes(const Scope& scope, const Roles& roles, NodeScopes& sc
             scopes.of_vertex[vertex] = module_of_call(scopes.tree, scopes.of_vertex[vertex]);
         }
     }
+    const std::vector<std::vector<Vertex>> readers = roles.dag.readers();
+    join_enclosing_scopes(roles.dag, readers, scopes);
     inherit_scopes(scopes.tree, roles.dag, scopes.of_vertex);
 
     // A quantiser is named after the value that it takes, but belongs to the layer that reads it.
-    const std::vector<std::vector<Vertex>> readers = roles.dag.readers();
     for (Vertex vertex = 0; vertex < roles.dag.size(); ++vertex) {
         if (definition_of(scope, scope.node(roles.main_nodes[vertex])).has(Trait::Quantizes) &&
             !readers[vertex].empty()) {

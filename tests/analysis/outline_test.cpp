@@ -83,6 +83,21 @@ private slots:
         QCOMPARE(repeats_of(net.model()), {"layer ×2"});
     }
 
+    void a_path_out_and_back_tears_off_only_what_it_needs() {
+        Network net;
+        const ValueId style = net.op("decoder", "Neg", {net.input("style")});
+        ValueId hidden = net.op("encoder", "Mul", {net.linear("encoder", net.input("x")), style});
+        for (const char* layer : {"decoder/layer.0", "decoder/layer.1"}) {
+            net.scope = layer;
+            hidden = net.op("", "Mul", {net.linear("dense", hidden), net.linear("gain", style)});
+        }
+        net.output(hidden, "y");
+        const Model model = net.model();
+        const outline::Blocks found = outline::find_blocks(Scope(model));
+        const auto decoder = std::ranges::find(found.blocks.rbegin(), found.blocks.rend(), 6U, &outline::Block::nodes);
+        QVERIFY(decoder != found.blocks.rend() && decoder->name == "decoder");
+    }
+
     void helpers_serve_the_nodes_around_them() {
         Network net;
         const ValueId x = net.input("x");
