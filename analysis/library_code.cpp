@@ -1,7 +1,8 @@
 #include "analysis/library_code.h"
 
 #include <algorithm>
-#include <array>
+#include <span>
+#include <vector>
 
 #include <fmt/core.h>
 

@@ -40,8 +40,9 @@ HostReason reason_for_host(const Flow& flow, Flow::SiteId site) {
     if (flow.definition(site).has(Trait::CopiesToDevice)) {
         return {"it only sends the value back", "remove the pair of transfers"};
     }
-    if (const auto reason = dialect.lacks_gpu_form(flow.definition(site), scope.graph(), node)) {
-        return *reason;
+    const auto frameworks = dialect.lacks_gpu_form(flow.definition(site), scope.graph(), node);
+    if (frameworks && !frameworks->why.empty()) {
+        return *frameworks;
     }
     if (std::ranges::all_of(node.inputs, is_scalar)) {
         return {"scalar work is kept there", "this costs one wait for the GPU; it matters only in a tight loop",
@@ -57,7 +58,7 @@ HostReason reason_for_host(const Flow& flow, Flow::SiteId site) {
         return {"its result is float64", "keep it in float32; see the float64-source findings", "host-float64",
                 kFloat64OnHost};
     }
-    return {"", replace_all(dialect.advice.host_node, "{}", printable(node.op))};
+    return frameworks.value_or(HostReason{"", replace_all(dialect.advice.host_node, "{}", printable(node.op))});
 }
 
 Flow::SiteId first_unplaced_node(const Flow& flow) {

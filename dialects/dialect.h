@@ -35,6 +35,7 @@ struct Dialect {
     /// Null for an op that is not defined.
     const OpDefinition* (*find)(const Graph& graph, const Node& node);
     /// Absent unless the graph's GPU back end has no form of the node's op, or none for its types.
+    /// A hint without a reason is the advice for this back end when nothing else shows why.
     std::optional<HostReason> (*lacks_gpu_form)(const OpDefinition& definition, const Graph& graph, const Node& node);
 
     /// The framework checked each type and saved it. Otherwise a file only claims its types, and may leave them out.

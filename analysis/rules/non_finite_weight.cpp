@@ -148,6 +148,14 @@ std::string index_text(const Array& array, std::int64_t position) {
     return "[" + join(index, ", ", [](std::int64_t each) { return std::to_string(each); }) + "]";
 }
 
+std::string_view noun_for(Role role) {
+    switch (role) {
+        case Role::Scale: return "scale";
+        case Role::Weight: return "weight";
+        default: return "constant";
+    }
+}
+
 std::string non_finite_hint(const Array& array, const NonFinite& found, Role role) {
     if (role == Role::Scale) {
         return "calibration may have met a mask's -inf or a huge value; leave that node out of the quantisation, or "
@@ -164,10 +172,8 @@ Finding non_finite_finding(const Flow& flow, Flow::SlotId slot, const Array& arr
                            ConstantUse use) {
     const bool has_nan = found.nans > 0;
     const std::string_view what = has_nan ? "NaN" : "infinite";
-    const std::string_view noun = use.role == Role::Scale ? "scale" : "constant";
     const std::string name = describe_value(flow, slot);
-    const std::string title =
-        name.starts_with('\'') ? fmt::format("{} {}", use.role == Role::Weight ? "weight" : noun, name) : name;
+    const std::string title = name.starts_with('\'') ? fmt::format("{} {}", noun_for(use.role), name) : name;
     Finding finding = finding_at(flow, use.site);
     if (array.size() == 1) {
         finding.message = fmt::format("the {} is {}", title, what);

@@ -56,7 +56,9 @@ std::optional<HostReason> lacks_old_cuda_form(const OpDefinition& definition, co
         reason.hint = "cast that operand to float32 first, or use the gpuarray back end (device=cuda)";
         return reason;
     }
-    return std::nullopt;
+    return HostReason{
+        "", fmt::format("the old CUDA form of {} does not take these options; try the gpuarray back end (device=cuda)",
+                        definition.op)};
 }
 
 }  // namespace

@@ -149,7 +149,7 @@ def rows(schema: Any) -> Iterator[str]:
 def main() -> None:
     print(f"# Made by make_functions.py from onnx {onnx.__version__}.")
     print("# op, since version, first and last opset, least number of inputs, what chooses this body, its steps")
-    schemas: list[Any] = onnx.defs.get_all_schemas_with_history()
+    schemas: list[Any] = list(onnx.defs.get_all_schemas_with_history())
     for schema in sorted(schemas, key=lambda each: (each.name, each.since_version)):
         if not schema.domain and (schema.has_function or schema.has_context_dependent_function):
             for row in rows(schema):

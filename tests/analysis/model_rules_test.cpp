@@ -1,4 +1,5 @@
 #include <cmath>
+#include <random>
 
 #include "analysis/check.h"
 #include "analysis/non_finite.h"

@@ -77,7 +77,8 @@ private slots:
               - {out: down, op: HostFromGpu, in: [x]}
               - {out: less, op: Elemwise, in: [down, down], type: "int8[?,?]", attrs: {scalar_op: LT}, destroys: {0: 0}}
               - {out: [top, place], op: MaxAndArgmax, in: [down], type: ["float32[?]", "int64[?]"]}
-            outputs: [less, top, place])";
+              - {out: running, op: CumOp, in: [down], type: "float32[?,?]"}
+            outputs: [less, top, place, running])";
         const Model model = graph_from(graph + "\n            old_cuda: true");
         const std::string found = of_rule(model, "host-fallback");
         VERIFY_CONTAINS(found, "because its result is int8, and Theano's old CUDA back end holds only float32");
