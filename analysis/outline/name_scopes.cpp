@@ -116,6 +116,7 @@ private:
             }
         }
         for (const Vertex vertex : run) {
+            waiting_[vertex] = 0;
             release_readers(vertex, bundle, bundles, whole);
         }
         return run;
