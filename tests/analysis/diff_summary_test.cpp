@@ -103,7 +103,7 @@ private slots:
     void other_weights_are_not_called_no_change() {
         COMPARE_TEXT(summary_of({}), "the graph did not change");
         COMPARE_TEXT(summary_of({.fill = "2"}),
-                     "only weights differ\nother values in 1 weight: 'w2'; --weights compares them");
+                     "only weights differ\nother values in 1 weight: 'w2', in layer.2/dense; --weights compares them");
         VERIFY_CONTAINS(summary_of({.fill = "2"}, {.weights = true}), "only weights differ\nweight 'w2': element 0");
     }
 

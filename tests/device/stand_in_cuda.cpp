@@ -1,7 +1,9 @@
 #include <array>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <thread>
 
 #include <cuda.h>
 
@@ -218,6 +220,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                       "the grid suits the launch bounds");
         state.require(state.holds(*static_cast<void**>(parameters[0]), 0), "a parameter is passed by its address");
         ++launches;
+        // Its events report a millisecond, and no node can take longer than the call.
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
     });
 }
 

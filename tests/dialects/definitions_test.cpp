@@ -78,7 +78,9 @@ private slots:
         COMPARE_TEXT(findings(onnx("x: 'float32[n,8]'", nodes)),
                      "shape-mismatch: MatMul cannot take 'x' float32[n,8] and 'w' float32[7,4]: the inner sizes are 8 "
                      "and 7");
-        COMPARE_TEXT(findings(onnx("x: 'float32[n,m]'", nodes)), "");
+        COMPARE_TEXT(findings(onnx("x: 'float32[n,m]'", nodes)),
+                     "fixed-axis: axis 1 ('m') of input 'x' is declared dynamic, but MatMul with 'w' works only with "
+                     "the size 7");
         VERIFY_CONTAINS(findings(onnx("x: 'float32[3,4]'", "{out: y, op: Add, in: [x, w]}")), "are 3 and 7");
         VERIFY_CONTAINS(findings(onnx("x: 'float32[3,4]'", "{out: y, op: Reshape, in: [x, rest]}")),
                         "12 elements do not divide into parts of 8");
