@@ -11,6 +11,24 @@ namespace {
 constexpr int kMostStepsBack = 8;
 constexpr std::size_t kLongestOperandName = 24;
 
+/// The contents of a small constant that an inner input or a helper only hands on. Otherwise empty.
+std::string passed_setting(const Hierarchy& hierarchy, ElementId id) {
+    const Element& element = hierarchy.elements[id];
+    if (element.kind == ElementKind::Input) {
+        const std::size_t equals = element.title.rfind(" = ");
+        return equals == std::string::npos ? "" : element.title.substr(equals + 3);
+    }
+    const Node* node = hierarchy.node_of(id);
+    if (node == nullptr || node->inputs.empty() || node->inputs[0] == kNone ||
+        !hierarchy.definition_of(id).has(Trait::Relabels)) {
+        return "";
+    }
+    const Graph& graph = hierarchy.graph_of(id);
+    return is_small_constant(hierarchy.model(), graph, node->inputs[0])
+               ? small_constant_text(hierarchy.model(), graph, node->inputs[0])
+               : "";
+}
+
 /// Follows first inputs through the helpers and the inner inputs that cards hold.
 Operand trace_back(const Diagram& diagram, const Connection& connection) {
     const Hierarchy& hierarchy = diagram.hierarchy();
@@ -27,10 +45,9 @@ Operand trace_back(const Diagram& diagram, const Connection& connection) {
     for (int step = 0; step < kMostStepsBack && is_held(at->from) && !hierarchy.incoming[at->from].empty(); ++step) {
         at = &hierarchy.connections[hierarchy.incoming[at->from].front()];
     }
-    const Element& first = hierarchy.elements[connection.from];
-    if (const std::size_t equals = first.title.rfind(" = ");
-        is_held(connection.from) && first.kind == ElementKind::Input && equals != std::string::npos) {
-        return {.kind = Operand::Kind::Setting, .value = operand.value, .setting = first.title.substr(equals + 3)};
+    if (std::string setting = is_held(connection.from) ? passed_setting(hierarchy, connection.from) : "";
+        !setting.empty()) {
+        return {.kind = Operand::Kind::Setting, .value = operand.value, .setting = std::move(setting)};
     }
     const Value& root = hierarchy.value_of(*at);
     const bool is_stored = root.kind == ValueKind::Constant || root.kind == ValueKind::Shared || root.data != nullptr;

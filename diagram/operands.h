@@ -20,7 +20,7 @@ struct Operand {
     Kind kind = Kind::Absent;
     std::string name;              ///< the user's own name for the value; printable, and may be empty
     const Value* value = nullptr;  ///< for a stored one, as it is stored
-    std::string setting;           ///< the contents of a small constant that an inner graph is handed
+    std::string setting;           ///< the contents of a small constant that is handed on to it
     std::string letter;            ///< what a formula calls an edge that has no name
 };
 

@@ -210,8 +210,9 @@ private:
                 continue;
             }
             candidate.share = worth_of(box);
-            if (candidate.is_marked || is_small_ || page_.view.focus || candidate.share >= kLeastShare ||
-                page_.boxes.size() < kSmallGraph) {
+            // In a comparison, what did not change is only context.
+            const bool is_large = candidate.share >= kLeastShare && !subject_->overlay().changes;
+            if (candidate.is_marked || is_large || is_small_ || page_.view.focus || page_.boxes.size() < kSmallGraph) {
                 candidates.push_back(candidate);
             }
         }

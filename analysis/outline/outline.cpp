@@ -78,6 +78,14 @@ std::string Outline::places(std::span<const NodePath> nodes, std::size_t most) c
         std::erase(found, 0);
         std::ranges::sort(found);
         found.erase(std::unique(found.begin(), found.end()), found.end());
+        const auto lies_in_another = [&, all = found](PartId id) {
+            PartId outer = parts_[id].parent;
+            while (outer != 0 && !std::ranges::binary_search(all, outer)) {
+                outer = parts_[outer].parent;
+            }
+            return outer != 0;
+        };
+        std::erase_if(found, lies_in_another);
         kinds.clear();
         std::map<std::string, std::size_t> kind_of_stem;
         std::int64_t deepest = 0;
