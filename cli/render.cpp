@@ -9,6 +9,12 @@
 namespace opscope {
 namespace {
 
+std::shared_ptr<const Profile> profile_for_picture(const Arguments& arguments, const Model& model) {
+    RunOptions options = run_options_from(arguments);
+    options.ranges = arguments.text("--color") == color_by_name(ColorBy::Range);
+    return std::make_shared<const Profile>(run_graph(arguments, model, options).profile);
+}
+
 int render(const Arguments& arguments) {
     const std::string output = arguments.text("--output");
     validate_picture_options(arguments, output);
@@ -21,7 +27,7 @@ int render(const Arguments& arguments) {
     }
     const auto model = std::make_shared<const Model>(load_graph(arguments, arguments.text("FILE")));
     const Checker checker(config_for(*model, config_choice(arguments)));
-    const auto profile = arguments.has("--run") ? std::make_shared<const Profile>(run_graph(arguments, *model).profile)
+    const auto profile = arguments.has("--run") ? profile_for_picture(arguments, *model)
                                                 : stored_profile(*model, arguments.text("--profile"));
     write_picture(
         arguments, output,

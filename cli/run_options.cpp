@@ -34,7 +34,9 @@ RunOptions options_with_shapes(const Arguments& arguments) {
     return options;
 }
 
-RunOptions options_from(const Arguments& arguments) {
+}  // namespace
+
+RunOptions run_options_from(const Arguments& arguments) {
     RunOptions options = options_with_shapes(arguments);
     options.device = arguments.text("--device");
     options.seed = static_cast<std::uint64_t>(arguments.integer("--seed").value_or(0));
@@ -50,8 +52,6 @@ RunOptions options_from(const Arguments& arguments) {
     options.progress = terminal_progress();
     return options;
 }
-
-}  // namespace
 
 std::vector<Option> run_options() {
     return {
@@ -77,9 +77,8 @@ GivenSizes sizes_from_flags(const Arguments& arguments, const Model& model) {
                        load_options(arguments).limits);
 }
 
-RunResult run_graph(const Arguments& arguments, const Model& model) {
-    RunResult result =
-        measure_profile(model, options_from(arguments), arguments.list("--inputs"), load_options(arguments).limits);
+RunResult run_graph(const Arguments& arguments, const Model& model, const RunOptions& options) {
+    RunResult result = measure_profile(model, options, arguments.list("--inputs"), load_options(arguments).limits);
     stop_catching_interrupts();
     std::ranges::for_each(result.profile.notes, print_note);
     return result;

@@ -15,7 +15,10 @@ std::vector<Option> run_options();
 /// What --inputs and --shape say, for a command that counts costs without a run.
 GivenSizes sizes_from_flags(const Arguments& arguments, const Model& model);
 
-/// Runs the graph as the flags say, and tells the user the profile's notes.
-RunResult run_graph(const Arguments& arguments, const Model& model);
+/// What those flags say, but for --inputs.
+RunOptions run_options_from(const Arguments& arguments);
+
+/// Runs the graph on --inputs, and tells the user the profile's notes.
+RunResult run_graph(const Arguments& arguments, const Model& model, const RunOptions& options);
 
 }  // namespace opscope

@@ -48,7 +48,8 @@ void carry_over(const View& before, const std::vector<ElementId>& renamed, View&
             after.is_apart[renamed[id]] = before.is_apart[id];
         }
     }
-    if (before.color != ColorBy::Op && before.color != ColorBy::Time && before.color != ColorBy::Memory) {
+    if (before.color != ColorBy::Op && before.color != ColorBy::Time && before.color != ColorBy::Memory &&
+        before.color != ColorBy::Range) {
         after.color = before.color;
     }
     for (const ElementId id : before.focus.value_or(std::vector<ElementId>())) {

@@ -135,6 +135,10 @@ private:
         const ColorBy color = diagram_.view.color;
         if (color == ColorBy::MultiplyAdds || color == ColorBy::Parameters) {
             add(box, cost_text(marks), kStrong);
+        } else if (color == ColorBy::Range) {
+            if (marks.range != nullptr) {
+                add(box, range_caption(marks), kStrong);
+            }
         } else if (marks.is_timed && color == ColorBy::Memory) {
             add(box, format_bytes(marks.bytes), kStrong);
         } else if (marks.is_timed) {

@@ -66,7 +66,8 @@ private:
     }
 
     bool is_scaled() const {
-        return diagram_.view.color == ColorBy::Time || diagram_.view.color == ColorBy::Memory || is_of_cost();
+        return diagram_.view.color == ColorBy::Time || diagram_.view.color == ColorBy::Memory ||
+               diagram_.view.color == ColorBy::Range || is_of_cost();
     }
 
     /// The sample that stands for an op.
@@ -92,6 +93,8 @@ private:
         } else if (diagram_.view.color == ColorBy::Memory) {
             noted(Sample::Scale, {}, format_bytes(static_cast<std::int64_t>(std::min(most_, 0x1p62))) + " of results",
                   "0");
+        } else if (diagram_.view.color == ColorBy::Range) {
+            noted(Sample::Scale, {}, "65,504, the limit of float16", "magnitude 1");
         } else if (is_of_cost()) {
             const bool counts_weights = diagram_.view.color == ColorBy::Parameters;
             noted(Sample::Scale, {}, short_count(most_) + (counts_weights ? " parameters" : " multiply-adds"), "0");
@@ -137,6 +140,21 @@ private:
                      place_name(marks));
     }
 
+    /// The scale is fixed and logarithmic, so that a colour means the same headroom in every picture.
+    Paint by_range(const Box& box) {
+        const Marks& marks = box.marks;
+        if (marks.range == nullptr) {
+            return box.shape == Shape::Value ? by_kind(box) : noted(op_sample(), theme_.plain(), "no float result");
+        }
+        const double magnitude = marks.range->largest_magnitude();
+        if (marks.is_finite && float16_headroom(magnitude) >= 1) {
+            return theme_.heat(std::log(std::max(magnitude, 1.0)) / std::log(kLargestFloat16));
+        }
+        Paint paint = theme_.heat(1);
+        paint.stroke = theme_.danger;
+        return noted(op_sample(), paint, "beyond float16, or not finite");
+    }
+
     ChangeKind change_inside(const Box& box) const {
         return diagram_.has_cards() ? overall_change(subject_, box.element) : ChangeKind::Changed;
     }
@@ -159,6 +177,7 @@ private:
             case ColorBy::DType: return by_dtype(box);
             case ColorBy::Device: return is_transfer ? by_kind(box) : by_device(box);
             case ColorBy::Change: return by_change(box);
+            case ColorBy::Range: return by_range(box);
             case ColorBy::Time:
             default: break;
         }

@@ -29,6 +29,10 @@ void Marks::add(const Marks& other, bool is_inside) {
     pattern += other.pattern;
     parameters += other.parameters;
     multiply_adds += other.multiply_adds;
+    is_finite &= other.is_finite;
+    if (other.range != nullptr && (range == nullptr || other.range->largest_magnitude() > range->largest_magnitude())) {
+        range = other.range;
+    }
 }
 
 Subject::Subject(std::shared_ptr<const Model> model, Overlay overlay, Style style)
@@ -65,6 +69,7 @@ void Subject::mark_nodes() {
     }
     if (overlay_.profile) {
         mark_times();
+        mark_ranges();
         mark_transfers();
     }
     sum_up();
@@ -128,6 +133,15 @@ void Subject::mark_times() {
     }
 }
 
+void Subject::mark_ranges() {
+    for (const ValueRange& range : overlay_.profile->ranges) {
+        if (const ElementId id = range.node.empty() ? kNone : hierarchy_->find(range.node); id != kNone) {
+            // A mask holds -inf by design.
+            marks_[id].add({.range = &range, .is_finite = range.nans + range.positive_infinities == 0}, false);
+        }
+    }
+}
+
 void Subject::mark_transfers() {
     std::vector<ElementId> outputs(model_->top().outputs.size(), kNone);
     for (ElementId id = 0; id < hierarchy_->elements.size(); ++id) {
@@ -172,6 +186,11 @@ std::string profile_caption(const Profile& profile) {
         origin = profile.origin == ProfileOrigin::Recorded ? "recorded by the framework" : "recorded by ONNX Runtime";
     }
     return origin + ": " + format_seconds(profile.seconds_per_call) + " a call, " + plural(profile.calls, "call");
+}
+
+std::string range_caption(const Marks& marks) {
+    const std::string headroom = "float16 " + headroom_text(marks.range->largest_magnitude());
+    return range_text(*marks.range) + " · " + (marks.is_finite ? headroom : "not finite");
 }
 
 std::string_view change_kind_name(ChangeKind kind) {

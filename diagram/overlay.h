@@ -46,6 +46,9 @@ struct Marks {
     std::uint64_t pattern = 0;
     std::int64_t parameters = 0;
     double multiply_adds = 0;  ///< for the sizes that the costs assume
+    /// Of the float results here, the one with the largest magnitude. Null unless the profile has ranges.
+    const ValueRange* range = nullptr;
+    bool is_finite = true;
 
     bool has_finding() const { return first_finding != kNone; }
     /// Adds what lies inside it or beside it. `is_inside` says that a time of its own covers that of the other.
@@ -86,6 +89,7 @@ private:
     void mark_changes();
     void mark_costs();
     void mark_times();
+    void mark_ranges();
     void mark_transfers();
     void sum_up();
 
@@ -104,6 +108,9 @@ double per_call(const Profile& profile, double seconds);
 
 /// Where the times come from, such as "recorded by the framework: 1.2 ms a call, 200 calls".
 std::string profile_caption(const Profile& profile);
+
+/// "-3 to 250 · float16 ×262". The marks must have a range.
+std::string range_caption(const Marks& marks);
 
 /// "added", "removed", "changed" or "followed".
 std::string_view change_kind_name(ChangeKind kind);

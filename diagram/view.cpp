@@ -23,8 +23,8 @@ std::vector<std::uint32_t> depths(const Hierarchy& hierarchy) {
 }  // namespace
 
 std::string_view color_by_name(ColorBy by) {
-    constexpr std::array<std::string_view, 8> kNames{"op",     "time",   "memory", "dtype",
-                                                     "device", "change", "macs",   "parameters"};
+    constexpr std::array<std::string_view, 9> kNames{"op",     "time", "memory",     "dtype", "device",
+                                                     "change", "macs", "parameters", "range"};
     return kNames[static_cast<std::size_t>(by)];
 }
 

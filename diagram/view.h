@@ -9,7 +9,7 @@
 
 namespace opscope {
 
-enum class ColorBy : std::uint8_t { Op, Time, Memory, DType, Device, Change, MultiplyAdds, Parameters };
+enum class ColorBy : std::uint8_t { Op, Time, Memory, DType, Device, Change, MultiplyAdds, Parameters, Range };
 
 /// "op", "time", "memory", "dtype", "device", "change", "macs", "parameters".
 std::string_view color_by_name(ColorBy by);

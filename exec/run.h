@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "base/progress.h"
 #include "graph/model.h"
 #include "graph/node_path.h"
+#include "graph/non_finite.h"
 #include "graph/profile.h"
 
 // The executor's front door.
@@ -46,12 +48,22 @@ struct RunOptions {
     /// Bytes of arrays. 0 allows most of the machine's memory.
     std::int64_t max_memory = 0;
     Progress progress;
+
+    // These take calls of their own after the measured ones, so they change no time and no peak.
+    /// Finds where an output that is not finite began.
+    bool trace_nan = false;
+    /// Fills Profile::ranges.
+    bool ranges = false;
+    /// Values to keep, each by its name, or by the name or the id of its node.
+    std::vector<std::string> save;
 };
 
 struct RunResult {
     /// Of the first call, in the graph's output order.
     std::vector<Array> outputs;
     Profile profile;
+    std::optional<NonFinite> non_finite;  ///< with RunOptions::trace_nan
+    std::vector<NamedArray> saved;
 };
 
 /// A node failed or has no kernel. The message is the whole report, on several printable lines.

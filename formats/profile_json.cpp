@@ -60,6 +60,18 @@ void visit_fields(Record& record, const Visit& visit) {
         visit("kind", record.kind);
         visit("id", record.node);
         visit("bytes", record.bytes);
+    } else if constexpr (std::is_same_v<Plain, ValueRange>) {
+        visit("id", record.node);
+        visit("output", record.output);
+        visit("name", record.name);
+        visit("dtype", record.dtype);
+        visit("elements", record.elements);
+        visit("least", record.least);
+        visit("most", record.most);
+        visit("nans", record.nans);
+        visit("positive_infinities", record.positive_infinities);
+        visit("negative_infinities", record.negative_infinities);
+        visit("vanishing", record.vanishing);
     } else {
         visit("origin", record.origin);
         visit("graph", record.graph_fingerprint);
@@ -85,6 +97,8 @@ void visit_fields(Record& record, const Visit& visit) {
         visit("extra_ops", record.extra_ops);
         visit("live_at_peak", record.live_at_peak);
         visit("order", record.memory);
+        visit("results", record.results);
+        visit("ranges", record.ranges);
     }
 }
 
@@ -122,7 +136,8 @@ void from_json(const Json& json, const std::string& key, T& value) {
         value = json.get<bool>();
     } else if constexpr (std::is_arithmetic_v<T>) {
         require(std::is_integral_v<T> ? json.is_number_integer() : json.is_number(), key, "a number");
-        require((json.get<double>() >= 0 || key == "strides") && json.get<double>() < 1e18, key, "in range");
+        const bool is_amount = (json.get<double>() >= 0 || key == "strides") && json.get<double>() < 1e18;
+        require(is_amount || key == "least" || key == "most", key, "in range");
         value = json.get<T>();
     } else if constexpr (std::is_same_v<T, std::string>) {
         require(json.is_string(), key, "text");

@@ -6,6 +6,7 @@
 
 #include "graph/dtype.h"
 #include "graph/node_path.h"
+#include "graph/value_range.h"
 
 namespace opscope {
 
@@ -109,6 +110,10 @@ struct Profile {
     std::int64_t peak_weight_bytes = 0;      ///< shared variables and constants
     std::int64_t peak_activation_bytes = 0;  ///< inputs and results
     std::vector<ExtraOp> extra_ops;
+
+    // Of the first call.
+    std::vector<ValueRange> results;  ///< the graph's outputs
+    std::vector<ValueRange> ranges;   ///< every float value, if the run was asked for them
 };
 
 }  // namespace opscope

@@ -183,13 +183,16 @@ void MainWindow::make_color_chooser(QMenu* menu, QToolBar* tools) {
     colors_->setObjectName("colors");
     colors_->setFocusPolicy(Qt::TabFocus);
     for (const QString& name : {tr("Op"), tr("Time"), tr("Memory"), tr("Element type"), tr("Device"), tr("Change"),
-                                tr("Multiply-adds"), tr("Parameters")}) {
+                                tr("Multiply-adds"), tr("Parameters"), tr("Range")}) {
         const int row = colors_->count();
         const auto by = static_cast<ColorBy>(row);
         colors_->addItem(name);
         const auto is_known = [this, by] {
             if (by == ColorBy::Time || by == ColorBy::Memory) {
                 return session_.subject().overlay().profile != nullptr;
+            }
+            if (by == ColorBy::Range) {
+                return session_.subject().total().range != nullptr;
             }
             if (by == ColorBy::MultiplyAdds || by == ColorBy::Parameters) {
                 return !session_.is_comparing();

@@ -143,6 +143,7 @@ void Session::run(RunOptions options, const QString& inputs) {
                           limits = load_options_.limits](const Progress& progress) {
         RunOptions own = options;
         own.progress = progress;
+        own.ranges = true;
         return std::make_shared<const Profile>(measure_profile(subject->model(), own, sources, limits).profile);
     };
     apply_profile(tr("Running"), measure, true);

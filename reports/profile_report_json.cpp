@@ -2,12 +2,14 @@
 
 #include "analysis/rates.h"
 #include "formats/profile_json.h"
+#include "reports/non_finite.h"
 #include "reports/profile.h"
 #include "reports/profile_view.h"
 
 namespace opscope {
+namespace {
 
-std::string profile_report_json(const Model& model, const Profile& profile) {
+Json profile_report_document(const Model& model, const Profile& profile) {
     const ProfileView view(model, profile, 0);
     const auto calls = static_cast<double>(std::max<std::int64_t>(profile.calls, 1));
     const auto number_or_null = [](std::optional<double> number) { return number ? Json(*number) : Json(); };
@@ -32,6 +34,18 @@ std::string profile_report_json(const Model& model, const Profile& profile) {
     }
     document["between_seconds"] = view.shares.between() * calls;
     document["scopes"] = std::move(scopes);
+    return document;
+}
+
+}  // namespace
+
+std::string profile_report_json(const Model& model, const Profile& profile) {
+    return profile_document_text(profile_report_document(model, profile));
+}
+
+std::string traced_profile_json(const Model& model, const Profile& profile, const std::optional<NonFinite>& trace) {
+    Json document = profile_report_document(model, profile);
+    document["non_finite"] = trace ? non_finite_json(model, *trace) : Json();
     return profile_document_text(document);
 }
 

@@ -54,5 +54,7 @@ std::string op_times_table(const ProfileView& view);
 std::string node_times_table(const ProfileView& view);
 std::string fused_ops_table(const ProfileView& view);
 std::string line_times_table(const ProfileView& view);
+std::string results_table(const ProfileView& view);
+std::string ranges_table(const ProfileView& view);
 
 }  // namespace opscope

@@ -111,4 +111,21 @@ void coalesce(Dims& shape, std::span<Dims> strides) {
     shape.resize(std::max(rank, 1));
 }
 
+Dims index_of(std::int64_t position, const Dims& shape) {
+    Dims index = shape;
+    for (int axis = shape.size() - 1; axis >= 0; position /= shape[axis--]) {
+        index[axis] = position % shape[axis];
+    }
+    return index;
+}
+
+std::int64_t position_before_broadcast(const Dims& own, const Dims& whole, std::int64_t position) {
+    const Dims index = index_of(position, whole).part(whole.size() - own.size(), whole.size());
+    std::int64_t found = 0;
+    for (int axis = 0; axis < own.size(); ++axis) {
+        found = found * own[axis] + (own[axis] == 1 ? 0 : index[axis]);
+    }
+    return found;
+}
+
 }  // namespace opscope::exec

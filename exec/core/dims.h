@@ -141,6 +141,12 @@ inline std::int64_t offset_at(const Dims& shape, const Dims& strides, std::int64
     return shape.empty() ? 0 : offset + position * strides[0];
 }
 
+/// The index of the element at a row-major position.
+Dims index_of(std::int64_t position, const Dims& shape);
+
+/// The position in an array of shape `own` that broadcasting to `whole` shows at `position`.
+std::int64_t position_before_broadcast(const Dims& own, const Dims& whole, std::int64_t position);
+
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t by) {
     return (count + by - 1) / by;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "dialects/definition.h"
+#include "exec/core/route.h"
 
 // A lowered graph: kernels in order, over numbered values. It holds nothing that a run changes.
 namespace opscope::exec {
@@ -58,6 +59,7 @@ struct Kernel {
     std::string lacking;
     /// Its inputs are a condition, the values for true and the values for false. Only one set is computed.
     bool lazy = false;
+    Route route;  ///< of a kernel with bodies
 
     Use use(std::size_t input) const { return use_at(uses, input); }
 };

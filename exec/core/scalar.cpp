@@ -176,7 +176,7 @@ ScalarProgram ScalarBuilder::finish(const Scalars& outputs) {
 }
 
 Scalar ScalarBuilder::add(ScalarOp op, DType dtype, const Scalars& arguments, std::uint64_t bits) {
-    Instruction& instruction = program_.instructions.emplace_back(Instruction{op, dtype, {}, bits});
+    Instruction& instruction = program_.instructions.emplace_back(Instruction{op, dtype, {}, bits, term});
     std::ranges::transform(arguments, instruction.arguments.begin(), &Scalar::id);
     return {*this, static_cast<std::uint32_t>(program_.instructions.size() - 1)};
 }

@@ -10,6 +10,10 @@
 #include "graph/array.h"
 
 // Elementwise expressions. The CPU interprets a ScalarProgram over blocks, and the GPU compiles it.
+namespace opscope {
+struct Node;
+}
+
 namespace opscope::exec {
 
 struct Instruction {
@@ -17,6 +21,7 @@ struct Instruction {
     DType dtype = DType::Unknown;              ///< of the result
     std::array<std::uint32_t, 4> arguments{};  ///< earlier instructions
     std::uint64_t bits = 0;                    ///< a Constant's bytes, or the position of a While's Repeat
+    const Node* term = nullptr;                ///< the op of a fused node's inner graph that it is a part of
 };
 
 /// Starts with one Input instruction for each input.
@@ -77,6 +82,9 @@ public:
     DType dtype(std::uint32_t id) const { return program_.instructions[id].dtype; }
     /// Leaves out what the outputs do not need.
     ScalarProgram finish(const Scalars& outputs);
+
+    /// What new instructions get as theirs.
+    const Node* term = nullptr;
 
 private:
     Scalar add(ScalarOp op, DType dtype, const Scalars& arguments, std::uint64_t bits = 0);

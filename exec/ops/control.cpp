@@ -77,6 +77,23 @@ void run_loop(Call& call, const std::vector<DType>& types) {
     }
 }
 
+Crossing route_loop(const FinishedCall& call, const Crossing& to) {
+    const bool is_output = to.round == Crossing::kOutside;
+    if (!is_output && to.value == 0) {
+        return {.value = kNone};
+    }
+    const std::size_t result = is_output ? to.value : to.value - 1;
+    if (result + 2 >= call.inputs.size()) {
+        const std::int64_t row = call.outputs[result].size() / call.rounds;
+        return {to.position / row, result + 1, to.position % row};
+    }
+    const std::int64_t earlier = is_output ? call.rounds : to.round;
+    if (earlier == 0) {
+        return {Crossing::kOutside, result + 2, to.position};
+    }
+    return {earlier - 1, result + 1, to.position};
+}
+
 /// With nothing to map over, the sizes of an output's core axes come from the inputs that name them.
 Dims named_core_shape(const Call& call, const Signature& signature, std::size_t output) {
     Dims shape;
@@ -130,6 +147,24 @@ void run_vectorized(Call& call, const Signature& signature, const std::vector<DT
     }
 }
 
+Crossing route_vectorized(const FinishedCall& call, const Crossing& to, const Signature& signature) {
+    if (to.round == Crossing::kOutside) {
+        const std::int64_t core = call.outputs[to.value].size() / call.rounds;
+        return {to.position / core, to.value, to.position % core};
+    }
+    const auto batch_of = [&](std::size_t input) {
+        const Dims& shape = call.inputs[input].shape();
+        return shape.part(0, shape.size() - static_cast<int>(signature.inputs[input].size()));
+    };
+    Dims batch;
+    for (std::size_t at = 0; at < call.inputs.size(); ++at) {
+        broadcast_into(batch, batch_of(at));
+    }
+    const Dims own = batch_of(to.value);
+    const std::int64_t core = call.inputs[to.value].size() / own.product();
+    return {Crossing::kOutside, to.value, position_before_broadcast(own, batch, to.round) * core + to.position};
+}
+
 std::vector<std::vector<std::string>> parse_operands(std::string_view text) {
     std::vector<std::vector<std::string>> operands;
     for (const std::string_view group : split(text, ')')) {
@@ -177,7 +212,9 @@ Slots branch(Builder& b, Slot condition, const Emitter& if_true, const Emitter& 
     bodies.push_back(b.block({}, if_true));
     const std::vector<DType> types = b.dtypes(bodies[0].outputs);
     bodies.push_back(b.block({}, [&](const Slots& none) { return cast_each(b, if_false(none), types); }));
-    return b.emit({"branch", Affinity::Anywhere, {Use::Host}, run}, {condition}, types, std::move(bodies));
+    Kernel kernel{"branch", Affinity::Anywhere, {Use::Host}, run};
+    kernel.route = [](const FinishedCall&, const Crossing& to) { return Crossing{0, to.value, to.position}; };
+    return b.emit(std::move(kernel), {condition}, types, std::move(bodies));
 }
 
 Slots loop(Builder& b, Slot trips, Slot condition, const Slots& carried, const Emitter& body) {
@@ -195,8 +232,9 @@ Slots loop(Builder& b, Slot trips, Slot condition, const Slots& carried, const E
     block.output_uses = block.input_uses;
     const Slots results = part(block.outputs, 1);
     const auto run = [types = b.dtypes(results)](Call& call) { run_loop(call, types); };
-    return emit_with_body(b, {"loop", Affinity::Anywhere, {Use::Host, Use::Host, Use::Data}, run},
-                          Slots{trips, condition} + carried, results, std::move(block));
+    Kernel kernel{"loop", Affinity::Anywhere, {Use::Host, Use::Host, Use::Data}, run};
+    kernel.route = route_loop;
+    return emit_with_body(b, std::move(kernel), Slots{trips, condition} + carried, results, std::move(block));
 }
 
 Signature parse_signature(std::string_view text) {
@@ -216,6 +254,9 @@ Slots vectorize(Builder& b, const Signature& signature, const Slots& inputs, con
     Kernel kernel{"vectorize", Affinity::Anywhere, {Use::Data}, [signature, types = b.dtypes(results)](Call& call) {
                       run_vectorized(call, signature, types);
                   }};
+    kernel.route = [signature](const FinishedCall& call, const Crossing& to) {
+        return route_vectorized(call, to, signature);
+    };
     // One transfer of the whole batch is better than one for each matrix.
     for_each_step(block, [&](const Step& step) {
         if (step.kernel.affinity == Affinity::Host) {

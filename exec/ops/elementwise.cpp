@@ -47,6 +47,8 @@ public:
         call.backend().map(program_, inputs_, outputs_);
     }
 
+    const ScalarProgram& program() const { return program_; }
+
 private:
     ScalarProgram program_;
     bool shaped_;
@@ -111,6 +113,11 @@ Slot map(Builder& b, const Slots& inputs, const Formula& formula) {
 
 Slot map(Builder& b, ScalarOp op, const Slots& inputs) {
     return map(b, inputs, [op](const Scalars& values) { return compute(op, values); });
+}
+
+const ScalarProgram* expression_of(const Kernel& kernel) {
+    const auto* mapping = kernel.run.target<MapKernel>();
+    return mapping != nullptr ? &mapping->program() : nullptr;
 }
 
 Slot cast(Builder& b, Slot x, DType dtype) {

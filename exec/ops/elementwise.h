@@ -15,6 +15,9 @@ Slot map(Builder& b, const Slots& inputs, const Formula& formula);
 Slots map_many(Builder& b, const Slots& inputs, const Formulas& formulas);
 Slot map(Builder& b, ScalarOp op, const Slots& inputs);
 
+/// The expression of a kernel that one of these made. Null for any other kernel.
+const ScalarProgram* expression_of(const Kernel& kernel);
+
 /// Emits nothing when the type is right already. Floats become integers by truncation.
 Slot cast(Builder& b, Slot x, DType dtype);
 Slots cast(Builder& b, const Slots& values, DType dtype);

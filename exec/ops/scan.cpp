@@ -149,6 +149,92 @@ private:
     std::vector<Ring> rings_;
 };
 
+/// Follows an element back through the rings that ScanKernel keeps.
+class ScanRoute {
+public:
+    ScanRoute(const ScanLayout& layout, const FinishedCall& call)
+        : layout_(layout), call_(call), tapped_(layout.input_taps.size()), rings_(tapped_ + layout.mapped) {}
+
+    Crossing of_output(std::size_t output, std::int64_t position) const {
+        if (output >= rings_) {
+            return of_carried(output - rings_, call_.rounds, position);
+        }
+        const std::int64_t size = row_size(call_.outputs[output]);
+        const std::int64_t written = call_.rounds + history(output);
+        const bool is_unwound = output >= layout_.output_taps.size() && written > length(output);
+        const std::int64_t ring_row = (position / size + (is_unwound ? written : 0)) % length(output);
+        return last_write(output, ring_row, call_.rounds, position % size);
+    }
+
+    Crossing of_body_input(const Crossing& to) const {
+        if (to.value < layout_.sequences) {
+            return {Crossing::kOutside, to.value + 1, to.round * row_size(call_.inputs[to.value + 1]) + to.position};
+        }
+        std::size_t rest = to.value - layout_.sequences;
+        for (std::size_t ring = 0; ring < tapped_; ++ring) {
+            const auto& taps = layout_.input_taps[ring];
+            if (rest < taps.size()) {
+                return last_write(ring, row(ring, to.round + taps[rest]), to.round, to.position);
+            }
+            rest -= taps.size();
+        }
+        return of_carried(rest, to.round, to.position);
+    }
+
+private:
+    static std::int64_t row_size(const Tensor& rows) { return rows.shape().product(1, rows.rank()); }
+
+    std::size_t ring_input(std::size_t ring) const {
+        return 1 + layout_.sequences + ring + (ring < tapped_ ? 0 : layout_.carried);
+    }
+    std::int64_t history(std::size_t ring) const {
+        return ring < tapped_ ? -std::ranges::min(layout_.input_taps[ring]) : 0;
+    }
+    std::int64_t length(std::size_t ring) const {
+        const Tensor& input = call_.inputs[ring_input(ring)];
+        return ring < tapped_ ? input.dim(0) : input.integer();
+    }
+    std::int64_t row(std::size_t ring, std::int64_t step) const {
+        return ((step + history(ring)) % length(ring) + length(ring)) % length(ring);
+    }
+
+    /// The place of a ring's first result among the body's outputs.
+    std::size_t first_result(std::size_t ring) const {
+        std::size_t place = 0;
+        for (std::size_t at = 0; at < ring; ++at) {
+            place += at < layout_.output_taps.size() ? layout_.output_taps[at].size() : 1;
+        }
+        return place;
+    }
+
+    Crossing last_write(std::size_t ring, std::int64_t ring_row, std::int64_t before, std::int64_t position) const {
+        const Integers taps = ring < layout_.output_taps.size() ? layout_.output_taps[ring] : Integers{0};
+        for (std::int64_t step = before - 1; step >= 0; --step) {
+            for (std::size_t tap = taps.size(); tap-- > 0;) {
+                if (row(ring, step + taps[tap]) == ring_row) {
+                    return {step, first_result(ring) + tap, position};
+                }
+            }
+        }
+        if (ring >= tapped_) {
+            return {.value = kNone};
+        }
+        return {Crossing::kOutside, ring_input(ring), ring_row * row_size(call_.inputs[ring_input(ring)]) + position};
+    }
+
+    Crossing of_carried(std::size_t carried, std::int64_t before, std::int64_t position) const {
+        if (before == 0) {
+            return {Crossing::kOutside, 1 + layout_.sequences + tapped_ + carried, position};
+        }
+        return {before - 1, first_result(rings_) + carried, position};
+    }
+
+    const ScanLayout& layout_;
+    const FinishedCall& call_;
+    std::size_t tapped_;
+    std::size_t rings_;
+};
+
 }  // namespace
 
 Slots scan(Builder& b, const ScanLayout& layout, const Slots& inputs, const std::vector<int>& mapped_ranks,
@@ -185,8 +271,12 @@ Slots scan(Builder& b, const ScanLayout& layout, const Slots& inputs, const std:
     Uses uses{Use::Host};
     uses.insert(uses.end(), layout.sequences + tapped + layout.carried, Use::Data);
     uses.push_back(Use::Host);
-    return b.emit({"scan", Affinity::Anywhere, uses, ScanKernel(layout, mapped_ranks, types)}, inputs, types,
-                  std::move(bodies));
+    Kernel kernel{"scan", Affinity::Anywhere, uses, ScanKernel(layout, mapped_ranks, types)};
+    kernel.route = [layout](const FinishedCall& call, const Crossing& to) {
+        const ScanRoute route(layout, call);
+        return to.round == Crossing::kOutside ? route.of_output(to.value, to.position) : route.of_body_input(to);
+    };
+    return b.emit(std::move(kernel), inputs, types, std::move(bodies));
 }
 
 }  // namespace opscope::exec

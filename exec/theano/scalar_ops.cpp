@@ -3,6 +3,7 @@
 #include <numbers>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "base/text.h"
 #include "dialects/theano/ops.h"
@@ -293,7 +294,10 @@ Scalars evaluate_scalar_graph(ScalarBuilder& builder, const Model& model, const 
         return values;
     };
     for (const Node& node : graph.nodes) {
-        const Scalars results = apply_scalar_node(builder, model, graph, node, values_of(node.inputs));
+        const Scalars operands = values_of(node.inputs);
+        const Node* outer = std::exchange(builder.term, &node);
+        const Scalars results = apply_scalar_node(builder, model, graph, node, operands);
+        builder.term = outer;
         for (std::size_t at = 0; at < results.size(); ++at) {
             known[node.outputs[at]] = results[at];
         }

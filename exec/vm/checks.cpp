@@ -3,27 +3,12 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "exec/core/builder.h"
 
 namespace opscope::exec {
 namespace {
 
 Tensor on_host(Machine& machine, const Tensor& value) {
     return value && value.on_device() ? machine.transfer(value) : value;
-}
-
-/// As one axis where the strides allow, which makes reading by position cheap.
-Tensor flattened(const Tensor& value) {
-    const Tensor flat = value.reshaped({value.size()});
-    return flat ? flat : value;
-}
-
-Dims index_of(std::int64_t position, const Dims& shape) {
-    Dims index = shape;
-    for (int axis = shape.size() - 1; axis >= 0; position /= shape[axis--]) {
-        index[axis] = position % shape[axis];
-    }
-    return index;
 }
 
 /// "nan at (2, 0)", or nothing when every element is finite.
@@ -81,16 +66,6 @@ void compare(const Tensor& device, const Tensor& host, double input_scale) {
     }
 }
 
-/// Lets a kernel without bodies run on other values.
-class Replay final : public Runtime {
-public:
-    using Runtime::Runtime;
-
-    void run_body(const Step& /*owner*/, const Block& /*body*/) override { fail("a replayed kernel has a body"); }
-    Tensor transfer(const Tensor& tensor) override { return tensor; }
-    void report_progress(std::int64_t /*done*/, std::int64_t /*total*/) override {}
-};
-
 }  // namespace
 
 void NanCheck::after(const Step& step) {
@@ -123,21 +98,14 @@ void DeviceCheck::after(const Step& step) {
     }
     double scale = 0;
     for (const Slot input : step.inputs) {
-        copies_[input.id] = on_host(machine_, machine_[input]);
-        scale = std::max(scale, largest_magnitude(copies_[input.id]));
+        replay_[input] = on_host(machine_, machine_[input]);
+        scale = std::max(scale, largest_magnitude(replay_[input]));
     }
-    Replay replay(machine_.progress);
-    replay.values = copies_.data();
-    replay.host_memory = &host_.memory();
-    replay.watched = true;
-    Call call(replay, host_, step, 0);
-    step.kernel.run(call);
+    replay_.run(step);
     for (const Slot output : step.outputs) {
-        compare(on_host(machine_, machine_[output]), copies_[output.id], scale);
+        compare(on_host(machine_, machine_[output]), replay_[output], scale);
     }
-    for (const Slot slot : step.inputs + step.outputs) {
-        copies_[slot.id].reset();
-    }
+    replay_.forget(step);
     ++compared_;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exec/vm/machine.h"
+#include "exec/vm/replay.h"
 
 // Hooks that look at each result. Both need Machine::in_place to be off.
 namespace opscope::exec {
@@ -20,15 +21,14 @@ private:
 class DeviceCheck final : public Hook {
 public:
     DeviceCheck(const Program& program, Machine& machine, Backend& host)
-        : machine_(machine), host_(host), copies_(program.slots.size()) {}
+        : machine_(machine), replay_(program, host, machine.progress) {}
     void after(const Step& step) override;
 
     std::int64_t compared() const { return compared_; }
 
 private:
     Machine& machine_;
-    Backend& host_;
-    std::vector<Tensor> copies_;
+    Replay replay_;
     std::int64_t compared_ = 0;
 };
 

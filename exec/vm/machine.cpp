@@ -216,8 +216,11 @@ void Machine::release(Slot slot) {
 }
 
 void Machine::run_body(const Step& owner, const Block& body) {
+    const std::span<Hook* const> watchers = watched ? hooks_ : std::span<Hook* const>();
+    std::ranges::for_each(watchers, [&](Hook* hook) { hook->entered(body); });
     run_block(body);
     current_ = &owner;
+    std::ranges::for_each(watchers, [&](Hook* hook) { hook->left(body); });
 }
 
 Tensor Machine::transfer(const Tensor& tensor) {

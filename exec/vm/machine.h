@@ -17,6 +17,9 @@ public:
     /// The step's inputs have not been freed yet.
     virtual void after(const Step& /*step*/) {}
     virtual void freed(Slot /*slot*/) {}
+    /// Around each run of a body, when its inputs and then its outputs are set. Only in a call that is `watched`.
+    virtual void entered(const Block& /*body*/) {}
+    virtual void left(const Block& /*body*/) {}
 };
 
 /// Thrown by Machine::call. The machine keeps its values, for the report, until the next call.

@@ -26,6 +26,8 @@ public:
     /// The same, also keeping the outputs, and noting the values in recorder().
     std::vector<Array> first_call(Hook& hook);
 
+    Machine& machine() { return machine_; }
+    Backend& host() { return cpu_; }
     Accelerator* device() const { return device_.get(); }
     const std::vector<Memory*>& memories() const { return memories_; }
     const Recorder& recorder() const { return *recorder_; }
