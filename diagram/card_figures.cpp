@@ -58,6 +58,10 @@ void add_figures(const Diagram& diagram, Box& box) {
     const bool is_summed = box.shape == Shape::Folded || !box.repeats.empty();
     if (is_of_cost || (is_summed && !subject.overlay().profile)) {
         add_line(box, cost_text(marks), is_of_cost ? kStrongFont : kSmallFont);
+    } else if (color == ColorBy::Range) {
+        if (marks.range != nullptr) {
+            add_line(box, range_caption(marks), kStrongFont);
+        }
     } else if (marks.is_timed && color == ColorBy::Memory) {
         add_line(box, format_bytes(marks.bytes), kStrongFont);
     } else if (marks.is_timed) {

@@ -28,7 +28,7 @@ foreach(source IN LISTS tests)
     add_executable(${name} ${source})
     set_target_properties(${name} PROPERTIES AUTOMOC ON)
     # These turn off Qt's keywords, which must happen before its headers are read.
-    if(NOT name MATCHES "^exec_(defined|kernel|machine)")
+    if(NOT name MATCHES "^exec_(defined|kernel|machine|trace)")
         target_precompile_headers(${name} REUSE_FROM opscope_test_support)
     endif()
     target_link_libraries(${name} PRIVATE opscope_test_support)

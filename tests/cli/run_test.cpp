@@ -61,6 +61,48 @@ graphs:
         expect("report g.yaml", 2, "it carries no profile");
     }
 
+    void an_output_that_is_not_finite_is_noted_and_traced() {
+        write_bytes(folder_.filePath("root.yaml"), R"(opscope: 1
+inputs: {x: "float32[?]"}
+nodes:
+  - {out: r, op: Elemwise, in: [x], attrs: {scalar_op: Sqrt}, at: "model.py:7"}
+  - {out: y, op: Sum, in: [r], type: float32}
+outputs: [y]
+)");
+        expect("run root.yaml --inputs in.npz --calls 1", 0, "output 'y' is not finite (NaN); `opscope run --trace-nan`");
+        expect("run root.yaml --inputs in.npz --calls 1 --trace-nan", 3, "Sqrt gives NaN for x[1] = -1");
+        const QJsonValue traced = json("run root.yaml --inputs in.npz --calls 1 --trace-nan")["non_finite"];
+        QCOMPARE(traced["node"]["id"], "0");
+        QCOMPARE(traced["index"], QJsonArray{1});
+        QCOMPARE(traced["source"]["line"], 7);
+        expect("run g.yaml --inputs in.npz --calls 1 --trace-nan", 0, "Every output is finite");
+        QVERIFY(json("run g.yaml --inputs in.npz --calls 1 --trace-nan")["non_finite"].isNull());
+    }
+
+    void values_are_shown_and_saved() {
+        write_bytes(folder_.filePath("large.yaml"), R"(opscope: 1
+inputs: {x: "float32[?]"}
+constants: {scale: {type: "float32[1]", data: [30000]}}
+nodes:
+  - {out: scaled, op: Elemwise, in: [x, scale], attrs: {scalar_op: Mul}}
+  - {out: unused, op: Elemwise, in: [x], attrs: {scalar_op: Neg}}
+  - {out: y, op: Sum, in: [scaled], type: float32}
+outputs: [y]
+)");
+        const QString run = "run large.yaml --inputs in.npz --calls 1 ";
+        expect(run + "--outputs out.npz --save scaled", 0, "120000.0");
+        const NamedArray saved = read_arrays(folder_.filePath("out.npz").toStdString()).at(1);
+        COMPARE_TEXT(saved.name + saved.array.preview(), "scaled[90000.0, -30000.0, 60000.0, 0.0]");
+        expect(run + "--save scaled", 2, "needs --outputs");
+        expect(run + "--outputs out.npz --save absent", 2, "no node has the id or name 'absent'");
+        expect(run + "--outputs out.npz --save unused", 2, "No output needs it");
+        expect(run + "--ranges --profile ranges.json", 0, "By range (2 of 4 values beyond float16)");
+        expect("report large.yaml --profile ranges.json", 0, "-30000 to 90000");
+        expect("render large.yaml --profile ranges.json --color range -o -", 0, "float16 overflows");
+        expect("render large.yaml --run --inputs in.npz --calls 1 --color range -o -", 0, "-30000 to 90000");
+        expect("render large.yaml --color range -o -", 2, "add --run");
+    }
+
     void a_trace_nests_inner_nodes() {
         QString phases;
         const QJsonDocument trace =
