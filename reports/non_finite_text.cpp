@@ -112,6 +112,24 @@ std::string node_title(const Model& model, const NodePath& path) {
     return path_text(path) + " " + op_label(model, at.scope.graph(), at.node()) + name;
 }
 
+std::string place_with_code(const Frame& frame) {
+    return short_place(frame) + (frame.text.empty() ? "" : ": " + shorten(printable(trim(frame.text)), 80));
+}
+
+/// Rewrites and libraries leave many nodes without a line. One further on the way may have kept its own.
+std::string source_fact(const Model& model, const NonFinite& trace, const NodePath& node) {
+    if (const Frame* frame = source_of(model, node)) {
+        return fact_line("line", place_with_code(*frame));
+    }
+    for (const TracedHop& hop : trace.path) {
+        if (const Frame* frame = source_of(model, hop.result.node)) {
+            return fact_line("line", fmt::format("not recorded; the next is that of node {}, {}",
+                                                 path_text(hop.result.node), place_with_code(*frame)));
+        }
+    }
+    return "";
+}
+
 std::string origin_facts(const Model& model, const Outline& outline, const NonFinite& trace) {
     const bool is_held = trace.cause == NonFiniteCause::Held;
     std::string text = fact_line(is_held ? "value" : "result", element_with_type(model, trace.origin));
@@ -127,10 +145,7 @@ std::string origin_facts(const Model& model, const Outline& outline, const NonFi
     text += fact_line("fused in", node == first.result.node ? "" : node_title(model, first.result.node));
     text += fact_line("step", first.steps.empty() ? "" : bracketed(first.steps) + " of the loops around it, from 0");
     text += fact_line("scope", outline.path_of(node));
-    if (const Frame* frame = source_of(model, node)) {
-        const std::string code = frame->text.empty() ? "" : ": " + shorten(printable(trim(frame->text)), 80);
-        text += fact_line("line", short_place(*frame) + code);
-    }
+    text += source_fact(model, trace, node);
     if (trace.condition && trace.condition->result.kind == ValueKind::Result) {
         text += fact_line("test", node_title(model, trace.condition->result.node));
     }
@@ -158,7 +173,7 @@ std::string path_table(const Model& model, const Outline& outline, const NonFini
     std::int64_t passed = 0;
     for (std::size_t at = 0; at < path.size(); ++at) {
         const bool is_at_an_end = at < (rows + 1) / 2 || path.size() - at <= std::max<std::size_t>(rows / 2, 1);
-        if (rows > 0 && !is_at_an_end && at != first_nan) {
+        if (rows > 0 && path.size() > rows + 1 && !is_at_an_end && at != first_nan) {
             ++passed;
             continue;
         }
