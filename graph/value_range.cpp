@@ -37,8 +37,8 @@ void count_elements(ValueRange& range, std::int64_t count, const Read& read) {
     range.elements += count;
     range.vanishing += vanishing;
     if (range.has_finite()) {
-        range.least = least;
-        range.most = most;
+        range.least = least + 0.0;  // turns -0 into 0
+        range.most = most + 0.0;
     }
 }
 

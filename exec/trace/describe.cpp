@@ -119,12 +119,15 @@ TracedElement Describer::instruction(const Expression& expression, const Element
 std::vector<TracedElement> Describer::operands(const Expression& expression, const Element& result,
                                                Expression::Id id) const {
     std::vector<TracedElement> operands;
+    std::set<Slot> named;
     for (const Expression::Id operand : expression.operands(id)) {
-        if (expression[operand].op == ScalarOp::Input &&
-            is_same_node(expression.input(operand).link.event, result.link.event)) {
+        const bool is_input = expression[operand].op == ScalarOp::Input;
+        if (is_input && is_same_node(expression.input(operand).link.event, result.link.event)) {
             return largest_operands(result.link.event);
         }
-        operands.push_back(instruction(expression, result, operand));
+        if (!is_input || named.insert(tape_[result.link.event].step->inputs[operand]).second) {
+            operands.push_back(instruction(expression, result, operand));
+        }
     }
     return operands;
 }

@@ -69,7 +69,8 @@ nodes:
   - {out: y, op: Sum, in: [r], type: float32}
 outputs: [y]
 )");
-        expect("run root.yaml --inputs in.npz --calls 1", 0, "output 'y' is not finite (NaN); `opscope run --trace-nan`");
+        expect("run root.yaml --inputs in.npz --calls 1", 0,
+               "output 'y' is not finite (NaN); `opscope run --trace-nan`");
         expect("run root.yaml --inputs in.npz --calls 1 --trace-nan", 3, "Sqrt gives NaN for x[1] = -1");
         const QJsonValue traced = json("run root.yaml --inputs in.npz --calls 1 --trace-nan")["non_finite"];
         QCOMPARE(traced["node"]["id"], "0");

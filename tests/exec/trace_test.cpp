@@ -229,7 +229,8 @@ private Q_SLOTS:
             graphs:
               step: {inputs: {i: int64, go: bool, a: "float16[2]"}, nodes: [{out: b, op: Mul, in: [a, a]}], outputs: [go, b]})");
         const NonFinite found = traced(model, {named("x", DType::Float16, {2}, {1, 20})});
-        COMPARE_TEXT(non_finite_message(model, found), "Mul overflows float16 for b[1] = 400: the result would be 1.6e+05");
+        COMPARE_TEXT(non_finite_message(model, found),
+                     "Mul overflows float16 for b[1] = 400: the result would be 1.6e+05");
         QCOMPARE(found.path.front().steps, Index{1});
     }
 
@@ -237,7 +238,7 @@ private Q_SLOTS:
         // With a 1 for the NaN the matrix is not positive definite either, so nothing proves the NaN guilty.
         const Model model = graph_from(R"(
             inputs: {a: "float64[2,2]"}
-            nodes: [{out: l, op: Cholesky, in: [a], type: "float64[2,2]", attrs: {lower: true, on_error: nan}}]
+            nodes: [{out: l, op: Cholesky, in: [a], type: "float64[2,2]", attrs: {lower: true, on_error: "nan"}}]
             outputs: [l])");
         const NonFinite found = traced(model, {named("a", DType::Float64, {2, 2}, {kNaN, 3, 3, 2})});
         QVERIFY(found.path.at(0).is_guess);
