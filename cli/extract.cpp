@@ -88,7 +88,9 @@ std::vector<NamedArray> real_inputs(const Arguments& arguments, const Model& mod
     if (excerpt.inputs.empty()) {
         return {};
     }
-    const std::vector<Array> arrays = run_graph(arguments, computing_only(model, excerpt.inputs)).outputs;
+    RunOptions options = run_options_from(arguments);
+    options.calls = 1;
+    const std::vector<Array> arrays = run_graph(arguments, computing_only(model, excerpt.inputs), options).outputs;
     Graph& part = excerpt.model.graphs[0];
     std::vector<NamedArray> inputs;
     for (const ValueId id : part.inputs) {
