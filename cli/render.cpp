@@ -5,6 +5,7 @@
 #include "cli/common.h"
 #include "cli/picture_options.h"
 #include "cli/run_options.h"
+#include "diagram/view.h"
 
 namespace opscope {
 namespace {
