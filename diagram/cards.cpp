@@ -33,7 +33,7 @@ public:
             diagram_.key += "+N counts the helper nodes in a card, such as shape arithmetic. ";
         }
         if (std::ranges::any_of(diagram_.boxes, [](const Box& box) { return !box.repeats.empty(); })) {
-            diagram_.key += "Figures in a block marked ×N are sums over its repeats.";
+            diagram_.key += "Figures in a block marked ×N are of all its repeats together.";
         }
     }
 
