@@ -85,9 +85,7 @@ private:
         }
         add_variety(box);
         if (diagram_.view.shows_ids) {
-            // The frames around it show the scopes in its name.
-            const Node& node = *hierarchy_.node_of(box.element);
-            const std::string name = node.scope.empty() ? node.name : node.name.substr(node.name.rfind('/') + 1);
+            const std::string name = name_in_scope(*hierarchy_.node_of(box.element));
             add_line(box, "#" + path_text(hierarchy_.path_of(box.element)) + " " + printable(name));
         }
     }

@@ -87,7 +87,7 @@ private:
     std::string name_of(ElementId id) const {
         const Node& node = *hierarchy_.node_of(id);
         if (!dialect_of(hierarchy_.model()).names_results) {
-            const std::string name = node.scope.empty() ? node.name : node.name.substr(node.name.rfind('/') + 1);
+            const std::string name = name_in_scope(node);
             return name == node.op ? "" : printable(name);
         }
         const Value* result = hierarchy_.value_of(id);

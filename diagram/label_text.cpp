@@ -59,6 +59,10 @@ std::map<std::size_t, std::string> small_constants(const Model& model, const Gra
     return found;
 }
 
+std::string name_in_scope(const Node& node) {
+    return node.scope.empty() ? node.name : node.name.substr(node.name.rfind('/') + 1);
+}
+
 std::string sign_of(ChangeKind kind) {
     switch (kind) {
         case ChangeKind::Added: return "+ ";

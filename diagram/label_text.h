@@ -17,6 +17,9 @@ std::string round_numbers(std::string_view text);
 /// The contents of the node's small constants, by position.
 std::map<std::size_t, std::string> small_constants(const Model& model, const Graph& graph, const Node& node);
 
+/// The node's name without its scopes, which the frames around it show. Not yet printable.
+std::string name_in_scope(const Node& node);
+
 /// "+ ", "− " or nothing.
 std::string sign_of(ChangeKind kind);
 

@@ -32,20 +32,14 @@ std::string passed_setting(const Hierarchy& hierarchy, ElementId id) {
 /// Follows first inputs through the helpers and the inner inputs that cards hold.
 Operand trace_back(const Diagram& diagram, const Connection& connection) {
     const Hierarchy& hierarchy = diagram.hierarchy();
-    const auto is_held = [&](ElementId id) {
-        return hierarchy.elements[id].host != kNone && !diagram.view.is_apart[id];
-    };
-    const Connection* at = &connection;
-    while (is_held(at->from) && hierarchy.elements[at->from].passes_data &&
-           hierarchy.input_of(at->from, 0) != nullptr) {
-        at = hierarchy.input_of(at->from, 0);
-    }
-    Operand operand{is_held(at->from) ? Operand::Kind::Stored : Operand::Kind::Edge};
+    const Connection* at = &past_helpers(diagram, connection);
+    Operand operand{is_held(diagram, at->from) ? Operand::Kind::Stored : Operand::Kind::Edge};
     operand.value = &hierarchy.value_of(*at);
-    for (int step = 0; step < kMostStepsBack && is_held(at->from) && !hierarchy.incoming[at->from].empty(); ++step) {
+    for (int step = 0; step < kMostStepsBack && is_held(diagram, at->from) && !hierarchy.incoming[at->from].empty();
+         ++step) {
         at = &hierarchy.connections[hierarchy.incoming[at->from].front()];
     }
-    if (std::string setting = is_held(connection.from) ? passed_setting(hierarchy, connection.from) : "";
+    if (std::string setting = is_held(diagram, connection.from) ? passed_setting(hierarchy, connection.from) : "";
         !setting.empty()) {
         return {.kind = Operand::Kind::Setting, .value = operand.value, .setting = std::move(setting)};
     }
@@ -65,6 +59,20 @@ Operand trace_back(const Diagram& diagram, const Connection& connection) {
 }
 
 }  // namespace
+
+bool is_held(const Diagram& diagram, ElementId id) {
+    return diagram.hierarchy().elements[id].host != kNone && !diagram.view.is_apart[id];
+}
+
+const Connection& past_helpers(const Diagram& diagram, const Connection& connection) {
+    const Hierarchy& hierarchy = diagram.hierarchy();
+    const Connection* at = &connection;
+    while (is_held(diagram, at->from) && hierarchy.elements[at->from].passes_data &&
+           hierarchy.input_of(at->from, 0) != nullptr) {
+        at = hierarchy.input_of(at->from, 0);
+    }
+    return *at;
+}
 
 std::vector<Operand> operands_of(const Diagram& diagram, ElementId op) {
     const Hierarchy& hierarchy = diagram.hierarchy();

@@ -24,6 +24,11 @@ struct Operand {
     std::string letter;            ///< what a formula calls an edge that has no name
 };
 
+/// Whether it is a weight or a helper that is drawn inside its host's card.
+bool is_held(const Diagram& diagram, ElementId id);
+/// The connection before any held helpers that only hand its data on.
+const Connection& past_helpers(const Diagram& diagram, const Connection& connection);
+
 /// By position, for an Op that is no group.
 std::vector<Operand> operands_of(const Diagram& diagram, ElementId op);
 

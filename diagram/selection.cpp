@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "diagram/operands.h"
 #include "diagram/steps.h"
 
 namespace opscope::diagram_steps {
@@ -52,8 +53,6 @@ private:
         return shown_as_[id] == id && hierarchy_.elements[id].is_group && diagram_.view.is_open[id];
     }
 
-    bool is_held(ElementId id) const { return hierarchy_.elements[id].host != kNone && !diagram_.view.is_apart[id]; }
-
     void fold() {
         shown_as_.resize(hierarchy_.elements.size());
         for (ElementId id = 0; id < shown_as_.size(); ++id) {
@@ -81,18 +80,10 @@ private:
         }
     }
 
-    /// Where the data of a connection starts, past the helpers in cards. Null if it is a weight or a shape.
-    const Connection* data_connection(const Connection& connection) const {
-        const Connection* at = &connection;
-        while (at != nullptr && is_held(at->from)) {
-            at = hierarchy_.elements[at->from].passes_data ? hierarchy_.input_of(at->from, 0) : nullptr;
-        }
-        return at;
-    }
-
+    /// Where the data of a connection starts. kNone if it is a weight or a shape.
     ElementId data_source(const Connection& connection) const {
-        const Connection* first = data_connection(connection);
-        return first != nullptr ? first->from : kNone;
+        const ElementId from = past_helpers(diagram_, connection).from;
+        return is_held(diagram_, from) ? kNone : from;
     }
 
     /// Whether the way leads from one repeat to another that is drawn in the same place.
@@ -120,7 +111,8 @@ private:
         for (const bool into_helpers : {false, true}) {
             for (std::uint32_t index = 0; index < hierarchy_.connections.size(); ++index) {
                 const Connection& connection = hierarchy_.connections[index];
-                const ElementId from = is_held(connection.to) == into_helpers ? data_source(connection) : kNone;
+                const ElementId from =
+                    is_held(diagram_, connection.to) == into_helpers ? data_source(connection) : kNone;
                 if (from != kNone && !(into_helpers && (is_read[from] || shown_as_[from] > shown_as_[connection.to]))) {
                     add_arc(from, index);
                 }
@@ -235,7 +227,7 @@ private:
         }
         Edge& edge = diagram_.edges[at->second];
         const ElementId source = data_source(connection);
-        const std::uint32_t result = hierarchy_.value_of(*data_connection(connection)).output_index;
+        const std::uint32_t result = hierarchy_.value_of(past_helpers(diagram_, connection)).output_index;
         const bool is_of_later_repeat = !is_new && diagram_.stand_in[connection.to] != connection.to;
         if (carried_.emplace(at->second, diagram_.stand_in[source], result).second && !is_of_later_repeat) {
             ++edge.values;
