@@ -78,6 +78,16 @@ struct Alias {
     auto operator<=>(const Alias&) const = default;
 };
 
+/// One scope's part of the work of a node that serves several.
+struct ScopeShare {
+    std::string scope;
+    double share = 0;
+
+    bool operator==(const ScopeShare&) const = default;
+};
+
+struct Recording;
+
 /// One operation. Theano-family attributes are the op's own fields, less those that derive from others, and:
 /// - `scalar_op`, `pre_scalar_op`, `core_op` and other ops held by an op: the class name;
 ///   a `scalar_op`'s own fields (`is_while`) join the node's. A Cast's target is its output type.
@@ -96,6 +106,10 @@ struct Node {
     std::vector<Alias> views;
     std::vector<Alias> destroys;
     TraceId trace = kNone;
+    /// Empty unless several scopes share the node. The largest comes first and is `scope`; the shares sum to 1.
+    std::vector<ScopeShare> shares;
+    /// What the framework computed here at one point, for an op that opscope cannot run.
+    std::shared_ptr<const Recording> recording;
 
     /// The inputs without the captures of its bodies.
     std::span<const ValueId> explicit_inputs() const;
@@ -137,6 +151,7 @@ enum class Family : std::uint8_t {
 };
 
 struct Profile;
+struct StatisticalModel;
 
 struct Model {
     Family family = Family::Theano;
@@ -148,6 +163,8 @@ struct Model {
     std::vector<Trace> traces;
     /// The profile that the file itself carries.
     std::shared_ptr<const Profile> recorded_profile;
+    /// The variables that the graph is the log-density of; null unless it is the dump of a PyMC model.
+    std::shared_ptr<const StatisticalModel> statistical;
     /// Why no executor could run this, as for a text dump; empty otherwise.
     std::string cannot_run;
     /// What the user should know about how the file was read.
