@@ -28,7 +28,7 @@ std::optional<FloatBits> float_bits(DType dtype) {
 }
 
 template <class Word>
-void scan_piece(std::string_view bytes, std::int64_t start, FloatBits format, NonFinite& found) {
+void scan_piece(std::string_view bytes, std::int64_t start, FloatBits format, NonFiniteCounts& found) {
     constexpr Word kMagnitude = static_cast<Word>(~Word{0}) >> 1;
     const auto least_special = static_cast<Word>(format.least_special);
     const std::size_t count = bytes.size() / sizeof(Word);
@@ -70,14 +70,14 @@ bool NonFiniteScanner::can_scan(const Array& array) {
     return array.has_data() && float_bits(array.dtype()).has_value();
 }
 
-NonFinite NonFiniteScanner::scan(const Array& array) {
+NonFiniteCounts NonFiniteScanner::scan(const Array& array) {
     // The system may map this much around any byte that is read.
     constexpr std::size_t kPiece = 2 << 20;
     constexpr std::size_t kMostResident = 16 * kPiece;
     const FloatBits format = float_bits(array.dtype()).value();
     const std::size_t width = dtype_size(array.dtype());
     const std::string_view bytes = array.bytes().view;
-    NonFinite found;
+    NonFiniteCounts found;
     for (std::size_t offset = 0; offset < bytes.size(); offset += kPiece) {
         const std::string_view piece = bytes.substr(offset, kPiece);
         const auto start = static_cast<std::int64_t>(offset / width);

@@ -7,7 +7,7 @@
 namespace opscope {
 
 /// What an array holds besides ordinary numbers.
-struct NonFinite {
+struct NonFiniteCounts {
     std::int64_t nans = 0;
     std::int64_t positive_infinities = 0;
     std::int64_t negative_infinities = 0;
@@ -23,7 +23,7 @@ public:
     /// Whether the array has data, of a type that can hold a NaN.
     static bool can_scan(const Array& array);
 
-    NonFinite scan(const Array& array);
+    NonFiniteCounts scan(const Array& array);
 
 private:
     std::size_t resident_ = 0;

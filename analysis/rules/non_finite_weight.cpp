@@ -6,6 +6,7 @@
 #include "analysis/describe.h"
 #include "analysis/non_finite.h"
 #include "analysis/rules/rule.h"
+#include "analysis/stored_array.h"
 #include "base/text.h"
 #include "dialects/dialect.h"
 
@@ -29,26 +30,6 @@ struct ConstantUse {
     Role role = Role::Bound;
     Flow::SiteId site = kNone;
 };
-
-/// Null for a value that the file does not store.
-std::shared_ptr<const Array> stored_array(const Flow& flow, Flow::SlotId slot) {
-    const Flow::SiteId site = flow.slots()[slot].site;
-    if (site == kNone) {
-        return flow.sources(slot).empty() ? flow.value(slot).data : nullptr;
-    }
-    if (!flow.definition(site).has(Trait::HoldsConstant) || flow.node(site).attributes.empty()) {
-        return nullptr;
-    }
-    const Attribute& held = flow.node(site).attributes.begin()->second;
-    if (held.is_array()) {
-        return std::make_shared<const Array>(held.as_array());
-    }
-    if (held.is_real() || (held.is_list() && std::ranges::all_of(held.as_list(), &Attribute::is_real))) {
-        const std::vector<double> reals = held.is_real() ? std::vector{held.as_real()} : held.as_reals();
-        return std::make_shared<const Array>(Array::of_reals(DType::Float64, {std::ssize(reals)}, reals));
-    }
-    return nullptr;
-}
 
 bool only_moves_elements(const Flow& flow, Flow::SlotId slot) {
     if (!flow.is_computed(slot)) {
@@ -128,7 +109,7 @@ ConstantUse gravest_use(const Flow& flow, Flow::SlotId constant) {
 }
 
 /// Whether the infinities of a constant are a fault, and not a mask or a bound.
-bool has_harmful_infinity(const NonFinite& found, Role role, bool is_parameter) {
+bool has_harmful_infinity(const NonFiniteCounts& found, Role role, bool is_parameter) {
     if (found.infinities() == 0 || role == Role::Bound) {
         return false;
     }
@@ -156,7 +137,7 @@ std::string_view noun_for(Role role) {
     }
 }
 
-std::string non_finite_hint(const Array& array, const NonFinite& found, Role role) {
+std::string non_finite_hint(const Array& array, const NonFiniteCounts& found, Role role) {
     if (role == Role::Scale) {
         return "calibration may have met a mask's -inf or a huge value; leave that node out of the quantisation, or "
                "use a "
@@ -168,7 +149,7 @@ std::string non_finite_hint(const Array& array, const NonFinite& found, Role rol
     return "look for the same in the checkpoint; if it is there too, training diverged, so take an earlier one";
 }
 
-Finding non_finite_finding(const Flow& flow, Flow::SlotId slot, const Array& array, const NonFinite& found,
+Finding non_finite_finding(const Flow& flow, Flow::SlotId slot, const Array& array, const NonFiniteCounts& found,
                            ConstantUse use) {
     const bool has_nan = found.nans > 0;
     const std::string_view what = has_nan ? "NaN" : "infinite";
@@ -206,7 +187,7 @@ std::vector<Finding> find_non_finite_weights(const RuleContext& context) {
             (array->size() > kMostElementsAlwaysScanned && !context.options.scans_all_weights)) {
             continue;
         }
-        const NonFinite found = scanner.scan(*array);
+        const NonFiniteCounts found = scanner.scan(*array);
         const ConstantUse use = found.first >= 0 ? gravest_use(flow, slot) : ConstantUse();
         if (use.site == kNone) {
             continue;

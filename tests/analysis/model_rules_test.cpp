@@ -154,7 +154,7 @@ private slots:
         for (const DType dtype : {DType::Float16, DType::BFloat16, DType::Float32, DType::Float64}) {
             // Long enough for several pieces.
             std::vector<double> values(1'200'000, -65504);
-            NonFinite wanted{.first = std::ssize(values)};
+            NonFiniteCounts wanted{.first = std::ssize(values)};
             for (std::int64_t* count : {&wanted.nans, &wanted.positive_infinities, &wanted.negative_infinities}) {
                 *count = 1 + static_cast<std::int64_t>(random() % 5);
             }
@@ -168,7 +168,7 @@ private slots:
             put(wanted.nans, std::nan(""), 0);
             put(wanted.positive_infinities, HUGE_VAL, 1);
             put(wanted.negative_infinities, -HUGE_VAL, 2);
-            const NonFinite found = NonFiniteScanner().scan(Array::of_reals(dtype, {std::ssize(values)}, values));
+            const NonFiniteCounts found = NonFiniteScanner().scan(Array::of_reals(dtype, {std::ssize(values)}, values));
             QCOMPARE(found.nans, wanted.nans);
             QCOMPARE(found.positive_infinities, wanted.positive_infinities);
             QCOMPARE(found.negative_infinities, wanted.negative_infinities);
