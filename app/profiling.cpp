@@ -29,14 +29,14 @@ std::vector<NamedArray> read_inputs(const std::string& source, const Model& mode
     return arrays;
 }
 
+}  // namespace
+
 void add_inputs(RunOptions& options, const std::vector<std::string>& sources, const Model& model,
                 const Limits& limits) {
     for (const std::string& source : sources) {
         std::ranges::move(read_inputs(source, model, limits), std::back_inserter(options.inputs));
     }
 }
-
-}  // namespace
 
 RunResult measure_profile(const Model& model, RunOptions options, const std::vector<std::string>& input_sources,
                           const Limits& limits) {

@@ -11,8 +11,10 @@
 // The two ways to a profile: measure one, or read one that is stored.
 namespace opscope {
 
-/// Runs the graph on the arrays in `input_sources`, and on generated ones for the rest. A source is an .npz or an
-/// .npy, a folder of ONNX tensors, or NAME=PATH for a file with one array. Throws InputError, RunError and Cancelled.
+/// A source is an .npz or an .npy, a folder of ONNX tensors, or NAME=PATH for a file with one array. Throws InputError.
+void add_inputs(RunOptions& options, const std::vector<std::string>& sources, const Model& model, const Limits& limits);
+
+/// Runs the graph on the arrays in such sources, and on generated ones for the rest. Throws as `run` does.
 RunResult measure_profile(const Model& model, RunOptions options, const std::vector<std::string>& input_sources,
                           const Limits& limits);
 

@@ -31,8 +31,12 @@ std::shared_ptr<const Subject> review_subject(const Review& review) {
             }
         }
     }
+    std::vector<std::string> summary = review.summary.lines();
+    if (review.agreement) {
+        summary.insert(summary.begin(), agreement_verdict(review.sides()));
+    }
     return std::make_shared<const Subject>(
-        both.merged, Overlay{std::move(findings), nullptr, std::move(both.marks), review.summary.lines()});
+        both.merged, Overlay{std::move(findings), nullptr, std::move(both.marks), std::move(summary)});
 }
 
 }  // namespace opscope

@@ -13,6 +13,7 @@ Command render_command();
 Command run_command();
 Command report_command();
 Command diff_command();
+Command compare_command();
 Command convert_command();
 Command extract_command();
 Command cache_command();

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "app/graph_versions.h"
@@ -8,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/picture_options.h"
+#include "cli/run_options.h"
 
 namespace opscope {
 namespace {
@@ -54,7 +56,21 @@ ReviewedGraph with_profile(Model model, const std::string& profile_path) {
     return {std::make_shared<const Model>(std::move(model)), std::move(profile)};
 }
 
-int compare(const Arguments& arguments) {
+/// Null for a file that was added or deleted.
+std::shared_ptr<const Agreement> agreement_of(const Arguments& arguments, const Versions& versions,
+                                              const Review& review) {
+    if (!versions[0].bytes || !versions[1].bytes) {
+        print_note("--run needs both versions of the graph, so nothing was run");
+        return nullptr;
+    }
+    const CompareOptions options = compare_options_from(arguments, *review.old_model);
+    auto agreement = std::make_shared<const Agreement>(compare_graphs(*review.old_model, *review.new_model, options));
+    stop_catching_interrupts();
+    std::ranges::for_each(agreement->notes, print_note);
+    return agreement;
+}
+
+int review_versions(const Arguments& arguments) {
     if (arguments.has("--output")) {
         validate_picture_options(arguments, arguments.text("--output"));
     }
@@ -75,7 +91,10 @@ int compare(const Arguments& arguments) {
     choice.fail_on = arguments.text("--fail-on");
     const Checker checker(config_for(*after.model, choice));
 
-    const Review review = review_change(before, after, checker, {arguments.has("--weights")});
+    Review review = review_change(before, after, checker, {arguments.has("--weights")});
+    if (arguments.has("--run")) {
+        review.agreement = agreement_of(arguments, versions, review);
+    }
     if (arguments.has("--output")) {
         write_picture(arguments, arguments.text("--output"), review_subject(review));
     }
@@ -86,7 +105,7 @@ int compare(const Arguments& arguments) {
 }
 
 /// Git takes any exit code but 0 for a crash, and shows no further file.
-int compare_for_git(const Arguments& arguments) {
+int review_for_git(const Arguments& arguments) {
     const std::vector<std::string>& words = arguments.list("FILE");
     if (words.size() == 1) {
         print_result(printable(words[0]) + ": unmerged\n");
@@ -96,8 +115,10 @@ int compare_for_git(const Arguments& arguments) {
         throw InputError("--git takes the seven arguments that git gives an external diff program");
     }
     try {
-        compare(arguments);
+        review_versions(arguments);
     } catch (const InputError& error) {
+        print_error(error.what());
+    } catch (const RunError& error) {
         print_error(error.what());
     }
     return 0;
@@ -106,6 +127,8 @@ int compare_for_git(const Arguments& arguments) {
 }  // namespace
 
 Command diff_command() {
+    std::vector<Option> options_of_run = run_options();
+    std::erase_if(options_of_run, [](const Option& option) { return option.key() == "--verbose"; });
     return Command{"diff",
                    "Show what changed between two graphs, and which findings are new",
                    {{.names = "FILE",
@@ -117,15 +140,18 @@ Command diff_command() {
                     {"--git", OptionKind::Flag, "Take the arguments of git's external diff programs, and exit with 0"},
                     {"-o,--output", OptionKind::Output, "Also draw the changes: .png, .svg, .pdf or .dot", "PICTURE"},
                     {"--weights", OptionKind::Flag, "Compare the values of weights, not only their types and shapes"},
+                    {"--run", OptionKind::Flag, "Run both on the same inputs, and say whether the outputs agree"},
+                    tolerance_option(),
                     {"--old-profile", OptionKind::Text, "A profile of the old graph", "PATH"},
                     {"--new-profile", OptionKind::Text, "A profile of the new graph", "PATH"},
                     {"-v,--verbose", OptionKind::Flag, "Show every edit, and what feeds each new finding"},
                     fail_on_option(),
                     format_option(report_format_names())},
                    [](const Arguments& arguments) {
-                       return arguments.has("--git") ? compare_for_git(arguments) : compare(arguments);
+                       return arguments.has("--git") ? review_for_git(arguments) : review_versions(arguments);
                    }}
         .add(check_options())
+        .add(options_of_run)
         .add(picture_options())
         .add(limit_options());
 }

@@ -130,13 +130,16 @@ void set_folds(const std::string& depth, const Hierarchy& hierarchy, View& view)
 
 ColorBy color_of(const Arguments& arguments, const Overlay& overlay) {
     for (const ColorBy by : {ColorBy::Time, ColorBy::Memory, ColorBy::DType, ColorBy::Device, ColorBy::Op,
-                             ColorBy::MultiplyAdds, ColorBy::Parameters, ColorBy::Range}) {
+                             ColorBy::MultiplyAdds, ColorBy::Parameters, ColorBy::Range, ColorBy::Error}) {
         if (arguments.text("--color") == color_by_name(by)) {
             if (!overlay.profile && (by == ColorBy::Time || by == ColorBy::Memory)) {
                 throw InputError("--color " + arguments.text("--color") + " needs a profile; add --run or --profile");
             }
             if (by == ColorBy::Range && (!overlay.profile || overlay.profile->ranges.empty())) {
                 throw InputError("--color range needs float values; add --run, or a --profile from `run --ranges`");
+            }
+            if (by == ColorBy::Error && !overlay.agreement) {
+                throw InputError("--color error needs two runs; use `opscope compare` with -o");
             }
             if (overlay.changes && (by == ColorBy::MultiplyAdds || by == ColorBy::Parameters)) {
                 throw InputError("--color " + arguments.text("--color") + " is for one graph; use `opscope render`");
@@ -166,8 +169,8 @@ std::vector<Option> picture_options() {
          "Show only what is near a node (its id or name), a scope (its path), `findings` or `hot`; may repeat", "ID"},
         {"--radius", OptionKind::Integer, "Edges to follow from the focus (default: 2 from one node, else 1)", "N"},
         {.names = "--color",
-         .help = "What the colours show (default: time if there is a profile, else op)",
-         .choices = {"time", "memory", "dtype", "device", "op", "macs", "parameters", "range"}},
+         .help = "What the colours show (default: error in compare, time if there is a profile, else op)",
+         .choices = {"time", "memory", "dtype", "device", "op", "macs", "parameters", "range", "error"}},
         {.names = "--style",
          .help = "Cards in the model's outline, or an ellipse for each node (default: cards; DOT is always classic)",
          .choices = {"cards", "classic"}},

@@ -77,6 +77,17 @@ GivenSizes sizes_from_flags(const Arguments& arguments, const Model& model) {
                        load_options(arguments).limits);
 }
 
+Option tolerance_option() {
+    return {"--tolerance", OptionKind::Real, "By how much of its largest magnitude an output may differ", "SHARE",
+            "0.01"};
+}
+
+CompareOptions compare_options_from(const Arguments& arguments, const Model& model) {
+    CompareOptions options{run_options_from(arguments), arguments.real("--tolerance").value()};
+    add_inputs(options.run, arguments.list("--inputs"), model, load_options(arguments).limits);
+    return options;
+}
+
 RunResult run_graph(const Arguments& arguments, const Model& model, const RunOptions& options) {
     RunResult result = measure_profile(model, options, arguments.list("--inputs"), load_options(arguments).limits);
     stop_catching_interrupts();

@@ -4,7 +4,7 @@
 
 #include "analysis/cost.h"
 #include "cli/command.h"
-#include "exec/run.h"
+#include "exec/compare.h"
 
 // What the commands that run a graph share.
 namespace opscope {
@@ -17,6 +17,10 @@ GivenSizes sizes_from_flags(const Arguments& arguments, const Model& model);
 
 /// What those flags say, but for --inputs.
 RunOptions run_options_from(const Arguments& arguments);
+
+Option tolerance_option();
+/// What the flags of a run and --tolerance say, with the arrays of --inputs for this graph.
+CompareOptions compare_options_from(const Arguments& arguments, const Model& model);
 
 /// Runs the graph on --inputs, and tells the user the profile's notes.
 RunResult run_graph(const Arguments& arguments, const Model& model, const RunOptions& options);

@@ -56,7 +56,9 @@ void add_figures(const Diagram& diagram, Box& box) {
     const ColorBy color = diagram.view.color;
     const bool is_of_cost = color == ColorBy::MultiplyAdds || color == ColorBy::Parameters;
     const bool is_summed = box.shape == Shape::Folded || !box.repeats.empty();
-    if (is_of_cost || (is_summed && !subject.overlay().profile)) {
+    if (color == ColorBy::Error) {
+        add_line(box, marks.error != nullptr ? error_caption(marks) : "", kStrongFont);
+    } else if (is_of_cost || (is_summed && !subject.overlay().profile)) {
         add_line(box, cost_text(marks), is_of_cost ? kStrongFont : kSmallFont);
     } else if (color == ColorBy::Range) {
         if (marks.range != nullptr) {

@@ -49,7 +49,7 @@ void carry_over(const View& before, const std::vector<ElementId>& renamed, View&
         }
     }
     if (before.color != ColorBy::Op && before.color != ColorBy::Time && before.color != ColorBy::Memory &&
-        before.color != ColorBy::Range) {
+        before.color != ColorBy::Range && before.color != ColorBy::Error) {
         after.color = before.color;
     }
     for (const ElementId id : before.focus.value_or(std::vector<ElementId>())) {

@@ -139,6 +139,10 @@ private:
             if (marks.range != nullptr) {
                 add(box, range_caption(marks), kStrong);
             }
+        } else if (color == ColorBy::Error) {
+            if (marks.error != nullptr) {
+                add(box, error_caption(marks), kStrong);
+            }
         } else if (marks.is_timed && color == ColorBy::Memory) {
             add(box, format_bytes(marks.bytes), kStrong);
         } else if (marks.is_timed) {

@@ -67,7 +67,7 @@ private:
 
     bool is_scaled() const {
         return diagram_.view.color == ColorBy::Time || diagram_.view.color == ColorBy::Memory ||
-               diagram_.view.color == ColorBy::Range || is_of_cost();
+               diagram_.view.color == ColorBy::Range || diagram_.view.color == ColorBy::Error || is_of_cost();
     }
 
     /// The sample that stands for an op.
@@ -78,6 +78,8 @@ private:
             case ColorBy::Time: return marks.seconds;
             case ColorBy::MultiplyAdds: return marks.multiply_adds;
             case ColorBy::Parameters: return static_cast<double>(marks.parameters);
+            case ColorBy::Error:
+                return marks.error != nullptr && std::isfinite(marks.error->error) ? marks.error->error : 0;
             default: return static_cast<double>(marks.bytes);
         }
     }
@@ -95,6 +97,8 @@ private:
                   "0");
         } else if (diagram_.view.color == ColorBy::Range) {
             noted(Sample::Scale, {}, "65,504, the limit of float16", "magnitude 1");
+        } else if (diagram_.view.color == ColorBy::Error && most_ > 0) {
+            noted(Sample::Scale, {}, error_text(most_) + ", relative to the reference", "error 0");
         } else if (is_of_cost()) {
             const bool counts_weights = diagram_.view.color == ColorBy::Parameters;
             noted(Sample::Scale, {}, short_count(most_) + (counts_weights ? " parameters" : " multiply-adds"), "0");
@@ -155,6 +159,19 @@ private:
         return noted(op_sample(), paint, "beyond float16, or not finite");
     }
 
+    Paint by_error(const Box& box) {
+        const PartnerError* error = box.marks.error;
+        if (error == nullptr) {
+            return box.shape == Shape::Value ? by_kind(box) : noted(op_sample(), theme_.plain(), "no partner");
+        }
+        if (std::isfinite(error->error)) {
+            return theme_.heat(most_ > 0 ? std::min(error->error / most_, 1.0) : 0);
+        }
+        Paint paint = theme_.heat(1);
+        paint.stroke = theme_.danger;
+        return noted(op_sample(), paint, "not finite on one side");
+    }
+
     ChangeKind change_inside(const Box& box) const {
         return diagram_.has_cards() ? overall_change(subject_, box.element) : ChangeKind::Changed;
     }
@@ -178,6 +195,7 @@ private:
             case ColorBy::Device: return is_transfer ? by_kind(box) : by_device(box);
             case ColorBy::Change: return by_change(box);
             case ColorBy::Range: return by_range(box);
+            case ColorBy::Error: return by_error(box);
             case ColorBy::Time:
             default: break;
         }

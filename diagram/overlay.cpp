@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "analysis/time_shares.h"
 #include "base/hash.h"
@@ -30,6 +31,7 @@ void Marks::add(const Marks& other, bool is_inside) {
     parameters += other.parameters;
     multiply_adds += other.multiply_adds;
     is_finite &= other.is_finite;
+    error = std::max(error, other.error, std::less());
     if (other.range != nullptr && (range == nullptr || other.range->largest_magnitude() > range->largest_magnitude())) {
         range = other.range;
     }
@@ -71,6 +73,9 @@ void Subject::mark_nodes() {
         mark_times();
         mark_ranges();
         mark_transfers();
+    }
+    if (overlay_.agreement) {
+        mark_errors();
     }
     sum_up();
 }
@@ -142,6 +147,14 @@ void Subject::mark_ranges() {
     }
 }
 
+void Subject::mark_errors() {
+    for (const PartnerError& value : overlay_.agreement->partners) {
+        if (const ElementId id = hierarchy_->find(value.node); id != kNone) {
+            marks_[id].error = &value;
+        }
+    }
+}
+
 void Subject::mark_transfers() {
     std::vector<ElementId> outputs(model_->top().outputs.size(), kNone);
     for (ElementId id = 0; id < hierarchy_->elements.size(); ++id) {
@@ -191,6 +204,10 @@ std::string profile_caption(const Profile& profile) {
 std::string range_caption(const Marks& marks) {
     const std::string headroom = "float16 " + headroom_text(marks.range->largest_magnitude());
     return range_text(*marks.range) + " · " + (marks.is_finite ? headroom : "not finite");
+}
+
+std::string error_caption(const Marks& marks) {
+    return std::isinf(marks.error->error) ? "not finite on one side" : "error " + error_text(marks.error->error);
 }
 
 std::string_view change_kind_name(ChangeKind kind) {

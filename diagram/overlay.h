@@ -8,6 +8,7 @@
 
 #include "analysis/cost.h"
 #include "diagram/hierarchy.h"
+#include "graph/agreement.h"
 #include "graph/change.h"
 #include "graph/finding.h"
 #include "graph/profile.h"
@@ -22,6 +23,8 @@ struct Overlay {
     std::optional<std::vector<ChangeMark>> changes;
     /// Printable lines that say what a comparison found.
     std::vector<std::string> summary;
+    /// How far the graph's numbers are from those of another run. May be null.
+    std::shared_ptr<const Agreement> agreement;
 };
 
 /// The overlay at one element. A group sums up what is inside it.
@@ -49,6 +52,8 @@ struct Marks {
     /// Of the float results here, the one with the largest magnitude. Null unless the profile has ranges.
     const ValueRange* range = nullptr;
     bool is_finite = true;
+    /// Of the values here that have a partner in another run, the last to be computed. May be null.
+    const PartnerError* error = nullptr;
 
     bool has_finding() const { return first_finding != kNone; }
     /// Adds what lies inside it or beside it. `is_inside` says that a time of its own covers that of the other.
@@ -90,6 +95,7 @@ private:
     void mark_costs();
     void mark_times();
     void mark_ranges();
+    void mark_errors();
     void mark_transfers();
     void sum_up();
 
@@ -111,6 +117,9 @@ std::string profile_caption(const Profile& profile);
 
 /// "-3 to 250 · float16 ×262". The marks must have a range.
 std::string range_caption(const Marks& marks);
+
+/// "error 0.012". The marks must have an error.
+std::string error_caption(const Marks& marks);
 
 /// "added", "removed", "changed" or "followed".
 std::string_view change_kind_name(ChangeKind kind);

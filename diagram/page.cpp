@@ -56,6 +56,9 @@ public:
         view = page_.view;
         unfold(hierarchy_, kNone, view);
         try_view(view, kComfortableCards / 2);
+        if (page_.view.color == ColorBy::Error) {
+            show_each_layer();
+        }
         while (drafts_left_ > 0) {
             const std::optional<Candidate> next = best_candidate();
             if (!next) {
@@ -139,6 +142,20 @@ private:
         }
     }
 
+    /// Equal layers have unequal errors, so each gets a card if the page has room for that.
+    void show_each_layer() {
+        View view = page_.view;
+        for (ElementId id = 0; id < hierarchy_.elements.size(); ++id) {
+            const ElementId parent = hierarchy_.elements[id].parent;
+            if (parent != kNone && hierarchy_.elements[parent].group == GroupKind::Series &&
+                hierarchy_.elements[id].host == kNone) {
+                view.is_apart[id] = true;
+                reveal(hierarchy_, id, view);
+            }
+        }
+        try_view(view, kComfortableCards);
+    }
+
     /// Of the time if there is a profile, and otherwise of the arithmetic, the weights and the nodes.
     double share_of(const Box& box) const {
         const Marks& total = subject_->total();
@@ -212,7 +229,9 @@ private:
             candidate.share = worth_of(box);
             // In a comparison, what did not change is only context.
             const bool is_large = candidate.share >= kLeastShare && !subject_->overlay().changes;
-            if (candidate.is_marked || is_large || is_small_ || page_.view.focus || page_.boxes.size() < kSmallGraph) {
+            const bool is_one_of_layers = page_.view.color == ColorBy::Error && page_.view.is_apart[box.element];
+            const bool is_wanted = is_large || is_small_ || page_.view.focus || page_.boxes.size() < kSmallGraph;
+            if (candidate.is_marked || (is_wanted && !is_one_of_layers)) {
                 candidates.push_back(candidate);
             }
         }

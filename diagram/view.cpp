@@ -23,14 +23,17 @@ std::vector<std::uint32_t> depths(const Hierarchy& hierarchy) {
 }  // namespace
 
 std::string_view color_by_name(ColorBy by) {
-    constexpr std::array<std::string_view, 9> kNames{"op",     "time", "memory",     "dtype", "device",
-                                                     "change", "macs", "parameters", "range"};
+    constexpr std::array<std::string_view, 10> kNames{"op",     "time", "memory",     "dtype", "device",
+                                                      "change", "macs", "parameters", "range", "error"};
     return kNames[static_cast<std::size_t>(by)];
 }
 
 ColorBy natural_color(const Overlay& overlay) {
     if (overlay.changes) {
         return ColorBy::Change;
+    }
+    if (overlay.agreement) {
+        return ColorBy::Error;
     }
     return overlay.profile ? ColorBy::Time : ColorBy::Op;
 }

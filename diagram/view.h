@@ -9,11 +9,11 @@
 
 namespace opscope {
 
-enum class ColorBy : std::uint8_t { Op, Time, Memory, DType, Device, Change, MultiplyAdds, Parameters, Range };
+enum class ColorBy : std::uint8_t { Op, Time, Memory, DType, Device, Change, MultiplyAdds, Parameters, Range, Error };
 
-/// "op", "time", "memory", "dtype", "device", "change", "macs", "parameters".
+/// "op", "time", "memory", "dtype", "device", "change", "macs", "parameters", "range", "error".
 std::string_view color_by_name(ColorBy by);
-/// Changes in a comparison, time where there is a profile, and otherwise the op.
+/// Changes in a diff, the error against another run, time where there is a profile, and otherwise the op.
 ColorBy natural_color(const Overlay& overlay);
 
 /// The reader's choices: which part of a subject is shown, and how.

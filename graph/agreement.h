@@ -30,18 +30,21 @@ struct PartnerError {
     /// The length of the difference over that of the reference, as an estimate. Infinite if only one is finite.
     double error = 0;
     double inherited = 0;  ///< the largest error among the nearest values with partners that it was computed from
+    /// What it adds to that, if the two are independent, and as far as the values after it still show it.
+    double added = 0;
+    bool is_edited = false;  ///< the two graphs differ here
 };
 
 enum class DivergenceCause : std::uint8_t {
     Unknown,
     Overflow,
     Underflow,
-    Invalid,     ///< a NaN from finite operands
+    Invalid,     ///< only one side is finite
     Saturation,  ///< of a quantiser
-    Weight,      ///< another weight or constant
-    Edit,        ///< another op, attribute or wiring
+    Weight,      ///< another weight
+    Rounding,    ///< to a narrower type, or by a quantiser
+    Edit,        ///< another op, attribute, constant or wiring
     Amplified,   ///< the node is the same on both sides, and magnifies a small error
-    Gradual,     ///< the error never jumps, and this is where it rises most
 };
 
 /// Where the error jumps, and then stays up until an output.
@@ -50,7 +53,10 @@ struct Divergence {
     NodePath node;
     PartnerError seen_at;  ///< the value that shows it
     DivergenceCause cause = DivergenceCause::Unknown;
-    std::string reason;                ///< a sentence without its full stop; empty if the cause is unknown
+    std::string reason;     ///< a sentence without its full stop; empty if the cause is unknown
+    bool is_sudden = true;  ///< otherwise the error never jumps, and this is where it rises most
+    /// The values just before `seen_at` that have no partner. The error may have begun at any of them.
+    std::int64_t unpaired = 0;
     std::optional<std::int64_t> step;  ///< in a loop, how often the node had run before
 };
 
@@ -73,5 +79,8 @@ struct Agreement {
     double error() const;
     bool agrees() const { return error() <= tolerance; }
 };
+
+/// Two digits, as in "0.012" and "3.1e-07"; "0" and "inf" stand as they are.
+std::string error_text(double error);
 
 }  // namespace opscope

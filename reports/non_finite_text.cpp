@@ -11,6 +11,7 @@
 #include "dialects/source.h"
 #include "graph/scope.h"
 #include "graph/value_range.h"
+#include "reports/node_facts.h"
 #include "reports/non_finite.h"
 #include "reports/profile_view.h"
 #include "reports/table.h"
@@ -100,20 +101,6 @@ std::string operands_clause(const Model& model, const NonFinite& trace) {
     const auto shown = std::span(trace.operands).first(std::min(trace.operands.size(), kMostOperandsInMessage));
     const auto equation = [&](const TracedElement& operand) { return element_equation(model, operand); };
     return " for " + join(shown, " and ", equation) + (shown.size() < trace.operands.size() ? " and more" : "");
-}
-
-std::string fact_line(std::string_view heading, const std::string& text) {
-    return text.empty() ? "" : fmt::format("  {:<10}{}\n", heading, text);
-}
-
-std::string node_title(const Model& model, const NodePath& path) {
-    const NodeRef at = find_node(model, path).value();
-    const std::string name = at.node().name.empty() ? "" : " " + quoted(at.node().name);
-    return path_text(path) + " " + op_label(model, at.scope.graph(), at.node()) + name;
-}
-
-std::string place_with_code(const Frame& frame) {
-    return short_place(frame) + (frame.text.empty() ? "" : ": " + shorten(printable(trim(frame.text)), 80));
 }
 
 /// Rewrites and libraries leave many nodes without a line. One further on the way may have kept its own.

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analysis/diff_summary.h"
+#include "reports/agreement.h"
 #include "reports/findings.h"
 
 namespace opscope {
@@ -17,6 +18,10 @@ struct Review {
     DiffSummary summary;
     FindingsDiff findings;
     std::optional<ProfileDiff> times;
+    std::shared_ptr<const Agreement> agreement;  ///< null unless both graphs were run
+
+    /// There must be an agreement.
+    ComparedSides sides() const { return {*agreement, *old_model, *new_model, {"the old graph", "the new graph"}}; }
 };
 
 /// At most 40 lines, unless the style is verbose.

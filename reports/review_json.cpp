@@ -114,6 +114,7 @@ std::string review_json(const Review& review) {
     }
     document["unchanged_findings"] = review.findings.unchanged;
     document["profile"] = review.times ? times_json(*review.times) : Json();
+    document["run"] = review.agreement ? agreement_document(review.sides()) : Json();
     return json_text(document);
 }
 

@@ -146,6 +146,12 @@ std::vector<std::string> node_times(const Review& review) {
     return lines;
 }
 
+std::string run_verdict_markdown(const Review& review) {
+    const std::optional<Divergence>& divergence = review.agreement->first_divergence;
+    const std::string reason = divergence && !divergence->reason.empty() ? ": " + divergence->reason : "";
+    return "**On the same inputs:** " + markdown::escape(agreement_verdict(review.sides()) + reason) + ".";
+}
+
 }  // namespace
 
 std::string review_text(const Review& review, const TextStyle& style) {
@@ -160,6 +166,11 @@ std::string review_text(const Review& review, const TextStyle& style) {
     }
     Page page;
     page.add(style.paint("1", verdict) + "\n");
+    if (review.agreement) {
+        const std::string divergence = divergence_text(review.sides());
+        page.add(style.paint("1", agreement_verdict(review.sides())) + "\n");
+        page.add(divergence.empty() ? "" : "\n" + divergence);
+    }
     const std::string head =
         (has_few_edits(summary) ? join(edits, "") : indented(summary.edit_lines)) + indented(summary.effect_lines);
     page.add(head.empty() ? "" : "\n" + head);
@@ -201,6 +212,9 @@ std::string review_markdown(const Review& review) {
     };
     markdown::Comment comment;
     comment.add("### opscope: " + findings_verdict(causes));
+    if (review.agreement) {
+        comment.add(run_verdict_markdown(review));
+    }
     comment.add(markdown::code(repository.graph()) + ": " + review.summary.verdict + ".");
     std::vector<std::string> summary = review.summary.lines();
     std::erase(summary, review.summary.verdict);

@@ -39,6 +39,11 @@ bool names_an_axis(const Graph& graph, const std::string& name) {
 class Seeds {
 public:
     std::uint64_t next(const std::string& name) { return Hash().add(name).add(uses_[name]++).value(); }
+    /// An array with no name is known by its digest, which an edit elsewhere does not move.
+    std::uint64_t next(const std::string& name, const Value& leaf) {
+        const bool has_only_digest = leaf.name.empty() && leaf.data && !leaf.data->recorded_digest().empty();
+        return has_only_digest ? Hash().add(leaf.data->recorded_digest()).value() : next(name);
+    }
 
 private:
     std::map<std::string, std::uint64_t> uses_;
@@ -279,7 +284,7 @@ void InputSet::generate(const Program& program, std::int64_t limit, std::optiona
     Seeds seeds;
     const auto make = [&](Slot slot, const std::string& name, Recipe recipe) {
         recipe.dtype = program[slot].dtype;
-        recipe.seed = Hash().add(options_.seed).add(seeds.next(name)).value();
+        recipe.seed = Hash().add(options_.seed).add(seeds.next(name, *program[slot].leaf)).value();
         const std::int64_t bytes = bytes_to_generate(name, recipe);
         limit -= bytes;
         if (limit < 0) {

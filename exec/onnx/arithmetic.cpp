@@ -84,6 +84,10 @@ Slot infinite(const Lowering& n) {
 }
 
 Slot convert(const Lowering& n) {
+    // A graph that was given another precision says so only by its types.
+    if (is_float(n.output_dtype())) {
+        return cast(n.b, n.in(0), n.output_dtype());
+    }
     // Opset 1 names the type. These are in the order of their codes.
     constexpr std::string_view kNames =
         "UNDEFINED FLOAT UINT8 INT8 UINT16 INT16 INT32 INT64 STRING BOOL FLOAT16 DOUBLE UINT32 UINT64";
