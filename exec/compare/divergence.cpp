@@ -89,8 +89,8 @@ public:
             rise.carried = carried_[rise.slot];
         }
         if (const std::vector<Rise> jumps = jumps_among(rises); !jumps.empty()) {
-            const std::vector<Rise> edits = where_graphs_differ(jumps);
-            return divergence_at(first_that_matters(edits.empty() ? jumps : edits, tolerance), true);
+            const std::vector<Rise> sources = sources_among(jumps);
+            return divergence_at(first_that_matters(sources.empty() ? jumps : sources, tolerance), true);
         }
         const auto gain = [](const Rise& rise) { return std::min(rise.error - rise.before, rise.carried); };
         std::erase_if(rises, [&](const Rise& rise) { return !(gain(rise) > 0); });
@@ -153,11 +153,12 @@ private:
     }
 
     /// A node that is the same on both sides only magnifies an error. Where an edit made that, the edit is the answer.
-    std::vector<Rise> where_graphs_differ(std::vector<Rise> jumps) const {
+    std::vector<Rise> sources_among(std::vector<Rise> jumps) const {
         std::erase_if(jumps, [&](const Rise& jump) {
             const ValuePair& pair = pairs_[jump.slot];
-            return jump.carried < kStepsOfReordering * pairs_.rounding(pair) ||
-                   stretches_.is_same_on_both_sides(stretches_.up_to(pair));
+            const double noise = kStepsOfReordering * pairs_.rounding(pair);
+            const bool magnifies = jump.before > noise && stretches_.is_same_on_both_sides(stretches_.up_to(pair));
+            return jump.carried < noise || magnifies;
         });
         return jumps;
     }

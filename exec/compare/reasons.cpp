@@ -16,6 +16,8 @@ namespace {
 
 using Reason = std::optional<Divergence>;
 
+constexpr std::array kOrdinals{"first", "second"};
+
 /// The same for a weight in any order of its elements, since exporters transpose weights.
 double squared_length(const Array& array) {
     double sum = 0;
@@ -51,8 +53,7 @@ public:
                 }
             }
         }
-        for (const auto look : {&Explanation::other_weight, &Explanation::quantised, &Explanation::edit,
-                                &Explanation::unfit_constant, &Explanation::not_finite, &Explanation::rounding}) {
+        for (const auto look : {&Explanation::other_weight, &Explanation::unfit_constant, &Explanation::not_finite, &Explanation::quantised, &Explanation::edit, &Explanation::rounding}) {
             if (Reason reason = (this->*look)()) {
                 return *reason;
             }
@@ -162,17 +163,16 @@ private:
     }
 
     Reason quantised() const {
-        std::array<std::string, 2> types;
+        std::array<bool, 2> has_small_numbers{};
         for (const SideSlot place : stretch_.places) {
             const DType dtype = flow(place).value(place.slot).type.dtype;
-            if ((is_integer(dtype) || is_float(dtype)) && dtype_bits(dtype) <= 8) {
-                types[place.side] = dtype_name(dtype);
-            }
+            has_small_numbers[place.side] |= (is_integer(dtype) || is_float(dtype)) && dtype_bits(dtype) <= 8;
         }
-        if (types[0].empty() == types[1].empty()) {
+        if (has_small_numbers[0] == has_small_numbers[1]) {
             return std::nullopt;
         }
-        return at(own_, DivergenceCause::Rounding, "it is quantised on one side" + became());
+        const std::size_t side = has_small_numbers[0] ? 0 : 1;
+        return at(own_, DivergenceCause::Rounding, fmt::format("the {} graph quantises it{}", kOrdinals[side], became()));
     }
 
     /// ": MatMul became MatMulNBits", for the products, or nothing.
@@ -301,9 +301,24 @@ private:
         if (!std::isinf(stretch_.pair.error)) {
             return std::nullopt;
         }
-        return at(own_, DivergenceCause::Invalid,
-                  fmt::format("it is not finite on one side: {}, against {}", range_text(sketch(0).range()),
-                              range_text(sketch(1).range())));
+        const std::size_t side = sketch(0).non_finite() > sketch(1).non_finite() ? 0 : 1;
+        const auto is_hit = [&](SideSlot place) {
+            const Sketch* own = stretches_.sketch(place);
+            return place.side == side && own != nullptr && own->non_finite() > 0;
+        };
+        const SideSlot first = *std::ranges::find_if(stretch_.places, is_hit);
+        const Sketch* partner = stretches_.partner_sketch(first);
+        std::string reason = fmt::format("the {} side gives {}", kOrdinals[side], range_text(stretches_.sketch(first)->range()));
+        reason += partner != nullptr ? ", and the other " + range_text(partner->range()) : "";
+        for (const auto& [place, array] : stored_floats()) {
+            if (array->size() == 1 && !std::isfinite(array->real_at(0)) &&
+                std::ranges::count(flow(first).sources(first.slot), place.slot) > 0 && place.side == side) {
+                reason += fmt::format("; its operand {} is {}", quoted(flow(place).value(place.slot).name),
+                                      number_text(array->real_at(0)));
+            }
+        }
+        const Reason changed = quantised() ? std::nullopt : edit();
+        return changed ? changed : at(first, DivergenceCause::Invalid, reason);
     }
 
     Reason rounding() const {
