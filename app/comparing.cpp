@@ -29,6 +29,9 @@ ComparedRuns compare_with_values(const std::shared_ptr<const Model>& model, cons
 Overlay error_overlay(const ComparedRuns& runs) {
     Overlay overlay{.summary = {"Against " + runs.names[1] + ": " + agreement_verdict(runs.sides())},
                     .agreement = runs.agreement};
+    for (const std::string& note : runs.agreement->notes) {
+        overlay.summary.push_back("Note: " + note);
+    }
     if (runs.agreement->first_divergence) {
         overlay.findings.push_back(divergence_finding(runs.sides()));
     }

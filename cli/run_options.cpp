@@ -84,6 +84,9 @@ Option tolerance_option() {
 
 CompareOptions compare_options_from(const Arguments& arguments, const Model& model) {
     CompareOptions options{run_options_from(arguments), arguments.real("--tolerance").value()};
+    if (!(options.tolerance >= 0)) {
+        throw InputError("--tolerance: " + quoted(arguments.text("--tolerance")) + " is not a share of 0 or more");
+    }
     add_inputs(options.run, arguments.list("--inputs"), model, load_options(arguments).limits);
     return options;
 }

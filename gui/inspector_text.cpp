@@ -175,6 +175,11 @@ private:
                 escaped(short_count(marks.multiply_adds) + (guess.empty() ? "" : " if " + guess)));
         }
         section("Cost");
+        if (marks.error != nullptr) {
+            row(faint("relative error"), escaped(error_text(marks.error->error)));
+            row(faint("in what it reads"), escaped(error_text(marks.error->inherited)));
+            section("Against the other run");
+        }
         if (marks.is_timed) {
             row(faint("time"), escaped(format_seconds(marks.seconds)) +
                                    QString(" a call, %1%").arg(subject_.percent_of_time(id), 0, 'f', 1));

@@ -16,6 +16,7 @@
 #include "base/text.h"
 #include "diagram/sheet.h"
 #include "gui/chrome.h"
+#include "gui/compare_dialog.h"
 #include "gui/graph_view.h"
 #include "gui/panels/panels.h"
 #include "gui/run_dialog.h"
@@ -180,6 +181,7 @@ void MainWindow::on_opened(const QString& path) {
     if (std::exchange(shown_path_, path) != path) {
         shapes_.cancel();
         delete run_dialog_;
+        delete compare_dialog_;
     }
     if (path != "-" && !path.startsWith(":/")) {
         QSettings settings;
@@ -197,9 +199,10 @@ void MainWindow::refresh() {
     colors_->setEnabled(session_.diagram() != nullptr);
     if (const Diagram* diagram = session_.diagram().get()) {
         // The notice has a strip of its own, because the status bar cuts off what does not fit.
-        const std::string notice = guess_notice(diagram->subject->overlay());
-        guess_notice_->setText(to_qt(notice));
-        guess_notice_->setVisible(!notice.empty());
+        const Overlay& overlay = diagram->subject->overlay();
+        const std::string notice = guess_notice(overlay);
+        guess_notice_->setText(to_qt(overlay.agreement ? join(overlay.summary, "\n") : notice));
+        guess_notice_->setVisible(!guess_notice_->text().isEmpty());
         std::vector<std::string> heading = heading_of(*diagram);
         if (!notice.empty()) {
             heading.pop_back();

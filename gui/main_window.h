@@ -16,6 +16,7 @@ namespace opscope {
 class Banner;
 class GraphView;
 class RunDialog;
+class CompareDialog;
 class StartPage;
 
 /// The window. Its size, panels, theme and recent files are kept in the application's QSettings.
@@ -73,7 +74,9 @@ private:
     void copy();
     void tell_of_picture(const QString& done, const Diagram& diagram);
     void ask_to_run();
-    void open_run_dialog(const std::vector<ShapeRequest>& requests);
+    void ask_to_compare_numbers();
+    /// Opens the dialog once the shapes that it must ask for are known.
+    void open_run_dialog(RunDialog* dialog);
 
     Session session_;
     Task export_;
@@ -88,6 +91,7 @@ private:
     QComboBox* colors_ = nullptr;
     QToolBar* comparison_tools_ = nullptr;
     QPointer<RunDialog> run_dialog_;
+    QPointer<CompareDialog> compare_dialog_;
     QString shown_path_;
     QList<QDockWidget*> docks_;
     QDockWidget* outline_dock_ = nullptr;

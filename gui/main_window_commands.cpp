@@ -11,6 +11,7 @@
 #include "base/file_ledger.h"
 #include "base/output_file.h"
 #include "diagram/sheet.h"
+#include "gui/compare_dialog.h"
 #include "gui/main_window.h"
 #include "gui/run_dialog.h"
 #include "paint/picture_file.h"
@@ -109,20 +110,36 @@ void MainWindow::tell_of_picture(const QString& done, const Diagram& diagram) {
 }
 
 void MainWindow::ask_to_run() {
-    const auto work = [this, subject = session_.diagram()->subject](const Progress& progress) -> Task::Finish {
-        return [this, requests = shapes_to_ask(subject->model(), progress)] { open_run_dialog(requests); };
-    };
-    shapes_.start(tr("Working out shapes"), work);
-}
-
-void MainWindow::open_run_dialog(const std::vector<ShapeRequest>& requests) {
     if (run_dialog_ == nullptr) {
         run_dialog_ = new RunDialog(this);
         connect(run_dialog_, &QDialog::accepted, this,
                 [this] { session_.run(run_dialog_->options(), run_dialog_->inputs_file()); });
     }
-    run_dialog_->ask_for(requests);
-    run_dialog_->open();
+    open_run_dialog(run_dialog_);
+}
+
+void MainWindow::ask_to_compare_numbers() {
+    if (compare_dialog_ == nullptr) {
+        compare_dialog_ = new CompareDialog(this);
+        connect(compare_dialog_, &QDialog::accepted, this, [this] {
+            session_.compare_numbers(compare_dialog_->other_side(), compare_dialog_->options(),
+                                     compare_dialog_->inputs_file());
+        });
+    }
+    if (session_.is_comparing()) {
+        compare_dialog_->suggest_graph(session_.older_path());
+    }
+    open_run_dialog(compare_dialog_);
+}
+
+void MainWindow::open_run_dialog(RunDialog* dialog) {
+    const auto work = [dialog, subject = session_.open_subject()](const Progress& progress) -> Task::Finish {
+        return [dialog, requests = shapes_to_ask(subject->model(), progress)] {
+            dialog->ask_for(requests);
+            dialog->open();
+        };
+    };
+    shapes_.start(tr("Working out shapes"), work);
 }
 
 }  // namespace opscope

@@ -183,7 +183,7 @@ void MainWindow::make_color_chooser(QMenu* menu, QToolBar* tools) {
     colors_->setObjectName("colors");
     colors_->setFocusPolicy(Qt::TabFocus);
     for (const QString& name : {tr("Op"), tr("Time"), tr("Memory"), tr("Element type"), tr("Device"), tr("Change"),
-                                tr("Multiply-adds"), tr("Parameters"), tr("Range")}) {
+                                tr("Multiply-adds"), tr("Parameters"), tr("Range"), tr("Error")}) {
         const int row = colors_->count();
         const auto by = static_cast<ColorBy>(row);
         colors_->addItem(name);
@@ -194,13 +194,16 @@ void MainWindow::make_color_chooser(QMenu* menu, QToolBar* tools) {
             if (by == ColorBy::Range) {
                 return session_.subject().total().range != nullptr;
             }
+            if (by == ColorBy::Error) {
+                return session_.subject().overlay().agreement != nullptr;
+            }
             if (by == ColorBy::MultiplyAdds || by == ColorBy::Parameters) {
                 return !session_.is_comparing();
             }
             return by != ColorBy::Change || session_.is_comparing();
         };
-        QAction* action =
-            add(menu, name, {QKeySequence(Qt::Key_1 + row)}, is_known, [this, by] { session_.set_color(by); });
+        QAction* action = add(menu, name, {QKeySequence(Qt::Key_0 + (row + 1) % 10)}, is_known,
+                              [this, by] { session_.set_color(by); });
         connect(action, &QAction::enabledChanged, colors_, [this, row](bool is_on) {
             qobject_cast<QStandardItemModel*>(colors_->model())->item(row)->setEnabled(is_on);
         });
@@ -259,6 +262,11 @@ void MainWindow::make_comparison_menu() {
     add_tool(tools, tr("End comparison"),
              add(menu, tr("&End Comparison"), {Qt::CTRL | Qt::SHIFT | Qt::Key_D}, comparing(true),
                  [this] { session_.end_comparison(); }));
+    menu->addSeparator();
+    add(menu, tr("Compare N&umbers…"), {Qt::CTRL | Qt::SHIFT | Qt::Key_R}, has_graph,
+        [this] { ask_to_compare_numbers(); });
+    const auto has_divergence = [this] { return session_.has_divergence(); };
+    add(menu, tr("Go to the &First Divergence"), {Qt::Key_F8}, has_divergence, [this] { session_.go_to_divergence(); });
 }
 
 void MainWindow::make_target_chooser(QMenu* menu) {

@@ -31,32 +31,35 @@ RunDialog::RunDialog(QWidget* parent)
     inputs_->setObjectName("inputs");
     inputs_->setPlaceholderText(tr("Generated, unless an .npz gives them"));
     inputs_->setClearButtonEnabled(true);
-    auto* browse = new QPushButton(tr("&Browse…"));
-    browse->setAutoDefault(false);
-    connect(browse, &QPushButton::clicked, this, &RunDialog::choose_inputs);
-    auto* file_row = new QHBoxLayout;
-    file_row->addWidget(inputs_);
-    file_row->addWidget(browse);
     scroller_->setFrameShape(QFrame::NoFrame);
     scroller_->setWidgetResizable(true);
 
     form_->addRow(tr("&Device"), device_);
-    form_->addRow(tr("Inputs"), file_row);
+    form_->addRow(tr("Inputs"), file_row(inputs_, tr("Inputs"), tr("NumPy arrays (*.npz *.npy)")));
     form_->addRow(tr("Shapes"), scroller_);
     form_->addRow(check_nan_);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton(tr("&Run"), QDialogButtonBox::AcceptRole)->setDefault(true);
+    run_button_ = buttons->addButton(tr("&Run"), QDialogButtonBox::AcceptRole);
+    run_button_->setDefault(true);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     form_->addRow(buttons);
 }
 
-void RunDialog::choose_inputs() {
-    auto* dialog = new QFileDialog(this, tr("Inputs"), {}, tr("NumPy arrays (*.npz *.npy)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, inputs_, &QLineEdit::setText);
-    dialog->open();
+QLayout* RunDialog::file_row(QLineEdit* field, const QString& title, const QString& filter) {
+    auto* browse = new QPushButton(tr("&Browse…"));
+    browse->setAutoDefault(false);
+    connect(browse, &QPushButton::clicked, this, [=, this] {
+        auto* dialog = new QFileDialog(this, title, {}, filter);
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        dialog->setFileMode(QFileDialog::ExistingFile);
+        connect(dialog, &QFileDialog::fileSelected, field, &QLineEdit::setText);
+        dialog->open();
+    });
+    auto* row = new QHBoxLayout;
+    row->addWidget(field);
+    row->addWidget(browse);
+    return row;
 }
 
 void RunDialog::ask_for(const std::vector<ShapeRequest>& requests) {

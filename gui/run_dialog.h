@@ -10,6 +10,7 @@ class QCheckBox;
 class QComboBox;
 class QFormLayout;
 class QLineEdit;
+class QPushButton;
 class QScrollArea;
 
 namespace opscope {
@@ -28,14 +29,19 @@ public:
     /// The .npz of inputs, or empty.
     QString inputs_file() const;
 
-private:
-    void choose_inputs();
+protected:
+    QFormLayout& form() const { return *form_; }
+    QPushButton& run_button() const { return *run_button_; }
+    /// The field, with a button that fills it from a file dialog.
+    QLayout* file_row(QLineEdit* field, const QString& title, const QString& filter);
 
+private:
     QFormLayout* form_;
     QComboBox* device_;
     QLineEdit* inputs_;
     QScrollArea* scroller_;
     QCheckBox* check_nan_;
+    QPushButton* run_button_ = nullptr;
     std::map<std::string, QLineEdit*> shapes_;
 };
 

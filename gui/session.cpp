@@ -132,6 +132,12 @@ void Session::go_to_finding(std::size_t index) {
     }
 }
 
+void Session::go_to_divergence() {
+    if (has_divergence()) {
+        go_to_finding(0);
+    }
+}
+
 void Session::go_to_change(int step) {
     const std::vector<ElementId> changes = is_comparing() ? changed_elements(subject()) : std::vector<ElementId>();
     if (const std::int64_t count = std::ssize(changes); count > 0) {

@@ -20,6 +20,13 @@ struct Transition {
     ElementId anchor = kNone;               ///< what should not move; by default what is in the middle
 };
 
+/// What the open graph's numbers are compared with. One of these is set.
+struct OtherSide {
+    QString graph;
+    QString values;
+    DType precision = DType::Unknown;
+};
+
 enum class TraceDirection : std::uint8_t { None, Upstream, Downstream, Both };
 
 /// The state of one window, which its view and panels share. All slow work runs off the UI thread.
@@ -32,6 +39,8 @@ public:
     /// Null until a graph is open.
     const std::shared_ptr<const Diagram>& diagram() const { return diagram_; }
     const Subject& subject() const { return *diagram_->subject; }
+    /// The open graph by itself, also while it is compared with an older one.
+    const std::shared_ptr<const Subject>& open_subject() const { return uncompared_ ? uncompared_->subject : subject_; }
     const Theme& theme() const { return *view_.theme; }
     const QString& path() const { return path_; }
     /// Of the older version in a comparison.
@@ -49,6 +58,8 @@ public:
     void open_profile(const QString& path);
     /// `inputs` names an .npz, or is empty.
     void run(RunOptions options, const QString& inputs);
+    /// Colours the open graph by its error against the other side, and goes to the first divergence.
+    void compare_numbers(const OtherSide& other, RunOptions options, const QString& inputs);
     /// Shows what changed from the graph in `old_path` to the open one.
     void compare_with(const QString& old_path);
     void end_comparison();
@@ -60,6 +71,11 @@ public:
     /// Selects the element, unfolds what hides it, and asks the view to show it.
     void go_to(ElementId id);
     void go_to_finding(std::size_t index);
+    /// Whether numbers were compared, and did not agree.
+    bool has_divergence() const {
+        return diagram_ && subject().overlay().agreement && subject().overlay().agreement->first_divergence;
+    }
+    void go_to_divergence();
     /// `step` is 1 for the next and -1 for the previous.
     void go_to_change(int step);
     /// `step` is -1 for back and 1 for forward.

@@ -3,6 +3,7 @@
 #include <QFile>
 #include <QFileInfo>
 
+#include "app/comparing.h"
 #include "app/profiling.h"
 #include "app/review.h"
 #include "diagram/carry_over.h"
@@ -23,6 +24,22 @@ Model load_any(const QString& path, LoadOptions options, const Progress& progres
     }
     options.copy_files = true;
     return load(native(path), options);
+}
+
+std::vector<std::string> input_sources(const QString& inputs) {
+    return inputs.isEmpty() ? std::vector<std::string>() : std::vector{native(inputs)};
+}
+
+ComparedRuns compare_with_side(const std::shared_ptr<const Model>& model, const OtherSide& other,
+                               const CompareOptions& options, const LoadOptions& loading) {
+    if (other.precision != DType::Unknown) {
+        return compare_with_precision(model, other.precision, options);
+    }
+    if (!other.values.isEmpty()) {
+        return compare_with_values(model, native(other.values), options, loading.limits);
+    }
+    const auto second = std::make_shared<const Model>(load_any(other.graph, loading, options.run.progress));
+    return compare_with_graph(model, second, options);
 }
 
 Checker checker_for(const Model& model, const std::string& target) {
@@ -112,8 +129,8 @@ void Session::apply_profile(const QString& stage, std::function<std::shared_ptr<
                         auto marked = std::make_shared<const Subject>(*subject, checker.overlay(model, make(progress)));
                         return [this, marked, recolors] {
                             subject_ = marked;
-                            if (recolors && view_.color == ColorBy::Op) {
-                                view_.color = ColorBy::Time;
+                            if ((recolors && view_.color == ColorBy::Op) || view_.color == ColorBy::Error) {
+                                view_.color = natural_color(marked->overlay());
                             }
                             lay_out_again(selection_);
                         };
@@ -135,11 +152,7 @@ void Session::open_profile(const QString& path) {
 }
 
 void Session::run(RunOptions options, const QString& inputs) {
-    std::vector<std::string> sources;
-    if (!inputs.isEmpty()) {
-        sources.push_back(native(inputs));
-    }
-    const auto measure = [subject = subject_, options = std::move(options), sources,
+    const auto measure = [subject = subject_, options = std::move(options), sources = input_sources(inputs),
                           limits = load_options_.limits](const Progress& progress) {
         RunOptions own = options;
         own.progress = progress;
@@ -147,6 +160,31 @@ void Session::run(RunOptions options, const QString& inputs) {
         return std::make_shared<const Profile>(measure_profile(subject->model(), own, sources, limits).profile);
     };
     apply_profile(tr("Running"), measure, true);
+}
+
+void Session::compare_numbers(const OtherSide& other, RunOptions options, const QString& inputs) {
+    const auto work = [this, other, options = std::move(options), inputs, loading = load_options_, target = target_,
+                       open = open_subject(), theme = view_.theme,
+                       stubs = view_.stubs](const Progress& progress) -> Task::Finish {
+        const std::shared_ptr<const Model> model(open, &open->model());
+        CompareOptions own{options};
+        own.run.progress = progress;
+        add_inputs(own.run, input_sources(inputs), *model, loading.limits);
+        Overlay overlay = error_overlay(compare_with_side(model, other, own, loading));
+        overlay.profile = open->overlay().profile;
+        std::ranges::move(checker_for(*model, target).overlay(*model, overlay.profile).findings,
+                          std::back_inserter(overlay.findings));
+        const auto subject = std::make_shared<const Subject>(*open, std::move(overlay));
+        const View view{.color = ColorBy::Error, .theme = theme, .stubs = stubs};
+        return [this, diagram = std::make_shared<const Diagram>(make_page(subject, view, progress))] {
+            uncompared_ = nullptr;
+            start_over(diagram);
+            if (has_divergence()) {
+                go_to(diagram->hierarchy().find(diagram->subject->overlay().findings.front().node));
+            }
+        };
+    };
+    work_.start(tr("Comparing numbers"), work);
 }
 
 void Session::set_target(const std::string& target) {
@@ -167,9 +205,8 @@ void Session::check_again() {
 }
 
 void Session::compare_with(const QString& old_path) {
-    const auto work = [this, old_path, options = load_options_, target = target_,
-                       open = uncompared_ ? uncompared_->subject : subject_, theme = view_.theme,
-                       stubs = view_.stubs](const Progress& progress) -> Task::Finish {
+    const auto work = [this, old_path, options = load_options_, target = target_, open = open_subject(),
+                       theme = view_.theme, stubs = view_.stubs](const Progress& progress) -> Task::Finish {
         Model old_model = load_any(old_path, options, progress);
         progress.report("Comparing");
         const auto subject = review_subject(review_against(std::move(old_model), open, target));

@@ -1,6 +1,7 @@
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -394,6 +395,31 @@ private slots:
         window_->show();
         click_row(window_->findChild<QListWidget*>("recent"), 0);
         QCOMPARE(session().path(), folder_.filePath("graph.yaml"));
+    }
+
+    void comparing_numbers_goes_to_the_first_divergence() {
+        open(transformer(3));
+        save_model(transformer(3, true, [](int layer) { return layer == 1 ? "Tanh" : "Relu"; }),
+                   folder_.filePath("other.yaml"));
+        press(Qt::Key_R, Qt::ControlModifier | Qt::ShiftModifier);
+        QWidget* dialog = QApplication::activeModalWidget();
+        QVERIFY(qobject_cast<RunDialog*>(dialog) != nullptr);
+        dialog->findChild<QLineEdit*>("other")->setText(folder_.filePath("other.yaml"));
+        QTest::keyClick(dialog, Qt::Key_Return);
+        settle();
+        QVERIFY2(session().has_divergence(), qPrintable(banner()));
+        QCOMPARE(window_->findChild<QComboBox*>("colors")->currentText(), "Error");
+        const ElementId found = session().selection();
+        QCOMPARE(session().subject().hierarchy().node_of(found)->name, "/encoder/layer.1/mlp/Relu");
+        QVERIFY2(inspector().contains("Relu became Tanh"), qPrintable(inspector()));
+
+        session().select(node({0}));
+        QVERIFY2(inspector().contains("relative error"), qPrintable(inspector()));
+        press(Qt::Key_F8);
+        QCOMPARE(session().selection(), found);
+        run_from_dialog();
+        QVERIFY(!session().has_divergence());
+        QCOMPARE(window_->findChild<QComboBox*>("colors")->currentText(), "Time");
     }
 };
 
