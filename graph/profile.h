@@ -34,6 +34,8 @@ struct NodeProfile {
     std::string fused_op;
     /// The nodes that it stood for, this one among them, in path order. A sole output is that of the last.
     std::vector<NodePath> replaced;
+    /// Its results were replayed from the file, and its time is the one that Python took when the file was written.
+    bool is_recorded = false;
 };
 
 /// An op that a runtime ran for no node of the file, such as a change of layout.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,12 +38,26 @@ struct ModelVariable {
     std::string transform;             ///< "log"; may be empty
     std::vector<std::string> parents;  ///< the variables that its parameters, or its observations, read directly
     std::string data_digest;           ///< of the observations, or of the values of a Data
+    /// Also that of the nodes which PyMC's own code made for it. Nodes from the user's expressions have other traces.
     TraceId trace = kNone;
+    /// Of what defines the distribution besides its parameters, such as the `logp` of a CustomDist.
+    std::string form_digest;
+    std::string input;  ///< of a free variable: the name of its value, such as "sigma_log__"
+    /// Null unless they are a plain array or a Data.
+    std::shared_ptr<const Array> observations;
 };
 
 struct StatisticalModel {
     std::vector<ModelVariable> variables;  ///< each after its parents
     DType float_type = DType::Float64;     ///< PyTensor's floatX
+    std::vector<std::string> notes;        ///< what the dump wants said, such as that there is no gradient
+
+    /// Null if there is none.
+    const ModelVariable* find(std::string_view name) const;
+    /// The variable of a node's scope, or null.
+    const ModelVariable* owner_of(std::string_view scope) const;
 };
+
+bool is_gradient_scope(std::string_view scope);
 
 }  // namespace opscope

@@ -278,4 +278,8 @@ std::string scalar(std::string_view text) {
     return written + "\"";
 }
 
+std::string text_key(std::string_view key, const std::string& value) {
+    return value.empty() ? "" : ", " + std::string(key) + ": " + scalar(value);
+}
+
 }  // namespace opscope::yaml

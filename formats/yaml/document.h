@@ -66,5 +66,7 @@ private:
 
 /// The text as a scalar that reads back as the same text anywhere, in quotes only where it needs them.
 std::string scalar(std::string_view text);
+/// ", key: value" for a flow map, or nothing if the value is empty.
+std::string text_key(std::string_view key, const std::string& value);
 
 }  // namespace opscope::yaml

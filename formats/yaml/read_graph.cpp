@@ -14,7 +14,9 @@
 #include "formats/theano/held_graphs.h"
 #include "formats/theano/op_fields.h"
 #include "formats/trace_table.h"
+#include "formats/yaml/node_extras.h"
 #include "formats/yaml/values.h"
+#include "formats/yaml/variables.h"
 #include "formats/yaml/yaml_graph.h"
 
 namespace opscope {
@@ -108,6 +110,9 @@ public:
         for (const auto& [id, frames] : root.entries_of("traces")) {
             trace_ids_[id.text()] = traces_.add(read_frames(frames));
         }
+        if (const Item* section = root.find("model")) {
+            read_statistical(*section);
+        }
         model_.graphs.emplace_back();
         Graph top = read_graph(root, 0);
         top.name = root.text_of("name");
@@ -179,6 +184,14 @@ private:
             at->fail("`at` takes \"file:line\" or a key of `traces`");
         }
         return traces_.add({{at->scalar.substr(0, colon), static_cast<int>(*line)}});
+    }
+
+    void read_statistical(const Item& section) {
+        model_.statistical = std::make_shared<const StatisticalModel>(
+            yaml::read_variables(section, values_, [&](const Item& holder) { return read_trace(holder); }));
+        for (const std::string& note : model_.statistical->notes) {
+            model_.notes.push_back(printable(note));
+        }
     }
 
     void read_leaf(Building& building, const Item::Entry& entry, ValueKind kind) {
@@ -268,7 +281,7 @@ private:
 
     void read_node(Building& building, const Item& item) {
         const auto absent = [&](const Item* id) { return id->is_null() && dialect_of(model_).has_optional_values; };
-        Node node{item.at("op").text(), item.text_of("domain"), item.text_of("name"), item.text_of("scope")};
+        Node node{item.at("op").text(), item.text_of("domain"), item.text_of("name")};
         node.opset = item.find("opset") != nullptr ? read_small(item.at("opset")) : opsets_[node.domain];
         for (const auto& [name, value] : item.entries_of("attrs")) {
             node.attributes.set(name.text(), values_.read_attribute(value));
@@ -290,6 +303,7 @@ private:
                     id, building.graph.add_result(std::move(types[position]), std::string(name_in_id(id.text()))));
             }
         }
+        yaml::read_node_extras(item, building.graph, values_, added);
         added.views = read_aliases(item, "views", added);
         added.destroys = read_aliases(item, "destroys", added);
         const bool has_both_ends = !added.inputs.empty() && !added.outputs.empty();
@@ -304,7 +318,7 @@ private:
     static std::vector<std::uint32_t> order_of(const std::vector<const Item*>& nodes) {
         static const std::vector<std::string_view> kKeys{"out",    "op",    "in",       "type",   "attrs",  "domain",
                                                          "opset",  "call",  "loop",     "branch", "scalar", "core",
-                                                         "bodies", "views", "destroys", "name",   "scope",  "at"};
+                                                         "bodies", "views", "destroys", "name",   "scope",  "at", "shares", "recorded"};
         std::unordered_map<std::string_view, std::uint32_t> producers;
         for (std::uint32_t index = 0; index < nodes.size(); ++index) {
             nodes[index]->allow_keys(kKeys);
@@ -370,14 +384,14 @@ Model read_yaml(std::string_view text, const std::string& path, const LoadOption
     const Item& root = document.root();
     const Item* version = root.find("opscope");
     if (version == nullptr) {
-        root.fail(fmt::format("a YAML graph needs the line `opscope: {}`, which gives its version", kYamlVersion));
+        root.fail(fmt::format("a YAML graph needs the line `opscope: {}`, which gives its version", kPlainYamlVersion));
     }
     if (version->integer() < 1 || version->integer() > kYamlVersion) {
         version->fail(
             fmt::format("this opscope reads graphs up to version {}; a newer one may read this", kYamlVersion));
     }
     root.allow_keys({"opscope", "family", "producer", "name", "cannot_run", "old_cuda", "arrays", "opsets", "inputs",
-                     "constants", "nodes", "outputs", "updates", "graphs", "traces"});
+                     "constants", "nodes", "outputs", "updates", "graphs", "traces", "model"});
     return Reader(root, SideFiles(path, options), options.limits, expansion).take();
 }
 

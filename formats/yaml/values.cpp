@@ -178,6 +178,20 @@ std::shared_ptr<const Array> ValueReader::read_array(const Item& map, const Type
     }
 }
 
+std::shared_ptr<const Array> ValueReader::read_typed_array(const Item& map) {
+    map.allow_keys({"type", "shape", "dtype", "data", "fill", "hex", "digest"});
+    std::shared_ptr<const Array> array = read_array(map, read_type(map.at("type")));
+    if (!array) {
+        map.fail("an array needs its `data`");
+    }
+    return array;
+}
+
+const Array* ValueReader::stored(const std::string& name) const {
+    const auto found = store_.find(name);
+    return found != store_.end() ? &found->second : nullptr;
+}
+
 Attribute ValueReader::read_attribute(const Item& item, int depth) {
     if (depth > 16) {
         item.fail("an attribute nests too deeply");
@@ -190,12 +204,7 @@ Attribute ValueReader::read_attribute(const Item& item, int depth) {
         return list;
     }
     if (item.is_map()) {
-        item.allow_keys({"type", "shape", "dtype", "data", "fill", "hex", "digest"});
-        const auto array = read_array(item, read_type(item.at("type")));
-        if (!array) {
-            item.fail("an array needs its `data`");
-        }
-        return *array;
+        return *read_typed_array(item);
     }
     if (item.kind != Item::Kind::Plain) {
         return item.is_null() ? Attribute() : Attribute(item.scalar);

@@ -21,7 +21,11 @@ public:
 
     /// From a map's `data`, `fill`, `hex`, `digest`, `shape` and `dtype`; null when it has none of them.
     std::shared_ptr<const Array> read_array(const Item& map, const Type& type);
+    /// From a map that also has the `type`. Never null.
+    std::shared_ptr<const Array> read_typed_array(const Item& map);
     Attribute read_attribute(const Item& item, int depth = 0);
+    /// From the file of arrays; null if it has none of that name.
+    const Array* stored(const std::string& name) const;
 
 private:
     Array read_contents(const Item& map, DType dtype, std::vector<std::int64_t> shape);

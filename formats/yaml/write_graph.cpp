@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "dialects/dialect.h"
 #include "dialects/label.h"
+#include "formats/yaml/node_extras.h"
 #include "formats/yaml/values.h"
+#include "formats/yaml/variables.h"
 #include "formats/yaml/yaml_graph.h"
 
 namespace opscope {
@@ -23,6 +25,7 @@ Type as_declared(const Value& value) {
 }
 
 using yaml::scalar;
+using yaml::text_key;
 
 /// Hands out ids. Each op counts on its own, so that one new node renames few others.
 class Ids {
@@ -77,8 +80,10 @@ std::string alias_key(std::string_view key, const std::vector<Alias>& aliases) {
     return aliases.empty() ? "" : fmt::format(", {}: {{{}}}", key, join(inputs, ", ", entry));
 }
 
-std::string text_key(std::string_view key, const std::string& value) {
-    return value.empty() ? "" : fmt::format(", {}: {}", key, scalar(value));
+int lowest_version(const Model& model) {
+    const auto is_new = [](const Node& node) { return !node.shares.empty() || node.recording; };
+    const auto has_new = [&](const Graph& graph) { return std::ranges::any_of(graph.nodes, is_new); };
+    return model.statistical || std::ranges::any_of(model.graphs, has_new) ? kYamlVersion : kPlainYamlVersion;
 }
 
 /// One graph's parts, each a finished piece of flow YAML.
@@ -126,7 +131,11 @@ public:
                 opsets_.emplace(node.domain, node.opset);
             }
         }
-        std::string body = sections(model_.top()).as_block("");
+        std::string body;
+        if (model_.statistical) {
+            body = yaml::write_variables(*model_.statistical, values_, [&](TraceId id) { return trace_key(id); });
+        }
+        body += sections(model_.top()).as_block("");
         // The list grows as it is written, in the order of first use.
         for (std::size_t at = 0; at < bodies_.size(); ++at) {
             const Body inner = bodies_[at];
@@ -144,7 +153,7 @@ public:
 
 private:
     std::string header(const std::string& data_file) const {
-        std::string text = fmt::format("opscope: {}\nfamily: {}\n", kYamlVersion, dialect_of(model_).name);
+        std::string text = fmt::format("opscope: {}\nfamily: {}\n", lowest_version(model_), dialect_of(model_).name);
         const auto add = [&](std::string_view key, const std::string& value) {
             text += value.empty() ? "" : fmt::format("{}: {}\n", key, scalar(value));
         };
@@ -232,7 +241,8 @@ private:
             line += fmt::format(", opset: {}", node.opset);
         }
         line += body_keys(node) + alias_key("views", node.views) + alias_key("destroys", node.destroys);
-        return line + text_key("name", node.name) + text_key("scope", node.scope) + trace_key(node.trace) + "}";
+        line += text_key("name", node.name) + yaml::write_node_extras(node, values_);
+        return line + trace_key(node.trace) + "}";
     }
 
     Sections sections(const Graph& graph) {

@@ -11,7 +11,10 @@
 // The native format, which docs/yaml-format.md describes.
 namespace opscope {
 
-inline constexpr int kYamlVersion = 1;
+/// A file has the lowest version that holds it, so that earlier releases read what they can.
+inline constexpr int kPlainYamlVersion = 1;
+/// It adds `model`, `shares` and `recorded`.
+inline constexpr int kYamlVersion = 2;
 
 /// The key that names a node's body, by BodyKind.
 inline constexpr std::array<std::string_view, 5> kBodyKeys{"call", "loop", "branch", "scalar", "core"};

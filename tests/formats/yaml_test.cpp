@@ -135,7 +135,7 @@ private slots:
         }
     }
 
-    void a_newer_version_is_refused() { VERIFY_CONTAINS(refusal("opscope: 2\nnovel: 1\n"), "up to version 1"); }
+    void a_newer_version_is_refused() { VERIFY_CONTAINS(refusal("opscope: 3\nnovel: 1\n"), "up to version 2"); }
 };
 
 QTEST_APPLESS_MAIN(YamlTest)

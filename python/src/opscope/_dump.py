@@ -16,10 +16,13 @@ import numpy as np
 from opscope import _ops
 from opscope._graphs import Graph, framework_of, top_level, walk
 from opscope._held import HeldGraph, graph_field, held_graphs, is_blockwise
-from opscope._traces import Traces, project_root
+from opscope._origin import Origin, origin_of
+from opscope._traces import Traces, from_users_line, project_root, recorded_traces
 from opscope._yaml import Ids, Writer
 
-FORMAT_VERSION = 1
+PLAIN_VERSION = 1
+VERSION_WITH_MODEL = 2
+"""A file has the lowest version that holds it, so that earlier releases read what they can."""
 
 
 def _one_or_list(items: list[Any]) -> Any:
@@ -33,20 +36,23 @@ def _stored_value(variable: Any) -> Any:
 
 
 class _Document:
-    def __init__(self, graph: Graph, root: Path) -> None:
+    def __init__(self, graph: Graph, root: Path, data: bool = False) -> None:
+        self._data = data
+        self._model = graph.model
+        self._point = graph.point
         self.values = Writer()
         self.inputs: list[Any] = []
         self._traces = Traces(root)
         self._graph_names = Ids()
         self._graphs: dict[str, dict[str, Any]] = {}
         self._held: dict[int, list[HeldGraph]] = {}
-        self._bodies: dict[int, str | None] = {}
+        self._bodies: dict[tuple[int, tuple[Origin, ...]], str | None] = {}
         self._producer = framework_of(graph.results()[0])
         self._top = self._describe(graph, is_top=True)
 
     def text(self, arrays_file: str | None = None) -> str:
         flow = self.values.flow
-        lines = self._block(self._top, "")
+        lines = self._model_lines() + self._block(self._top, "")
         if self._graphs:
             lines.append("graphs:")
         for name, parts in self._graphs.items():
@@ -57,9 +63,22 @@ class _Document:
         if self._traces.ids:
             lines.append("traces:")
         lines += (f"  {flow(key)}: {flow(list(map(list, trace)))}" for trace, key in self._traces.ids.items())
-        header = {"opscope": FORMAT_VERSION, "family": "theano", "producer": self._producer}
+        version = VERSION_WITH_MODEL if self._model else PLAIN_VERSION
+        header = {"opscope": version, "family": "theano", "producer": self._producer}
         header["arrays"] = arrays_file if self.values.arrays else None
         return "\n".join([f"{key}: {flow(value)}" for key, value in header.items() if value] + lines) + "\n"
+
+    def _model_lines(self) -> list[str]:
+        if not self._model:
+            return []
+        flow = self.values.flow
+        lines = ["model:", *(f"  {key}: {flow(self._model[key])}" for key in ("float", "notes") if self._model[key])]
+        lines.append("  variables:")
+        for name, keys in self._model["variables"].items():
+            keys = {**keys, "at": self._traces.key([keys["at"] or ()])}
+            told = {key: item for key, item in keys.items() if isinstance(item, np.ndarray) or item}
+            lines.append(f"    {flow(name)}: {flow(told)}")
+        return lines
 
     def _block(self, parts: dict[str, Any], indent: str) -> list[str]:
         flow, lines = self.values.flow, []
@@ -76,40 +95,61 @@ class _Document:
         shown = _ops.type_text(variable.type)
         keys: dict[str, Any] = {"type": shown, "shared": is_shared or None}
         value = _stored_value(variable) if with_value else None
-        if value is not None and shown.startswith(("slice", "opaque")):
+        if id(variable) in self._point:
+            keys.update(self._point_keys(self._point[id(variable)], shown))
+        elif value is not None and shown.startswith(("slice", "opaque")):
             with contextlib.suppress(_ops.NotPlainError):
                 keys["value"] = _ops.plain(value)
         elif value is not None and not shown.startswith(("rng", "sparse", "none")):
             keys.update(self.values.array_keys(np.asarray(value, dtype=variable.type.dtype), shown))
-        keys["at"] = self._traces.key(variable)
+        keys["at"] = self._leaf_trace(variable)
         keys = {key: item for key, item in keys.items() if item is not None}
         return keys if len(keys) > 1 else shown
+
+    def _point_keys(self, value: Any, shown: str) -> dict[str, Any]:
+        if self._data:
+            return self.values.array_keys(value, shown)
+        return {"shape": list(value.shape)} if "?" in shown else {}
+
+    def _leaf_trace(self, variable: Any) -> str | None:
+        if not self._model:
+            return self._traces.key(recorded_traces(variable))
+        variables = self._model["variables"].items()
+        lines = (keys["at"] for name, keys in variables if variable.name and variable.name in (name, keys.get("input")))
+        return self._traces.key([next(lines, None) or ()])
 
     def _add_graph(self, name: str, kind: str, parts: dict[str, Any]) -> str:
         graph_id = self._graph_names.make(name, kind)
         self._graphs[graph_id] = parts
         return graph_id
 
-    def _held_graph(self, held: HeldGraph) -> str | None:
+    def _held_graph(self, held: HeldGraph, origins: tuple[Origin, ...]) -> str | None:
         """None for a graph that is still being written, since an op may remember one that it is part of."""
-        key = id(held.holder)
+        key = (id(held.holder), origins)
         if key not in self._bodies:
             self._bodies[key] = None
             name = _ops.name_of(held.holder) if graph_field(held.holder) else ""
-            self._bodies[key] = self._add_graph(name, held.kind, self._describe(held.graph(), is_top=False))
+            parts = self._describe(held.graph(), is_top=False, origins=origins)
+            self._bodies[key] = self._add_graph(name, held.kind, parts)
         return self._bodies[key]
 
-    def _body_keys(self, op: Any, core: str | None) -> dict[str, Any]:
+    def _body_keys(self, op: Any, core: str | None, origins: tuple[Origin, ...]) -> dict[str, Any]:
         if id(op) not in self._held:
             self._held[id(op)] = held_graphs(op)
         bodies = [{"core": core}] if core else []
         for held in self._held[id(op)]:
-            if graph_id := self._held_graph(held):
+            if graph_id := self._held_graph(held, origins):
                 bodies.append({held.kind: graph_id, "name": held.name} if held.name else {held.kind: graph_id})
         return bodies[0] if len(bodies) == 1 and "name" not in bodies[0] else {"bodies": bodies}
 
     def _op(
-        self, op: Any, results: list[str], reads: list[str], types: list[str], core: str | None = None
+        self,
+        op: Any,
+        results: list[str],
+        reads: list[str],
+        types: list[str],
+        core: str | None = None,
+        origins: tuple[Origin, ...] = (),
     ) -> dict[str, Any]:
         node: dict[str, Any] = {
             "out": _one_or_list(results),
@@ -118,7 +158,7 @@ class _Document:
             "in": reads,
         }
         node.update(type=_one_or_list(types), attrs=_ops.attributes(op))
-        node.update(self._body_keys(op, core))
+        node.update(self._body_keys(op, core, origins))
         node.update(views=_ops.aliases(op, "view_map"), destroys=_ops.aliases(op, "destroy_map"), name=_ops.name_of(op))
         return {key: value for key, value in node.items() if value or key in ("in", "out", "type")}
 
@@ -131,7 +171,18 @@ class _Document:
         node = self._op(apply.op.core_op, results, list(inputs), types[len(inputs) :])
         return self._add_graph("", "core", {"inputs": inputs, "nodes": [node], "outputs": results})
 
-    def _describe(self, graph: Graph, is_top: bool) -> dict[str, Any]:
+    def _place_keys(self, apply: Any, origin: Origin | None) -> dict[str, Any]:
+        if origin:
+            keys = {"name": origin.check, **origin.keys(), "at": self._traces.key([origin.trace or ()])}
+        else:
+            traces = [recorded_traces(output) for output in apply.outputs]
+            if self._model:
+                traces = [[from_users_line(frames) or () for frames in recorded] for recorded in traces]
+            keys = {"at": next(filter(None, map(self._traces.key, traces)), None)}
+        return {key: item for key, item in keys.items() if item}
+
+    def _describe(self, graph: Graph, is_top: bool, origins: tuple[Origin, ...] = ()) -> dict[str, Any]:
+        """`origins` are those of the nodes of a fused node's graph."""
         parts: dict[str, Any] = {"inputs": {}, "constants": {}, "nodes": []}
         names = Ids()
         ids: dict[int, str] = {}
@@ -156,15 +207,17 @@ class _Document:
 
         for variable in graph.inputs:
             add_leaf(variable, False)
+        inner_origins = iter(origins)
         for apply in walk(graph):
             op = apply.op
+            origin = origin_of(apply) if is_top else next(inner_origins, None)
             reads = [find(variable) for variable in apply.inputs]
             hint = type(op.scalar_op if type(op).__name__ == "Elemwise" else op).__name__
             results = [define(variable, hint) for variable in apply.outputs]
             types = [_ops.type_text(variable.type) for variable in apply.outputs]
-            node = self._op(op, results, reads, types, self._core(apply) if is_blockwise(op) else None)
-            trace = next(filter(None, map(self._traces.key, apply.outputs)), None)
-            parts["nodes"].append({**node, "at": trace} if trace else node)
+            core = self._core(apply) if is_blockwise(op) else None
+            node = self._op(op, results, reads, types, core, origin.inner if origin else ())
+            parts["nodes"].append({**node, **self._place_keys(apply, origin)})
         parts["outputs"] = [find(variable) for variable in graph.outputs]
         parts["updates"] = {find(shared): find(result) for shared, result in graph.updates}
         return parts
@@ -195,7 +248,7 @@ def _example_inputs(
     by_name = {graph.names.get(id(v), v.name) or f"i{position}": v for position, v in enumerate(document_inputs)}
     wanted = [name for name, variable in by_name.items() if not hasattr(variable, "container")]
     if isinstance(given, Mapping):
-        named = {key if isinstance(key, str) else key.name: value for key, value in given.items()}
+        named = _values_by_name(None, given)
     elif len(given) == len(wanted):
         named = dict(zip(wanted, given))
     else:
@@ -206,9 +259,16 @@ def _example_inputs(
     return {name: np.asarray(value, dtype=by_name[name].type.dtype) for name, value in named.items()}
 
 
-def dumps(obj: Any, *, root: str | os.PathLike[str] | None = None) -> str:
+def _values_by_name(obj: Any, inputs: Mapping[Any, Any] | Sequence[Any] | None) -> dict[str, Any]:
+    if isinstance(inputs, Mapping):
+        return {key if isinstance(key, str) else key.name: value for key, value in inputs.items()}
+    return dict(zip((variable.name for variable in getattr(obj, "value_vars", ())), inputs or ()))
+
+
+def dumps(obj: Any, *, compiled: bool = False, root: str | os.PathLike[str] | None = None) -> str:
     """The text that `dump` would write, without data."""
-    return _Document(top_level(obj), Path(root) if root else project_root(Path.cwd())).text()
+    graph = top_level(obj, {}, compiled=compiled)
+    return _Document(graph, Path(root) if root else project_root(Path.cwd())).text()
 
 
 def dump(
@@ -217,6 +277,7 @@ def dump(
     *,
     data: bool = False,
     inputs: Mapping[Any, Any] | Sequence[Any] | None = None,
+    compiled: bool = False,
     root: str | os.PathLike[str] | None = None,
 ) -> None:
     """Save a graph for opscope.
@@ -226,13 +287,18 @@ def dump(
             or a list or dict of these.
         path: The YAML file to write, such as "model.yaml".
         data: Also write the arrays of more than 16 elements, to "model.npz". Otherwise only their digests are kept.
+            The dump of a PyMC model then also holds its initial point, or `inputs`, so it runs with nothing else.
         inputs: Example inputs by name or in order, written to "model.inputs.npz" for `opscope run --inputs`.
+        compiled: Save a PyMC model as NUTS calls it: fused, and with one vector for all continuous variables.
         root: The folder that source paths are relative to. The default is the git repository that holds `path`,
             or else the current folder.
     """
     target = Path(path)
-    graph = top_level(obj)
-    document = _Document(graph, Path(root) if root else project_root(target.parent))
+    given = _values_by_name(obj, inputs)
+    graph = top_level(obj, given, compiled=compiled, data=data)
+    document = _Document(graph, Path(root) if root else project_root(target.parent), data)
+    if compiled and graph.model and inputs is not None:
+        inputs = {variable.name: graph.point[id(variable)] for variable in graph.inputs}
     examples = None if inputs is None else _example_inputs(graph, inputs, document.inputs)
     arrays_path = target.with_suffix(".npz")
     text = document.text(arrays_path.name if data else None)

@@ -17,6 +17,10 @@ class Graph:
     updates: list[tuple[Any, Any]] = field(default_factory=list)
     names: dict[int, str] = field(default_factory=dict)
     """By the id of a variable: a name that stands outside it, such as a key of a dict."""
+    point: dict[int, Any] = field(default_factory=dict)
+    """By the id of an input of a PyMC model: its value at the dumped point."""
+    model: dict[str, Any] | None = None
+    """The variables of a PyMC model."""
 
     def results(self) -> list[Any]:
         return self.outputs + [result for _, result in self.updates]
@@ -50,7 +54,20 @@ def _add_function(graph: Graph, maker: Any) -> None:
     graph.names.update((id(v), key) for v, key in zip(outputs, keys) if v.owner and not v.name)
 
 
-def _add_pymc_model(graph: Graph, model: Any) -> None:
+def _add_pymc_model(graph: Graph, model: Any, given: Mapping[str, Any], compiled: bool, data: bool) -> None:
+    if framework_of(next(iter(model.named_vars.values()), None)) in ("theano", "aesara"):
+        _add_early_pymc_model(graph, model)
+        return
+    made = importlib.import_module("opscope._pymc.graph").model_graph(model, given, compiled=compiled, data=data)
+    graph.inputs += made.inputs
+    graph.outputs += made.outputs
+    graph.names.update(made.names)
+    graph.point.update(made.point)
+    graph.model = graph.model or made.model
+
+
+def _add_early_pymc_model(graph: Graph, model: Any) -> None:
+    """PyMC3 and PyMC 4 give a plain graph, before any rewrite."""
     is_pymc3 = not hasattr(model, "value_vars")
     logp = model.logpt if is_pymc3 else model.logp()
     inputs = list(model.vars if is_pymc3 else model.value_vars)
@@ -63,8 +80,11 @@ def _add_pymc_model(graph: Graph, model: Any) -> None:
     graph.names.update((id(g), f"dlogp/d{v.name}") for v, g in zip(continuous, gradient) if g.owner)
 
 
-def top_level(obj: Any) -> Graph:
-    """One graph for a function, a FunctionGraph, a variable, a PyMC model, or any nest of lists and dicts of these."""
+def top_level(obj: Any, given: Mapping[str, Any], *, compiled: bool = False, data: bool = False) -> Graph:
+    """One graph for a function, a FunctionGraph, a variable, a PyMC model, or any nest of lists and dicts of these.
+
+    The other arguments are for a PyMC model. `given` holds values of its inputs, by name.
+    """
     graph = Graph()
     stack: list[tuple[object, Any]] = [(None, obj)]
     while stack:
@@ -80,7 +100,7 @@ def top_level(obj: Any) -> Graph:
         elif (maker := _maker_of(item)) is not None:
             _add_function(graph, maker)
         elif hasattr(item, "free_RVs"):
-            _add_pymc_model(graph, item)
+            _add_pymc_model(graph, item, given, compiled, data)
         elif type(item).__name__.endswith("FunctionGraph"):
             graph.inputs += item.inputs
             graph.outputs += item.outputs

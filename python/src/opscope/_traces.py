@@ -6,6 +6,7 @@ import functools
 import os
 import sys
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Tuple
 
@@ -22,26 +23,49 @@ def project_root(start: Path) -> Path:
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), Path.cwd())
 
 
+@functools.lru_cache(maxsize=None)
+def library_path(file: str) -> str | None:
+    """Its place in the framework, an installed package or Python's own library. None for the user's own file."""
+    if file.startswith("<"):
+        return _LIBRARY + file if file.startswith("<frozen") else None
+    path = Path(file).absolute()
+    for marker in ("site-packages", "dist-packages"):
+        if marker in path.parts:
+            return _LIBRARY + "/".join(path.parts[path.parts.index(marker) + 1 :])
+    packages = (sys.modules.get(name) for name in ("pytensor", "aesara", "theano", "pymc", "pymc3"))
+    folders = [Path(package.__file__).parent for package in packages if package and package.__file__]
+    for folder in (*folders, Path(sysconfig.get_path("stdlib"))):
+        if folder in path.parents:
+            return _LIBRARY + path.relative_to(folder.parent).as_posix()
+    return None
+
+
+def recorded_traces(variable: Any) -> Sequence[Any]:
+    return getattr(getattr(variable, "tag", None), "trace", None) or ()
+
+
+def from_users_line(frames: Any) -> Trace | None:
+    """The innermost frame of the user's own, and the library's frames inside it. A call of opscope is no such line."""
+    for index in reversed(range(len(frames))):
+        file = frames[index][0]
+        if file.startswith(_OWN_FOLDER):
+            return None
+        if library_path(file) is None:
+            return tuple(map(tuple, frames[index:]))
+    return None
+
+
 class Traces:
     def __init__(self, root: Path) -> None:
         self.ids: dict[Trace, str] = {}
         self._root = root.resolve()
         self._names = Ids()
-        packages = (sys.modules.get(name) for name in ("pytensor", "aesara", "theano", "pymc", "pymc3"))
-        self._packages = [Path(package.__file__).parent for package in packages if package and package.__file__]
         self._portable = functools.lru_cache(maxsize=None)(self._portable_path)
 
     def _portable_path(self, file: str) -> str:
-        if file.startswith("<"):
-            return _LIBRARY + file if file.startswith("<frozen") else file
-        path = Path(file).absolute()
-        for marker in ("site-packages", "dist-packages"):
-            if marker in path.parts:
-                return _LIBRARY + "/".join(path.parts[path.parts.index(marker) + 1 :])
-        for folder in (*self._packages, Path(sysconfig.get_path("stdlib"))):
-            if folder in path.parents:
-                return _LIBRARY + path.relative_to(folder.parent).as_posix()
-        path = path.resolve()
+        if library_path(file) or file.startswith("<"):
+            return library_path(file) or file
+        path = Path(file).resolve()
         return path.relative_to(self._root).as_posix() if self._root in path.parents else path.name
 
     def _convert(self, frames: Any) -> tuple[int, Trace] | None:
@@ -55,9 +79,8 @@ class Traces:
         kept = (frame[:3] if frame[0].startswith(_LIBRARY) or not frame[3] else frame for frame in converted[own[0] :])
         return len(converted) - 1 - own[-1], tuple(kept)
 
-    def key(self, variable: Any) -> str | None:
-        """Of the traces that rewrites gave the variable, the one where the user's code is nearest to the op."""
-        recorded = getattr(getattr(variable, "tag", None), "trace", None) or ()
+    def key(self, recorded: Sequence[Any]) -> str | None:
+        """Of the traces that rewrites gave a variable, the one where the user's code is nearest to the op."""
         found = [trace for trace in map(self._convert, recorded) if trace]
         if not found:
             return None
