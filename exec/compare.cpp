@@ -72,7 +72,11 @@ public:
 
     Agreement finish_by_matching() {
         const bool is_one_family = model(0).family == model(1).family;
-        const Diff changes = is_one_family ? diff(model(0), model(1), {.weights = !differing_.empty()}) : Diff();
+        Diff changes = is_one_family ? diff(model(0), model(1)) : Diff();
+        // Hashing every weight takes as long as a few calls, so it is done only where it can give a reason.
+        if (!differing_.empty() && !changes.other_values.empty()) {
+            changes = diff(model(0), model(1), {.weights = true});
+        }
         pair_graphs(pairs_, is_one_family ? &changes : nullptr, outputs_);
         return finish(is_one_family ? &changes : nullptr);
     }

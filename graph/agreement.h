@@ -45,6 +45,7 @@ enum class DivergenceCause : std::uint8_t {
     Rounding,    ///< to a narrower type, or by a quantiser
     Edit,        ///< another op, attribute, constant or wiring
     Amplified,   ///< the node is the same on both sides, and magnifies a small error
+    Random,
 };
 
 /// Where the error jumps, and then stays up until an output.

@@ -40,7 +40,7 @@ Json partner_json(const ComparedSides& sides, const PartnerError& value) {
 Json divergence_json(const ComparedSides& sides, const Divergence& divergence) {
     // By DivergenceCause.
     constexpr std::array kCauses{"unknown", "overflow", "underflow", "not-finite", "saturation",
-                                 "weight",  "rounding", "edit",      "amplified"};
+                                 "weight",  "rounding", "edit",      "amplified",  "random"};
     const Model& model = sides.model(divergence.side);
     Json node = named_node_json(model, divergence.node);
     node.update({{"side", divergence.side},

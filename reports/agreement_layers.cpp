@@ -6,15 +6,17 @@
 namespace opscope {
 namespace {
 
-/// By part: the one whose row it counts in. A part that holds layers, or all of the model, gives way to its children.
+/// By part: the one whose row it counts in. A part that holds layers, or much of the model, gives way to its children.
 std::vector<PartId> row_parts(const Outline& outline) {
     const std::vector<Part>& parts = outline.parts();
     std::vector<bool> gives_way(parts.size());
     gives_way[0] = true;
     for (auto id = static_cast<PartId>(parts.size()); id-- > 1;) {
-        const bool is_layer = outline.layer_of(id) == id;
-        const bool is_nearly_all = outline.layer_of(id) == kNone && 10 * parts[id].nodes > 9 * parts[0].nodes;
-        gives_way[id] = gives_way[id] || (is_nearly_all && !parts[id].children.empty());
+        // A few small repeats inside a module do not make it a list of layers.
+        const std::int64_t nodes_in_repeats = parts[id].nodes * parts[parts[id].twin].repeats;
+        const bool is_layer = outline.layer_of(id) == id && 20 * nodes_in_repeats >= parts[0].nodes;
+        const bool is_large = outline.layer_of(id) == kNone && 4 * parts[id].nodes > parts[0].nodes;
+        gives_way[id] = gives_way[id] || (is_large && !parts[id].children.empty());
         gives_way[parts[id].parent] = gives_way[parts[id].parent] || is_layer || gives_way[id];
     }
     std::vector<PartId> rows(parts.size());

@@ -53,7 +53,9 @@ public:
                 }
             }
         }
-        for (const auto look : {&Explanation::other_weight, &Explanation::unfit_constant, &Explanation::not_finite, &Explanation::quantised, &Explanation::edit, &Explanation::rounding}) {
+        for (const auto look :
+             {&Explanation::other_weight, &Explanation::unfit_constant, &Explanation::not_finite,
+              &Explanation::quantised, &Explanation::edit, &Explanation::rounding, &Explanation::random_draw}) {
             if (Reason reason = (this->*look)()) {
                 return *reason;
             }
@@ -172,7 +174,8 @@ private:
             return std::nullopt;
         }
         const std::size_t side = has_small_numbers[0] ? 0 : 1;
-        return at(own_, DivergenceCause::Rounding, fmt::format("the {} graph quantises it{}", kOrdinals[side], became()));
+        return at(own_, DivergenceCause::Rounding,
+                  fmt::format("the {} graph quantises it{}", kOrdinals[side], became()));
     }
 
     /// ": MatMul became MatMulNBits", for the products, or nothing.
@@ -308,7 +311,8 @@ private:
         };
         const SideSlot first = *std::ranges::find_if(stretch_.places, is_hit);
         const Sketch* partner = stretches_.partner_sketch(first);
-        std::string reason = fmt::format("the {} side gives {}", kOrdinals[side], range_text(stretches_.sketch(first)->range()));
+        std::string reason =
+            fmt::format("the {} side gives {}", kOrdinals[side], range_text(stretches_.sketch(first)->range()));
         reason += partner != nullptr ? ", and the other " + range_text(partner->range()) : "";
         for (const auto& [place, array] : stored_floats()) {
             if (array->size() == 1 && !std::isfinite(array->real_at(0)) &&
@@ -321,11 +325,34 @@ private:
         return changed ? changed : at(first, DivergenceCause::Invalid, reason);
     }
 
+    /// ": its operands reach 3e+04", or nothing.
+    std::string operands_clause() const {
+        double largest = 0;
+        for (const Flow::SlotId source : flow(own_).sources(own_.slot)) {
+            const Sketch* operand = stretches_.sketch({0, source});
+            largest = std::max(largest, operand != nullptr ? operand->range().largest_magnitude() : 0);
+        }
+        return largest > 0 ? fmt::format(": its operands reach {}, and its results {}", number_text(largest),
+                                         number_text(sketch(0).range().largest_magnitude()))
+                           : "";
+    }
+
+    Reason random_draw() const {
+        const auto draws = [&](SideSlot place) {
+            return site(place) != kNone && flow(place).definition(site(place)).kind == OpKind::Random;
+        };
+        const auto place = std::ranges::find_if(stretch_.places, draws);
+        if (place == stretch_.places.end()) {
+            return std::nullopt;
+        }
+        return at(*place, DivergenceCause::Random, "it draws random numbers, which need not be the same on both sides");
+    }
+
     Reason rounding() const {
         if (const std::optional<std::size_t> narrow = narrow_side()) {
             return at(own_, DivergenceCause::Rounding,
-                      fmt::format("{} has too few digits for it, as when near numbers are subtracted",
-                                  dtype_name(sketch(*narrow).range().dtype)));
+                      fmt::format("{} has too few digits for it{}", dtype_name(sketch(*narrow).range().dtype),
+                                  operands_clause()));
         }
         for (const SideSlot place : stretch_.places) {
             const DType dtype = flow(place).value(place.slot).type.dtype;

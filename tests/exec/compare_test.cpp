@@ -29,8 +29,8 @@ CompareOptions with_x(const std::vector<double>& numbers) {
 
 /// "0:2 cause", for side 0 and node 2.
 std::string place_of(const Agreement& agreement) {
-    constexpr std::array kCauses{"unknown", "overflow", "underflow", "invalid",  "saturation",
-                                 "weight",  "rounding", "edit",      "amplified"};
+    constexpr std::array kCauses{"unknown", "overflow", "underflow", "invalid",   "saturation",
+                                 "weight",  "rounding", "edit",      "amplified", "random"};
     const auto& found = agreement.first_divergence;
     if (!found) {
         return "none";
@@ -174,6 +174,12 @@ private slots:
                              with_x({1, 2, 3, 4}));
         COMPARE_TEXT(place_of(more), "0:1 unknown");
         VERIFY_CONTAINS(more.notes.at(0), "'other'");
+    }
+
+    void random_draws_are_named() {
+        const Model model = of_four("", {"out: r, op: RandomUniformLike, in: [x]", "out: y, op: Add, in: [x, r]"});
+        const NamedArray expected = named("y", DType::Float32, {4}, {3, 3, 3, 3});
+        COMPARE_TEXT(place_of(compare_expected(model, {expected}, with_x({1, 1, 1, 1}))), "0:0 random");
     }
 
     void indices_and_shapes_must_be_equal() {
