@@ -78,6 +78,10 @@ public:
         add_up(whole);
         whole.members = members(whole.node);
         whole.details.clear();
+        const auto readiness = [](const Finding* each) { return std::pair(each->repair.is_safe(), each->repair.exists()); };
+        if (const Finding* readiest = std::ranges::max(group_, {}, readiness); readiest->repair.exists()) {
+            whole.repair = readiest->repair;
+        }
         if (leaders_.size() > 1) {
             describe_many(whole);
         }

@@ -8,6 +8,7 @@
 #include "analysis/host_reasons.h"
 #include "analysis/non_finite.h"
 #include "analysis/recorded_placement.h"
+#include "analysis/repairs/parts.h"
 #include "analysis/rules/rule.h"
 #include "analysis/targets/prediction.h"
 #include "base/hash.h"
@@ -129,6 +130,9 @@ std::vector<Finding> check(const Model& model, const CheckOptions& options) {
         }
         for (Finding& finding : found) {
             finding.rule = rule->name;
+            if (finding.repair.exists() && is_text_dump(model)) {
+                finding.repair = no_repair("a text dump leaves out too much to be repaired");
+            }
             findings.push_back(std::move(finding));
         }
     }

@@ -61,6 +61,7 @@ Verdict apply_policy(const Policy& policy, const Model& model, std::vector<Findi
     std::map<Cause, std::int64_t*> accepted;
     const auto accept = [&](const Finding& finding, std::int64_t& count) {
         ++count;
+        verdict.accepted.push_back(finding);
         if (finding.effect.empty()) {
             accepted[{finding.rule, finding.cause}] = &count;
         }

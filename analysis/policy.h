@@ -35,6 +35,7 @@ struct Verdict {
     std::int64_t suppressed = 0;
     std::int64_t in_baseline = 0;
     std::int64_t unscanned_weights = 0;
+    std::vector<Finding> accepted;  ///< those that are suppressed or in the baseline
 };
 
 Verdict apply_policy(const Policy& policy, const Model& model, std::vector<Finding> findings);

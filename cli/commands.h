@@ -16,6 +16,7 @@ Command diff_command();
 Command compare_command();
 Command convert_command();
 Command extract_command();
+Command fix_command();
 Command cache_command();
 Command devices_command();
 Command rules_command();

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "cli/yaml_output.h"
+#include "app/yaml_output.h"
 
 namespace opscope {
 namespace {

@@ -14,7 +14,7 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/run_options.h"
-#include "cli/yaml_output.h"
+#include "app/yaml_output.h"
 #include "exec/run.h"
 #include "formats/npz.h"
 #include "formats/onnx/write_excerpt.h"

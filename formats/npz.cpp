@@ -117,12 +117,16 @@ std::vector<NamedArray> parse_arrays(const Bytes& bytes, const std::string& path
     }
 }
 
-void write_npz(const std::string& path, const std::vector<NamedArray>& arrays) {
+std::string npz_bytes(const std::vector<NamedArray>& arrays) {
     std::vector<ZipMember> members;
     for (const NamedArray& named : arrays) {
         members.push_back({named.name + ".npy", Bytes::own(npy_bytes(named))});
     }
-    write_file(path, zip_bytes(members));
+    return zip_bytes(members);
+}
+
+void write_npz(const std::string& path, const std::vector<NamedArray>& arrays) {
+    write_file(path, npz_bytes(arrays));
 }
 
 }  // namespace opscope

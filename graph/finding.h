@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/node_path.h"
+#include "graph/repair.h"
 #include "graph/trace.h"
 
 namespace opscope {
@@ -58,6 +59,7 @@ struct Finding {
     std::vector<Finding> replaces;
     /// What to add, a line each, when the summary takes the place of the message.
     std::vector<std::string> details;
+    Repair repair;
 
     // Only a finding that stands for all those of one cause has these.
     std::vector<NodePath> members;         ///< every node where it is found, `node` first

@@ -5,6 +5,13 @@
 #include "reports/findings.h"
 
 namespace opscope {
+namespace {
+
+Json repair_json(const Repair& repair) {
+    return repair.exists() ? Json{{"action", repair.action}, {"safe", repair.is_safe()}} : Json();
+}
+
+}  // namespace
 
 Json node_json(const Model& model, const NodePath& path) {
     return {{"id", path_text(path)}, {"op", find_node(model, path).value().node().op}};
@@ -34,7 +41,8 @@ Json finding_json(const Model& model, const Finding& finding) {
             {"node", std::move(node)},
             {"affected", std::move(affected)},
             {"source", source_json(finding.source ? &*finding.source : nullptr)},
-            {"fingerprint", finding.fingerprint}};
+            {"fingerprint", finding.fingerprint},
+            {"repair", repair_json(finding.repair)}};
 }
 
 namespace {
@@ -50,7 +58,8 @@ Json cause_json(const Model& model, const Finding& cause) {
             {"nodes", cause.members.size()},
             {"bytes_crossing", cause.crossing.bytes},
             {"bytes_are_guessed", cause.crossing.is_guessed},
-            {"seconds", cause.seconds}};
+            {"seconds", cause.seconds},
+            {"repair", repair_json(cause.repair)}};
 }
 
 }  // namespace

@@ -91,6 +91,9 @@ std::string finding_text(const Model& model, const Finding& finding, const TextS
         text += fmt::format("{} {}\n", bullet, node_line(model, find_node(model, finding.members[member]).value()));
     }
     text += finding.hint.empty() ? "" : fmt::format("{} {} {}\n", bullet, style.paint("1;32", "help:"), finding.hint);
+    if (const Repair& repair = finding.repair; repair.exists()) {
+        text += fmt::format("{} `opscope fix{}` can {}\n", bullet, repair.is_safe() ? "" : " --unsafe", repair.action);
+    }
     if (style.verbose) {
         text += fmt::format("{} it is fed by:\n{}", bullet,
                             node_tree(at, {.depth = 4, .inner_graphs = false, .indent = "        "}));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/describe.h"
+#include "analysis/repairs/narrow_accumulator.h"
 #include "analysis/rules/rule.h"
 #include "analysis/targets/prediction.h"
 #include "dialects/dialect.h"
@@ -37,6 +38,7 @@ std::vector<Finding> find_float64_accumulators(const RuleContext& context) {
         finding.hint = dialect_of(context.model).advice.float64_accumulator;
         finding.weight = estimated_bytes(input);
         finding.fingerprint = describe_node(flow, site);
+        finding.repair = narrow_accumulator(flow, site);
         if (const auto library = library_code_at(flow, site)) {
             finding.message += "; " + in_library(*library, finding);
             finding.hint = "only " + library->package +

@@ -4,6 +4,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/float64_causes.h"
+#include "analysis/repairs/narrow_float64.h"
 #include "analysis/rules/rule.h"
 #include "base/text.h"
 #include "dialects/dialect.h"
@@ -244,9 +245,15 @@ private:
 };
 
 std::vector<Finding> find_float64_sources(const RuleContext& context) {
+    const std::vector<Float64Cause> causes = float64_causes(context.model, context.flow);
+    if (causes.empty()) {
+        return {};
+    }
+    Float64Narrowing narrowing(context.flow);
     std::vector<Finding> findings;
-    for (const Float64Cause& cause : float64_causes(context.model, context.flow)) {
+    for (const Float64Cause& cause : causes) {
         Finding& finding = findings.emplace_back(Explainer(context, cause).finding());
+        finding.repair = narrowing.repair(cause);
         for (const Flow::SlotId cast : cause.is_behind_casts ? cause.matching_casts : std::vector<Flow::SlotId>()) {
             const Float64Cause effect{CauseKind::Cast, {cast}, {context.flow.slots()[cast].site}};
             finding.replaces.push_back(Explainer(context, effect).finding());

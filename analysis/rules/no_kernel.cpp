@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analysis/describe.h"
+#include "analysis/repairs/cast_around.h"
 #include "analysis/rules/fallback_finding.h"
 #include "analysis/targets/prediction.h"
 
@@ -22,6 +23,7 @@ std::vector<Finding> find_missing_kernels(const RuleContext& context) {
         finding.summary = "the session does not start, since " + stop.summary;
         finding.subject = flow.node(site).name;
         finding.fingerprint = flow.node(site).op;
+        finding.repair = cast_around(context, site);
     }
     return findings;
 }

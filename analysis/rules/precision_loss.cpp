@@ -4,12 +4,19 @@
 #include <fmt/core.h>
 
 #include "analysis/describe.h"
+#include "analysis/repairs/parts.h"
+#include "analysis/repairs/remove_cast_pair.h"
 #include "analysis/rules/rule.h"
 #include "base/text.h"
 #include "dialects/dialect.h"
 
 namespace opscope {
 namespace {
+
+struct CastPair {
+    std::vector<Flow::SlotId> copies;  ///< the narrow value, and all that only hands it on
+    Flow::SlotId widened = kNone;      ///< the first cast back
+};
 
 class PrecisionLossFinder {
 public:
@@ -18,8 +25,9 @@ public:
     std::vector<Finding> find() {
         const bool is_float64_graph = is_meant_to_be_float64();
         for (Flow::SlotId slot = 0; slot < flow_.slots().size(); ++slot) {
-            if (const Flow::SlotId widened = widened_again(slot); widened != kNone) {
-                findings_.push_back(cast_pair(slot, widened));
+            if (const std::optional<CastPair> pair = widened_again(slot)) {
+                findings_.push_back(cast_pair(slot, pair->widened));
+                findings_.back().repair = remove_cast_pair(flow_, pair->copies);
             }
             if (is_float64_graph) {
                 follow_rounding(slot);
@@ -46,15 +54,15 @@ private:
         return flow_.definition(site).kind == OpKind::Shape && !flow_.definition(site).has(Trait::IgnoresData);
     }
 
-    /// For a narrowing cast whose result is only ever widened, the first cast back. kNone otherwise.
-    Flow::SlotId widened_again(Flow::SlotId slot) const {
+    /// For a narrowing cast whose result is only ever widened.
+    std::optional<CastPair> widened_again(Flow::SlotId slot) const {
         constexpr std::size_t kMostCopies = 32;
         if (!is_cast(slot) || float_width(slot) == 0 || float_width(flow_.sources(slot)[0]) <= float_width(slot)) {
-            return kNone;
+            return std::nullopt;
         }
         const Flow::SlotId before = flow_.sources(slot)[0];
         if (is_cast(before) && dtype(flow_.sources(before)[0]) == dtype(slot)) {
-            return kNone;  // it was that narrow to begin with
+            return std::nullopt;  // it was that narrow to begin with
         }
         Flow::SlotId widened = kNone;
         std::vector<Flow::SlotId> copies{slot};
@@ -65,11 +73,11 @@ private:
                 } else if (hands_on(reader) && copies.size() < kMostCopies) {
                     copies.push_back(reader);
                 } else if (float_width(reader) > 0) {
-                    return kNone;
+                    return std::nullopt;
                 }
             }
         }
-        return widened;
+        return widened != kNone ? std::optional(CastPair{std::move(copies), widened}) : std::nullopt;
     }
 
     Finding cast_pair(Flow::SlotId narrowed, Flow::SlotId widened) const {
@@ -163,6 +171,7 @@ private:
             finding.hint = "it narrows float64 operands by itself; if the digits matter, use an op that gives float64";
         }
         finding.subject = user_name(flow_, slot);
+        finding.repair = no_repair("the digits are lost where the narrow operands are made");
         finish(finding, site, slot);
         return finding;
     }

@@ -1,3 +1,5 @@
+#include "analysis/repairs/cast_around.h"
+#include "analysis/repairs/parts.h"
 #include "analysis/rules/fallback_finding.h"
 #include "analysis/targets/prediction.h"
 
@@ -13,6 +15,8 @@ std::vector<Finding> find_predicted_fallbacks(const RuleContext& context) {
     // Findings of one op are numbered in order, and stored baselines did not count these.
     for (Finding& finding : findings) {
         finding.fingerprint += finding.effect.empty() ? "" : " follows";
+        finding.repair = finding.effect.empty() ? cast_around(context, context.flow.find(finding.node))
+                                                : no_repair("it is on the host only because an earlier node is");
     }
     return findings;
 }

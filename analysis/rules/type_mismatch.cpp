@@ -4,6 +4,9 @@
 #include <fmt/core.h>
 
 #include "analysis/describe.h"
+#include "analysis/repairs/match_operands.h"
+#include "analysis/repairs/mend_declared_type.h"
+#include "analysis/repairs/parts.h"
 #include "analysis/rules/rule.h"
 #include "base/text.h"
 #include "dialects/signature.h"
@@ -15,6 +18,7 @@ struct Mismatch {
     std::string problem;
     std::string hint;
     Flow::SlotId culprit = kNone;
+    RepairKind remedy = RepairKind::None;
 };
 
 std::string typed(const Flow& flow, Flow::SlotId slot) {
@@ -59,7 +63,7 @@ std::optional<Mismatch> element_mismatch(const Flow& flow, Flow::SiteId site, co
                 fmt::format("needs one element type, but gets {} and {}", typed(flow, first), typed(flow, slot)),
                 fmt::format("cast {} to {}", describe_value(flow, culprit),
                             dtype_name(culprit == first ? dtype : other)),
-                culprit};
+                culprit, RepairKind::MatchOperands};
         }
     }
     return std::nullopt;
@@ -76,7 +80,7 @@ std::optional<Mismatch> result_mismatch(const Flow& flow, Flow::SiteId site) {
             const Value& value = flow.value(slot);
             return Mismatch{fmt::format("gives {}, but the file declares {} {}", dtype_name(value.type.dtype),
                                         dtype_name(value.claimed_dtype), describe_value(flow, slot)),
-                            "correct the declared type, or cast the result", slot};
+                            "correct the declared type, or cast the result", slot, RepairKind::MendDeclaredType};
         }
     }
     return std::nullopt;
@@ -110,9 +114,31 @@ std::vector<bool> under_wrong_claims(const Flow& flow) {
     return is_affected;
 }
 
+/// Each kind of repair first looks at the whole graph, so it is set up only when a finding needs it.
+class MismatchRepairs {
+public:
+    explicit MismatchRepairs(const Flow& flow) : flow_(flow) {}
+
+    Repair repair(Flow::SiteId site, const Mismatch& mismatch) {
+        if (mismatch.remedy == RepairKind::MendDeclaredType) {
+            return (mending_ ? *mending_ : mending_.emplace(flow_)).repair(mismatch.culprit);
+        }
+        if (mismatch.remedy == RepairKind::MatchOperands) {
+            return (matching_ ? *matching_ : matching_.emplace(flow_)).repair(site);
+        }
+        return no_repair("the graph does not show what was meant");
+    }
+
+private:
+    const Flow& flow_;
+    std::optional<DeclarationMending> mending_;
+    std::optional<OperandMatching> matching_;
+};
+
 std::vector<Finding> find_type_mismatches(const RuleContext& context) {
     const Flow& flow = context.flow;
     const std::vector<bool> is_affected = under_wrong_claims(flow);
+    MismatchRepairs repairs(flow);
     std::vector<Finding> findings;
     for (Flow::SiteId site = 0; site < flow.sites().size(); ++site) {
         const auto reads_affected = [&](ValueId input) {
@@ -126,6 +152,7 @@ std::vector<Finding> find_type_mismatches(const RuleContext& context) {
             finding.fingerprint = finding.message;
             finding.hint = mismatch->hint;
             finding.subject = mismatch->culprit == kNone ? "" : flow.value(mismatch->culprit).name;
+            finding.repair = repairs.repair(site, *mismatch);
         }
     }
     return findings;

@@ -75,6 +75,19 @@ std::optional<Fallback> Prediction::why_on_host(Flow::SiteId site) {
     return lacks_kernel || placement_.falls_back[site] ? std::optional(adviser_.explain(site)) : std::nullopt;
 }
 
+std::optional<StandIn> Prediction::stand_in(Flow::SiteId site) const {
+    using Home = KernelChoice::Home;
+    const Home home = placement_.choices[site].home;
+    if (home == Home::Device) {
+        return std::nullopt;
+    }
+    const Graph& graph = flow_.scope(site).graph();
+    if (auto on_device = find_stand_in(runtime_, graph, flow_.node(site), Home::Device)) {
+        return on_device;
+    }
+    return home == Home::Nowhere ? find_stand_in(runtime_, graph, flow_.node(site), Home::Host) : std::nullopt;
+}
+
 std::string Prediction::advice_when_unforeseen() const {
     return fmt::format(
         "{} has a {} kernel for it, so use that release; or check with the table of yours, from `opscope kernel-table`",

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/targets/ort_advice.h"
+#include "analysis/targets/stand_in.h"
 
 namespace opscope::onnx {
 
@@ -25,6 +26,8 @@ public:
     std::vector<Fallback> stops();
     /// Absent unless the node is foretold to run on the host.
     std::optional<Fallback> why_on_host(Flow::SiteId site);
+    /// For a node that lacks a kernel: another type in which it would run in a better place.
+    std::optional<StandIn> stand_in(Flow::SiteId site) const;
     /// For a node that was seen on the host although it is not foretold there.
     std::string advice_when_unforeseen() const;
 

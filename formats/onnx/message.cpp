@@ -21,6 +21,7 @@ bool Message::next() {
         if (unread_) {
             reader_.skip();
         }
+        start_ = reader_.data().data();
         unread_ = reader_.next();
         field_ = reader_.tag();
         return unread_;
@@ -70,6 +71,13 @@ std::string_view Message::fixed_bytes() {
     take(reader_.wire_type());
     guarded([&] { reader_.skip(); });
     return {start, reader_.data().data()};
+}
+
+std::string_view Message::whole() {
+    if (std::exchange(unread_, false)) {
+        guarded([&] { reader_.skip(); });
+    }
+    return {start_, reader_.data().data()};
 }
 
 std::pair<std::string_view, std::string_view> read_string_pair(std::string_view message) {

@@ -31,6 +31,8 @@ public:
     void append_integers(std::vector<std::int64_t>& values);
     /// The little-endian bytes of a repeated float or double field.
     std::string_view fixed_bytes();
+    /// The field as it is stored, with its tag, whether its value was read or not.
+    std::string_view whole();
 
 private:
     template <class Read>
@@ -38,6 +40,7 @@ private:
     void take(protozero::pbf_wire_type type);
 
     protozero::pbf_reader reader_;
+    const char* start_ = nullptr;
     std::uint32_t field_ = 0;
     bool unread_ = false;
 };

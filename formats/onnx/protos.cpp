@@ -45,7 +45,7 @@ AttributeProto parse_attribute(std::string_view bytes) {
 }
 
 FunctionProto parse_function(std::string_view bytes) {
-    FunctionProto function;
+    FunctionProto function{bytes};
     for (Message message(bytes); message.next();) {
         switch (message.field()) {
             case 1: function.graph.name = message.bytes(); break;

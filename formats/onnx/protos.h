@@ -49,6 +49,7 @@ struct GraphProto {
 };
 
 struct FunctionProto {
+    std::string_view whole;
     GraphProto graph;
     std::string_view domain;
     std::string_view overload;

@@ -1,29 +1,23 @@
 #include "formats/onnx/write_excerpt.h"
 
 #include <algorithm>
-#include <limits>
 #include <unordered_map>
-
-#include <protozero/pbf_writer.hpp>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/onnx/message.h"
+#include "formats/onnx/message_writer.h"
 #include "formats/onnx/protos.h"
 
 // The numbers of the fields are those of onnx.proto.
 namespace opscope {
 namespace {
 
-using Writer = protozero::pbf_writer;
+using onnx::add_view;
+using onnx::Writer;
 
 /// Older versions list every weight among the inputs.
 constexpr std::int64_t kOldestIrVersion = 4;
-constexpr std::size_t kLargestMessage = std::numeric_limits<std::int32_t>::max();
-
-void add_view(Writer& writer, std::uint32_t field, std::string_view bytes) {
-    writer.add_bytes(field, bytes.data(), bytes.size());
-}
 
 std::string shape_proto(const std::vector<Dim>& shape) {
     std::string bytes;
@@ -61,16 +55,11 @@ std::string value_info_proto(const Value& value) {
 }
 
 std::string tensor_proto(const Value& value) {
-    if (!value.data || !value.data->has_data()) {
-        throw InputError("the values of the weight " + quoted(value.name) + " are missing");
-    }
+    onnx::require_data(value.data.get(), value.name);
     const Array& array = *value.data;
     std::string bytes;
     Writer writer(bytes);
-    for (const std::int64_t size : array.shape()) {
-        writer.add_int64(1, size);
-    }
-    writer.add_int32(2, static_cast<std::int32_t>(array.dtype()));
+    onnx::add_tensor_header(writer, array);
     writer.add_string(8, value.name);
     if (array.dtype() != DType::String) {
         add_view(writer, 9, array.bytes().view);
@@ -87,7 +76,7 @@ void check_size(const Graph& part) {
     for (const Value& value : part.values) {
         size += value.data ? value.data->bytes().view.size() : 0;
     }
-    if (size > kLargestMessage) {
+    if (size > onnx::kLargestMessage) {
         throw InputError("its weights take " + format_bytes(static_cast<std::int64_t>(size)) +
                          ", and one ONNX file holds 2 GiB; choose a smaller part");
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "graph/model.h"
@@ -7,7 +8,12 @@
 // A YAML graph, with its large arrays in an .npz beside it.
 namespace opscope {
 
-/// Claims that .npz before the work starts. `writer` stands in messages. Throws InputError.
+std::filesystem::path yaml_arrays_path(const std::string& output);
+
+/// Throws InputError if that .npz is an input, or may be the user's own. `writer` stands in messages.
+void check_yaml_arrays(const std::string& output, const std::string& writer);
+
+/// The same, and claims it before the work starts.
 void claim_yaml_arrays(const std::string& output, const std::string& writer);
 
 /// Without `with_data`, large arrays become digests.

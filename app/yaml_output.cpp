@@ -1,4 +1,4 @@
-#include "cli/yaml_output.h"
+#include "app/yaml_output.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -15,10 +15,6 @@ namespace opscope {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path arrays_beside(const std::string& output) {
-    return fs::path(output).replace_extension(".npz");
-}
 
 /// Whether `convert` wrote these arrays, so that it may replace them.
 bool is_earlier_conversion(const fs::path& data_file) {
@@ -53,13 +49,17 @@ fs::path other_user(const fs::path& data_file, const fs::path& output) {
 
 }  // namespace
 
+fs::path yaml_arrays_path(const std::string& output) {
+    return fs::path(output).replace_extension(".npz");
+}
+
 /// The user did not name this file, so one that is there already may well be their own.
-void claim_yaml_arrays(const std::string& output, const std::string& writer) {
-    const fs::path data_file = arrays_beside(output);
+void check_yaml_arrays(const std::string& output, const std::string& writer) {
+    const fs::path data_file = yaml_arrays_path(output);
     if (is_stream(output)) {
         throw InputError(writer + " needs -o FILE, beside which the arrays go");
     }
-    claim_output(data_file, writer);
+    refuse_if_input(data_file, writer);
     if (std::error_code ignored; !fs::exists(data_file, ignored)) {
         return;
     }
@@ -71,8 +71,13 @@ void claim_yaml_arrays(const std::string& output, const std::string& writer) {
     }
 }
 
+void claim_yaml_arrays(const std::string& output, const std::string& writer) {
+    check_yaml_arrays(output, writer);
+    claim_output(yaml_arrays_path(output), writer);
+}
+
 void write_yaml_file(const std::string& output, const Model& model, bool with_data) {
-    const fs::path data_file = arrays_beside(output);
+    const fs::path data_file = yaml_arrays_path(output);
     const YamlGraph graph = write_yaml(model, with_data ? data_file.filename().string() : "");
     if (with_data && !graph.arrays.empty()) {
         write_npz(data_file, graph.arrays);
