@@ -17,6 +17,7 @@
 #include "diagram/sheet.h"
 #include "gui/chrome.h"
 #include "gui/compare_dialog.h"
+#include "gui/fix_dialog.h"
 #include "gui/graph_view.h"
 #include "gui/panels/panels.h"
 #include "gui/run_dialog.h"
@@ -60,6 +61,9 @@ MainWindow::MainWindow(LoadOptions options) : session_(std::move(options)) {
     connect(&session_, &Session::diagram_changed, this, &MainWindow::refresh);
     connect(&session_, &Session::selection_changed, this, &MainWindow::refresh);
     connect(&session_, &Session::became_idle, this, &MainWindow::refresh);
+    connect(&session_, &Session::fixed, this, [this](const FixOutcome& outcome) {
+        show_fix_report(this, outcome, [this](const QString& path) { session_.open(path); });
+    });
     if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
         resize(QSize(1360, 860).boundedTo(screen()->availableSize()));
     }
@@ -104,7 +108,8 @@ void MainWindow::make_docks() {
         return dock;
     };
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-    findings_dock_ = add_dock("Findings", make_findings_panel(session_), Qt::LeftDockWidgetArea);
+    const auto fix = [this](const Finding& finding) { ask_to_fix(&finding); };
+    findings_dock_ = add_dock("Findings", make_findings_panel(session_, fix), Qt::LeftDockWidgetArea);
     outline_dock_ = add_dock("Outline", make_outline_panel(session_), Qt::LeftDockWidgetArea);
     inspector_dock_ = add_dock("Inspector", make_inspector_panel(session_), Qt::RightDockWidgetArea);
     profile_dock_ = add_dock("Profile", make_profile_panel(session_), Qt::BottomDockWidgetArea);
@@ -182,6 +187,7 @@ void MainWindow::on_opened(const QString& path) {
         shapes_.cancel();
         delete run_dialog_;
         delete compare_dialog_;
+        delete fix_dialog_;
     }
     if (path != "-" && !path.startsWith(":/")) {
         QSettings settings;

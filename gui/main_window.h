@@ -17,6 +17,7 @@ class Banner;
 class GraphView;
 class RunDialog;
 class CompareDialog;
+class FixDialog;
 class StartPage;
 
 /// The window. Its size, panels, theme and recent files are kept in the application's QSettings.
@@ -75,6 +76,8 @@ private:
     void tell_of_picture(const QString& done, const Diagram& diagram);
     void ask_to_run();
     void ask_to_compare_numbers();
+    /// Null stands for all findings.
+    void ask_to_fix(const Finding* finding);
     /// Opens the dialog once the shapes that it must ask for are known.
     void open_run_dialog(RunDialog* dialog);
 
@@ -92,6 +95,7 @@ private:
     QToolBar* comparison_tools_ = nullptr;
     QPointer<RunDialog> run_dialog_;
     QPointer<CompareDialog> compare_dialog_;
+    QPointer<FixDialog> fix_dialog_;
     QString shown_path_;
     QList<QDockWidget*> docks_;
     QDockWidget* outline_dock_ = nullptr;

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QDir>
 #include <QFileDialog>
 #include <QPlainTextEdit>
 #include <QSettings>
@@ -12,6 +13,7 @@
 #include "base/output_file.h"
 #include "diagram/sheet.h"
 #include "gui/compare_dialog.h"
+#include "gui/fix_dialog.h"
 #include "gui/main_window.h"
 #include "gui/run_dialog.h"
 #include "paint/picture_file.h"
@@ -39,6 +41,19 @@ std::vector<ShapeRequest> shapes_to_ask(const Model& model, const Progress& prog
     } catch (const std::runtime_error&) {
         return {};  // the run itself will explain
     }
+}
+
+/// Beside the original, under a name that is free. An example or a piped graph has no folder of its own.
+QString name_for_repaired(const QString& path, const Model& model) {
+    const QFileInfo file(path == "-" ? "graph" : path);
+    const bool has_folder = file.isAbsolute() && !path.startsWith(":/");
+    const QString stem = (has_folder ? file.dir() : QDir::current()).filePath(file.completeBaseName());
+    const QString extension = has_folder && model.format == "onnx" ? ".onnx" : ".yaml";
+    QString name = stem + ".fixed" + extension;
+    for (int number = 2; QFileInfo::exists(name); ++number) {
+        name = stem + ".fixed" + QString::number(number) + extension;
+    }
+    return name;
 }
 
 }  // namespace
@@ -130,6 +145,16 @@ void MainWindow::ask_to_compare_numbers() {
         compare_dialog_->suggest_graph(session_.older_path());
     }
     open_run_dialog(compare_dialog_);
+}
+
+void MainWindow::ask_to_fix(const Finding* finding) {
+    if (fix_dialog_ == nullptr) {
+        fix_dialog_ = new FixDialog(this);
+        connect(fix_dialog_, &QDialog::accepted, this,
+                [this] { session_.fix(fix_dialog_->request(), fix_dialog_->options(), fix_dialog_->inputs_file()); });
+    }
+    fix_dialog_->offer(finding, name_for_repaired(session_.path(), session_.open_subject()->model()));
+    open_run_dialog(fix_dialog_);
 }
 
 void MainWindow::open_run_dialog(RunDialog* dialog) {

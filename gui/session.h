@@ -27,6 +27,17 @@ struct OtherSide {
     DType precision = DType::Unknown;
 };
 
+struct FixRequest {
+    std::string cause;  ///< empty for all findings
+    bool is_unsafe = false;
+    QString output;  ///< empty for a what-if
+};
+
+struct FixOutcome {
+    QString report;
+    QString written;  ///< the repaired graph's file, or empty
+};
+
 enum class TraceDirection : std::uint8_t { None, Upstream, Downstream, Both };
 
 /// The state of one window, which its view and panels share. All slow work runs off the UI thread.
@@ -60,6 +71,8 @@ public:
     void run(RunOptions options, const QString& inputs);
     /// Colours the open graph by its error against the other side, and goes to the first divergence.
     void compare_numbers(const OtherSide& other, RunOptions options, const QString& inputs);
+    /// Repairs the file as it is now, proves that, and emits `fixed`. The open graph stays.
+    void fix(const FixRequest& request, RunOptions options, const QString& inputs);
     /// Shows what changed from the graph in `old_path` to the open one.
     void compare_with(const QString& old_path);
     void end_comparison();
@@ -106,6 +119,7 @@ signals:
     void highlight_changed();
     void theme_changed();
     void show_requested(opscope::ElementId id);
+    void fixed(const opscope::FixOutcome& outcome);
     void progressed(const QString& stage, double fraction);
     void became_idle();
     void failed(const QString& message);

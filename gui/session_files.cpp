@@ -4,8 +4,10 @@
 #include <QFileInfo>
 
 #include "app/comparing.h"
+#include "app/fixing.h"
 #include "app/profiling.h"
 #include "app/review.h"
+#include "base/input_file.h"
 #include "diagram/carry_over.h"
 #include "diagram/page.h"
 #include "gui/session.h"
@@ -185,6 +187,33 @@ void Session::compare_numbers(const OtherSide& other, RunOptions options, const 
         };
     };
     work_.start(tr("Comparing numbers"), work);
+}
+
+void Session::fix(const FixRequest& request, RunOptions options, const QString& inputs) {
+    const auto work = [this, request, options = std::move(options), inputs, loading = load_options_, target = target_,
+                       path = path_, open = open_subject()](const Progress& progress) -> Task::Finish {
+        // ONNX is repaired by editing its bytes, so those and the model must come from one reading.
+        std::shared_ptr<const Model> model(open, &open->model());
+        Bytes original;
+        LoadOptions copying = loading;
+        copying.copy_files = true;
+        if (model->format == "onnx" && QFileInfo(path).isAbsolute() && !path.startsWith(":/")) {
+            UnpackBudget budget(copying.limits);
+            original = gunzip(map_file(native(path), kNeverMap), budget);
+            model = std::make_shared<const Model>(load_bytes(original, native(path), copying));
+        }
+        FixOptions own{.choice = {request.is_unsafe}, .proof = {options}, .output = native(request.output), .load = loading};
+        if (!request.cause.empty()) {
+            own.choice.only = {request.cause};
+        }
+        own.proof.run.progress = progress;
+        add_inputs(own.proof.run, input_sources(inputs), *model, loading.limits);
+        const FixReport report = opscope::fix(model, original, checker_for(*model, target), own);
+        const FixOutcome outcome{QString::fromStdString(fix_text(report, {}) + fix_conclusion(report)),
+                                 report.written.empty() ? QString() : request.output};
+        return [this, outcome] { emit fixed(outcome); };
+    };
+    work_.start(tr("Repairing"), work);
 }
 
 void Session::set_target(const std::string& target) {

@@ -1,4 +1,5 @@
 #include <QListWidget>
+#include <QMouseEvent>
 #include <QStyledItemDelegate>
 #include <algorithm>
 
@@ -13,6 +14,22 @@ namespace {
 
 constexpr int kDetailRole = Qt::UserRole;
 constexpr int kSeverityRole = Qt::UserRole + 1;
+constexpr int kFixableRole = Qt::UserRole + 2;
+constexpr int kRowPadding = 7;
+
+QString fix_label() {
+    return QListWidget::tr("Fix…");
+}
+
+/// In the lower right corner of a finding's row. Empty if it has no repair.
+QRect fix_button_of(const QModelIndex& index, const QRect& row, const QFontMetrics& metrics) {
+    if (!index.data(kFixableRole).toBool()) {
+        return {};
+    }
+    QRect button(0, 0, metrics.horizontalAdvance(fix_label()) + 2 * kRowPadding, metrics.height() + 4);
+    button.moveBottomRight(row.bottomRight() - QPoint(kRowPadding, kRowPadding - 2));
+    return button;
+}
 
 /// A numbered badge, the message, and below it the rule and the source line or the scope.
 class FindingDelegate : public QStyledItemDelegate {
@@ -21,9 +38,9 @@ public:
         : QStyledItemDelegate(list), session_(session), list_(list) {}
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        const QRect room(0, 0, std::max(list_->viewport()->width() - kIndent - kPadding, 40), 0);
+        const QRect room(0, 0, std::max(list_->viewport()->width() - kIndent - kRowPadding, 40), 0);
         const int message = option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height();
-        return {room.width(), message + option.fontMetrics.height() + 2 * kPadding + 2};
+        return {room.width(), message + option.fontMetrics.height() + 2 * kRowPadding + 2};
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
@@ -32,13 +49,22 @@ public:
         if (option.state.testFlag(QStyle::State_Selected)) {
             painter->fillRect(option.rect, option.palette.highlight());
         }
-        const QRect room = option.rect.adjusted(kIndent, kPadding, -kPadding, -kPadding);
+        const QRect room = option.rect.adjusted(kIndent, kRowPadding, -kRowPadding, -kRowPadding);
         painter->setPen(to_qt(theme.ink));
         painter->drawText(room, Qt::TextWordWrap, index.data().toString());
+        const QRect button = fix_button_of(index, option.rect, option.fontMetrics);
+        if (!button.isEmpty()) {
+            QStyleOptionButton look;
+            look.initFrom(list_);
+            look.rect = button;
+            look.text = fix_label();
+            list_->style()->drawControl(QStyle::CE_PushButton, &look, painter);
+        }
         painter->setPen(to_qt(theme.faint_ink));
+        const int detail_width = room.width() - (button.isEmpty() ? 0 : button.width() + kRowPadding);
         painter->drawText(
             room, Qt::AlignBottom,
-            option.fontMetrics.elidedText(index.data(kDetailRole).toString(), Qt::ElideMiddle, room.width()));
+            option.fontMetrics.elidedText(index.data(kDetailRole).toString(), Qt::ElideMiddle, detail_width));
         QtCanvas canvas(*painter);
         draw_badge(canvas, {option.rect.x() + kIndent / 2.0, room.y() + 8.0}, std::to_string(index.row() + 1),
                    theme.of(static_cast<Severity>(index.data(kSeverityRole).toInt())), theme);
@@ -47,7 +73,6 @@ public:
 
 private:
     static constexpr int kIndent = 36;
-    static constexpr int kPadding = 7;
 
     const Session& session_;
     QListWidget* list_;
@@ -55,7 +80,7 @@ private:
 
 class FindingList : public QListWidget {
 public:
-    explicit FindingList(Session& session) : session_(session) {
+    FindingList(Session& session, std::function<void(const Finding&)> fix) : session_(session), fix_(std::move(fix)) {
         setObjectName("findings");
         setFrameShape(QFrame::NoFrame);
         setItemDelegate(new FindingDelegate(session, this));
@@ -79,6 +104,15 @@ protected:
         }
     }
 
+    void mouseReleaseEvent(QMouseEvent* event) override {
+        const QModelIndex index = indexAt(event->pos());
+        const bool is_on_button = fix_button_of(index, visualRect(index), fontMetrics()).contains(event->pos());
+        QListWidget::mouseReleaseEvent(event);
+        if (is_on_button && event->button() == Qt::LeftButton) {
+            fix_(session_.subject().overlay().findings[index.row()]);
+        }
+    }
+
     void keyPressEvent(QKeyEvent* event) override {
         const int before = currentRow();
         QListWidget::keyPressEvent(event);
@@ -95,6 +129,7 @@ private:
             const std::string place = finding.source ? printable(to_string(*finding.source)) : finding.scope;
             item->setData(kDetailRole, to_qt(finding.rule + (place.empty() ? "" : " · " + place)));
             item->setData(kSeverityRole, static_cast<int>(finding.severity));
+            item->setData(kFixableRole, finding.repair.exists() && !session_.is_comparing());
             item->setToolTip("<p>" + to_qt(finding.hint.empty() ? finding.message : finding.hint).toHtmlEscaped() +
                              "</p>");
         }
@@ -116,12 +151,13 @@ private:
     }
 
     Session& session_;
+    std::function<void(const Finding&)> fix_;
 };
 
 }  // namespace
 
-QWidget* make_findings_panel(Session& session) {
-    return new FindingList(session);
+QWidget* make_findings_panel(Session& session, std::function<void(const Finding&)> fix) {
+    return new FindingList(session, std::move(fix));
 }
 
 }  // namespace opscope

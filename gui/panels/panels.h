@@ -1,13 +1,15 @@
 #pragma once
 
 #include <QWidget>
+#include <functional>
 
 #include "gui/session.h"
 
 // The window's panels. Each follows the session by itself, and all share its selection.
 namespace opscope {
 
-QWidget* make_findings_panel(Session& session);
+/// `fix` is called for a click on a finding's button.
+QWidget* make_findings_panel(Session& session, std::function<void(const Finding&)> fix);
 QWidget* make_inspector_panel(Session& session);
 /// The tree of groups and nodes, under a search field named "search".
 QWidget* make_outline_panel(Session& session);

@@ -1,5 +1,6 @@
 #include <QAbstractItemModelTester>
 #include <QApplication>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
 #include <QFileDialog>
@@ -23,6 +24,7 @@
 #include "tests/support/layouts.h"
 #include "tests/support/networks.h"
 #include "tests/support/onnx_bytes.h"
+#include "tests/support/paths.h"
 #include "tests/support/pictures.h"
 #include "tests/support/program.h"
 
@@ -420,6 +422,30 @@ private slots:
         run_from_dialog();
         QVERIFY(!session().has_divergence());
         QCOMPARE(window_->findChild<QComboBox*>("colors")->currentText(), "Time");
+    }
+
+    void the_button_of_a_finding_repairs_it() {
+        QVERIFY(QFile::copy(QString::fromStdString(data_path("repairs/control.onnx")), folder_.filePath("leak.onnx")));
+        session().open(folder_.filePath("leak.onnx"));
+        settle();
+        auto* list = window_->findChild<QListWidget*>("findings");
+        QTRY_VERIFY(list->visualItemRect(list->item(0)).isValid());
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
+                          list->visualItemRect(list->item(0)).bottomRight() - QPoint(20, 12));
+        settle();
+        QWidget* dialog = QApplication::activeModalWidget();
+        QVERIFY(qobject_cast<RunDialog*>(dialog) != nullptr);
+        dialog->findChild<QCheckBox*>("saves")->setChecked(true);
+        QTest::keyClick(dialog, Qt::Key_Return);
+        settle();
+
+        auto* report = window_->findChild<QPlainTextEdit*>("fix report");
+        QVERIFY2(report != nullptr, qPrintable(banner()));
+        QVERIFY2(report->toPlainText().contains("Proof: outputs"), qPrintable(report->toPlainText()));
+        qobject_cast<QDialog*>(report->window())->accept();
+        settle();
+        QCOMPARE(session().path(), folder_.filePath("leak.fixed.onnx"));
+        QCOMPARE(list->count(), 0);
     }
 };
 
