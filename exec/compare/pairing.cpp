@@ -58,6 +58,30 @@ void pair_by_name(ValuePairs& pairs) {
     }
 }
 
+/// A quantiser names its value after the real one, as in "conv_quantized". That may stand for the activation after it.
+void pair_quantised_by_name(ValuePairs& pairs, std::size_t real_side) {
+    const SketchedRun& real = pairs.run(real_side);
+    const SketchedRun& quantised = pairs.run(1 - real_side);
+    const auto real_slots = slots_by_name(real);
+    for (const auto& [name, slot] : slots_by_name(quantised)) {
+        const auto namesake = real_slots.find(name.substr(0, name.rfind('_')));
+        if (slot == kNone || !quantised[slot]->sketch.reading().quantisation || namesake == real_slots.end() ||
+            namesake->second == kNone) {
+            continue;
+        }
+        const Sketch& own = quantised[slot]->sketch;
+        Flow::SlotId best = namesake->second;
+        const auto readers = real.flow().readers(best);
+        if (readers.size() == 1 && real[readers[0]] != nullptr &&
+            real[readers[0]]->sketch.error_of(own) < real[best]->sketch.error_of(own)) {
+            best = readers[0];
+        }
+        if (real[best]->sketch.range().elements == own.range().elements) {
+            pairs.offer({.slots = real_side == 0 ? std::array{best, slot} : std::array{slot, best}});
+        }
+    }
+}
+
 /// The values of one run whose numbers tell them apart, by their number of elements.
 class NumberIndex {
 public:
@@ -180,6 +204,8 @@ void pair_graphs(ValuePairs& pairs, const Diff* diff, std::span<const Flow::Slot
         pair_by_structure(pairs, *diff);
     }
     pair_by_name(pairs);
+    pair_quantised_by_name(pairs, 0);
+    pair_quantised_by_name(pairs, 1);
     drop_false_pairs(pairs, outputs);
     pair_by_numbers(pairs);
     drop_false_pairs(pairs, outputs);

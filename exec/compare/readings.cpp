@@ -28,12 +28,19 @@ std::optional<double> constant_operand(const Flow& flow, Flow::SiteId site, std:
 /// A quantised operand is followed by its scale and its zero point. Absent unless those are single constants.
 std::optional<Quantisation> quantisation_at(const Flow& flow, Flow::SiteId site, std::size_t input) {
     const std::vector<ValueId>& inputs = flow.node(site).inputs;
-    const DType dtype = flow.scope(site).value(inputs[input]).type.dtype;
-    if (!is_integer(dtype) || input + 1 >= inputs.size() ||
-        !to_lower(flow.definition(site).input_name(input + 1)).ends_with("scale")) {
+    const auto dtype_at = [&](std::size_t at) {
+        return at < inputs.size() && inputs[at] != kNone ? flow.scope(site).value(inputs[at]).type.dtype : DType::Unknown;
+    };
+    const DType dtype = dtype_at(input);
+    if (!is_integer(dtype) || !is_float(dtype_at(input + 1))) {
         return std::nullopt;
     }
-    const bool has_zero_point = input + 2 < inputs.size() && inputs[input + 2] != kNone;
+    // The inputs of a vendor's ops have no names, so there the types must tell.
+    const bool has_own_zero = dtype_bits(dtype) <= 8 && dtype_at(input + 2) == dtype;
+    if (!has_own_zero && !to_lower(flow.definition(site).input_name(input + 1)).ends_with("scale")) {
+        return std::nullopt;
+    }
+    const bool has_zero_point = dtype_at(input + 2) != DType::Unknown;
     const std::optional<double> scale = constant_operand(flow, site, input + 1);
     const std::optional<double> zero_point = has_zero_point ? constant_operand(flow, site, input + 2) : 0.0;
     return scale && zero_point ? std::optional(Quantisation{*scale, *zero_point}) : std::nullopt;

@@ -84,12 +84,13 @@ private:
 
     /// The range that a value should have: its partner's, or its operand's if it only changes the type.
     const ValueRange* true_range(SideSlot place) const {
-        const Sketch* exact = stretches_.partner_sketch(place);
+        const Sketch* partner = stretches_.partner_sketch(place);
+        const ValueRange* exact = partner != nullptr ? &partner->range() : nullptr;
         if (has(place, Trait::Casts) || has(place, Trait::Quantizes)) {
-            const Sketch* operand = stretches_.sketch({place.side, flow(place).sources(place.slot).front()});
+            const ValueRange* operand = pairs_.run(place.side).range(flow(place).sources(place.slot).front());
             exact = operand != nullptr ? operand : exact;
         }
-        return exact != nullptr && is_float(exact->range().dtype) ? &exact->range() : nullptr;
+        return exact != nullptr && is_float(exact->dtype) ? exact : nullptr;
     }
 
     Reason overflow(SideSlot place) const {

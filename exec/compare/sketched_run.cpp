@@ -36,6 +36,7 @@ std::size_t SketchedRun::sums_for(const Model& first, const Model& second) {
 void SketchedRun::start() {
     std::ranges::fill(values_, nullptr);
     inputs_.assign(flow_.model().top().inputs.size(), Array());
+    input_ranges_.clear();
     time_ = 0;
     steps_kept_ = 0;
 }
@@ -47,6 +48,9 @@ void SketchedRun::see(const SeenValue& seen) {
         const auto input = std::ranges::find_if(top.inputs, is_seen);
         if (input != top.inputs.end()) {
             inputs_[static_cast<std::size_t>(input - top.inputs.begin())] = seen.array();
+            if (seen.value.kind == ValueKind::Input && is_float(seen.array().dtype())) {
+                input_ranges_[top_slots_[*input]].add(seen.array());
+            }
         }
         return;
     }
@@ -54,6 +58,14 @@ void SketchedRun::see(const SeenValue& seen) {
     if (site != kNone && !flow_.definition(site).has(Trait::HoldsConstant)) {
         add(flow_.slot(site, flow_.node(site).outputs[seen.value.output_index]), seen.array());
     }
+}
+
+const ValueRange* SketchedRun::range(Flow::SlotId slot) const {
+    if (values_[slot]) {
+        return &values_[slot]->sketch.range();
+    }
+    const auto input = input_ranges_.find(slot);
+    return input != input_ranges_.end() ? &input->second : nullptr;
 }
 
 void SketchedRun::add(Flow::SlotId slot, const Array& array) {

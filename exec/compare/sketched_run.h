@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -41,6 +42,8 @@ public:
     const SketchedValue* operator[](Flow::SlotId slot) const { return values_[slot].get(); }
     /// The arrays that the call took, by position among the graph's inputs. One that is no array has no data.
     const std::vector<Array>& inputs() const { return inputs_; }
+    /// Of an input or a result; null for other slots.
+    const ValueRange* range(Flow::SlotId slot) const;
     /// The slot of a value of the top level.
     Flow::SlotId top_slot(ValueId value) const { return top_slots_[value]; }
 
@@ -51,6 +54,7 @@ private:
     std::vector<Flow::SlotId> top_slots_;
     std::vector<std::unique_ptr<SketchedValue>> values_;
     std::vector<Array> inputs_;
+    std::map<Flow::SlotId, ValueRange> input_ranges_;
     std::int64_t time_ = 0;
     std::size_t steps_kept_ = 0;
 };

@@ -271,7 +271,8 @@ Recipe InputSet::recipe_for(std::size_t input, std::optional<std::int64_t> integ
     } else if (index_count) {
         const std::int64_t most = std::int64_t{1} << std::min(dtype_bits(wanted.value->type.dtype) - 1, 40);
         recipe.choices = std::clamp<std::int64_t>(*index_count, 1, most);
-    } else if (shape->empty()) {  // a count or a divisor; an array is taken for labels or a mask
+    } else if (shape->empty() || contains(to_lower(wanted.name), "mask")) {
+        // A scalar is a count or a divisor. A random mask would leave a causal model's first rows with nothing to see.
         recipe.least = 1;
         recipe.choices = 1;
     }

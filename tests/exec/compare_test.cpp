@@ -152,6 +152,23 @@ private slots:
         VERIFY_CONTAINS(agreement.first_divergence.value().reason, "-4 to 3.9688");  // -128 and 127 steps
     }
 
+    void saturation_is_found_at_an_input_and_between_quantised_ops() {
+        const Model exact = of_four("", {"out: a, op: Add, in: [x, x]", "out: y, op: Mul, in: [a, a]"});
+        const auto quantised = [](const std::string& input_scale) {
+            return of_four("s: {type: float32, data: [" + input_scale +
+                               "]}, tight: {type: float32, data: [0.01]}, wide: {type: float32, data: [1]}, "
+                               "z: {type: int8, data: [0]}",
+                           {"out: q, op: QuantizeLinear, in: [x, s, z]",
+                            "out: a_quantized, op: QLinearAdd, domain: com.microsoft, type: \"int8[4]\", "
+"in: [q, s, z, q, s, z, tight, z]",
+                            "out: r, op: QLinearMul, domain: com.microsoft, in: [a_quantized, tight, z, a_quantized, "
+                            "tight, z, wide, z]",
+                            "out: y, op: DequantizeLinear, in: [r, wide, z]"});
+        };
+        COMPARE_TEXT(place_of(compare_graphs(exact, quantised("0.005"), with_x({1, 2, 3, 4}))), "1:0 saturation");
+        COMPARE_TEXT(place_of(compare_graphs(exact, quantised("0.05"), with_x({1, 2, 3, 4}))), "0:0 saturation");
+    }
+
     void an_edit_in_a_loop_is_not_blamed_on_the_first_reader_of_the_state() {
         // The state starts at zero, so the gain first matters in the second step.
         const Agreement agreement = compare_graphs(looping("0.5"), looping("2"), with_x({0, 0, 0, 0}));
