@@ -78,7 +78,9 @@ public:
         add_up(whole);
         whole.members = members(whole.node);
         whole.details.clear();
-        const auto readiness = [](const Finding* each) { return std::pair(each->repair.is_safe(), each->repair.exists()); };
+        const auto readiness = [](const Finding* each) {
+            return std::pair(each->repair.is_safe(), each->repair.exists());
+        };
         if (const Finding* readiest = std::ranges::max(group_, {}, readiness); readiest->repair.exists()) {
             whole.repair = readiest->repair;
         }

@@ -97,7 +97,8 @@ private:
             report_.notes.emplace_back("the inputs were generated; real ones prove more");
         }
         if (repaired_.kinds.contains(RepairKind::CastAround)) {
-            report_.notes.emplace_back("the times are those of opscope's kernels, so they show the casts' cost but not the target's gain");
+            report_.notes.emplace_back(
+                "the times are those of opscope's kernels, so they show the casts' cost but not the target's gain");
         }
     }
 

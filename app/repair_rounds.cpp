@@ -9,7 +9,8 @@ namespace {
 
 const std::set<RepairKind>& all_repair_kinds() {
     using enum RepairKind;
-    static const std::set kKinds{MendDeclaredType, NarrowFloat64, MatchOperands, RemoveCastPair, NarrowAccumulator, CastAround};
+    static const std::set kKinds{MendDeclaredType, NarrowFloat64,     MatchOperands,
+                                 RemoveCastPair,   NarrowAccumulator, CastAround};
     return kKinds;
 }
 

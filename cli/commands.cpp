@@ -4,10 +4,10 @@ namespace opscope {
 
 std::vector<Command> all_commands() {
     return {
-        view_command(),       info_command(),   print_command(),   check_command(),   render_command(),
-        run_command(),        report_command(), diff_command(),    compare_command(), convert_command(),
-        extract_command(), fix_command(),    cache_command(),  devices_command(), rules_command(),   kernel_table_command(),
-        completion_command(), manual_command(),
+        view_command(),         info_command(),       print_command(),  check_command(),   render_command(),
+        run_command(),          report_command(),     diff_command(),   compare_command(), convert_command(),
+        extract_command(),      fix_command(),        cache_command(),  devices_command(), rules_command(),
+        kernel_table_command(), completion_command(), manual_command(),
     };
 }
 

@@ -1,9 +1,9 @@
 #include <filesystem>
 
+#include "app/yaml_output.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "app/yaml_output.h"
 
 namespace opscope {
 namespace {

@@ -242,7 +242,8 @@ void MainWindow::make_graph_menu(QToolBar* tools) {
     tools->addSeparator();
     add_tool(tools, tr("▶ Run"),
              add(menu, tr("&Run…"), {Qt::CTRL | Qt::Key_R}, comparing(false), [this] { ask_to_run(); }));
-    add(menu, tr("Fi&x All Findings…"), {Qt::CTRL | Qt::SHIFT | Qt::Key_F}, comparing(false), [this] { ask_to_fix(nullptr); });
+    add(menu, tr("Fi&x All Findings…"), {Qt::CTRL | Qt::SHIFT | Qt::Key_F}, comparing(false),
+        [this] { ask_to_fix(nullptr); });
     make_target_chooser(menu->addMenu(tr("&Predict Fallbacks for")));
 }
 

@@ -202,7 +202,8 @@ void Session::fix(const FixRequest& request, RunOptions options, const QString& 
             original = gunzip(map_file(native(path), kNeverMap), budget);
             model = std::make_shared<const Model>(load_bytes(original, native(path), copying));
         }
-        FixOptions own{.choice = {request.is_unsafe}, .proof = {options}, .output = native(request.output), .load = loading};
+        FixOptions own{
+            .choice = {request.is_unsafe}, .proof = {options}, .output = native(request.output), .load = loading};
         if (!request.cause.empty()) {
             own.choice.only = {request.cause};
         }

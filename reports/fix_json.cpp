@@ -27,7 +27,8 @@ Json trial_json(const std::optional<Trial>& trial, const FixReport& report) {
 }  // namespace
 
 std::string fix_json(const FixReport& report) {
-    constexpr std::array kProofNames{"unchanged", "agrees", "restores", "exact", "skipped", "differs", "breaks", "cannot-run"};
+    constexpr std::array kProofNames{"unchanged", "agrees",  "restores", "exact",
+                                     "skipped",   "differs", "breaks",   "cannot-run"};
     Json removed = Json::array();
     for (const Finding& finding : report.removed) {
         removed.push_back(finding_json(*report.before, finding));

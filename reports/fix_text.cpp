@@ -94,8 +94,10 @@ std::string proof_section(const FixReport& report, const TextStyle& style) {
     switch (report.proof) {
         case Proof::Unchanged: return "";
         case Proof::Skipped: return heading("none, since the graph was not run");
-        case Proof::Exact: return heading("no repair can change a value, so none is needed") + fact_line("failure", report.failure);
-        case Proof::CannotRun: return heading("none, since the graph cannot be run") + fact_line("failure", report.failure);
+        case Proof::Exact:
+            return heading("no repair can change a value, so none is needed") + fact_line("failure", report.failure);
+        case Proof::CannotRun:
+            return heading("none, since the graph cannot be run") + fact_line("failure", report.failure);
         case Proof::Breaks: return heading("the repair breaks the graph") + fact_line("failure", report.failure);
         default: break;
     }
@@ -146,12 +148,14 @@ std::string fix_conclusion(const FixReport& report) {
     }
     if (report.written.empty()) {
         const char* format = report.before->format == "onnx" ? "onnx" : "yaml";
-        return is_unchanged ? fmt::format("{}: nothing to repair{}\n", file, accepted)
-                            : fmt::format("{}: this was a what-if; -o FILE.{} writes the result{}\n", file, format, accepted);
+        return is_unchanged
+                   ? fmt::format("{}: nothing to repair{}\n", file, accepted)
+                   : fmt::format("{}: this was a what-if; -o FILE.{} writes the result{}\n", file, format, accepted);
     }
     const std::string beside = join(std::span(report.written).subspan(1), ", ", printable);
-    return fmt::format("{}: written{}{}{}\n", printable(report.written[0]), is_unchanged ? " with nothing repaired" : "",
-                       beside.empty() ? "" : ", with " + beside, accepted);
+    return fmt::format("{}: written{}{}{}\n", printable(report.written[0]),
+                       is_unchanged ? " with nothing repaired" : "", beside.empty() ? "" : ", with " + beside,
+                       accepted);
 }
 
 }  // namespace opscope

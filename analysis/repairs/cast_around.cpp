@@ -33,7 +33,8 @@ Repair cast_around(const RuleContext& context, Flow::SiteId site) {
     const Flow& flow = context.flow;
     const Node& node = flow.node(site);
     const OpDefinition& definition = flow.definition(site);
-    const std::optional<onnx::StandIn> stand_in = context.prediction ? context.prediction->stand_in(site) : std::nullopt;
+    const std::optional<onnx::StandIn> stand_in =
+        context.prediction ? context.prediction->stand_in(site) : std::nullopt;
     if (!stand_in) {
         return no_repair("casts to another element type would not give it a kernel");
     }

@@ -38,7 +38,8 @@ std::string float32_obstacle(const Model& model, const Graph& graph, const Node&
     }
     const bool hides_body = definition.bind == nullptr && std::ranges::any_of(node.bodies, &Body::is_cluster);
     if (!definition.is_defined() || hides_body) {
-        return fmt::format("it reaches {}, and opscope does not know whether that op takes float32", printable(node.op));
+        return fmt::format("it reaches {}, and opscope does not know whether that op takes float32",
+                           printable(node.op));
     }
     if (retyping_of(model).is_bound_to_type(definition, node, DType::Float64) ||
         (definition.signature != nullptr && !allows_float32(*definition.signature, graph, node))) {

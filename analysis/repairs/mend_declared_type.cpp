@@ -74,7 +74,9 @@ bool DeclarationMending::clashes_with(Flow::SlotId slot, Flow::SlotId reader) co
         return clashes_at(flow_, flow_.slots()[reader].site, slot);
     }
     // The branches of a condition must give one type.
-    const auto differs = [&](Flow::SlotId other) { return flow_.value(other).type.dtype != flow_.value(slot).type.dtype; };
+    const auto differs = [&](Flow::SlotId other) {
+        return flow_.value(other).type.dtype != flow_.value(slot).type.dtype;
+    };
     return std::ranges::any_of(flow_.sources(reader), differs);
 }
 

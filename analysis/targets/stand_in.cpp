@@ -68,7 +68,9 @@ private:
         return parameter != nullptr && value != kNone && variables.contains(parameter->variable);
     }
 
-    bool is_at_home(const OpUse& use, const Node& node) const { return choose_kernel(runtime_, use, node).home <= home_; }
+    bool is_at_home(const OpUse& use, const Node& node) const {
+        return choose_kernel(runtime_, use, node).home <= home_;
+    }
 
     bool has_cast(DType from, DType to) const {
         const auto standard = std::ranges::find(graph_.nodes, "", &Node::domain);
@@ -78,7 +80,9 @@ private:
     }
 
     bool can_cast(const StandIn& stand_in) const {
-        const auto is_tensor = [&](ValueId id) { return id == kNone || graph_.values[id].type.kind == TypeKind::Tensor; };
+        const auto is_tensor = [&](ValueId id) {
+            return id == kNone || graph_.values[id].type.kind == TypeKind::Tensor;
+        };
         // The runtime folds the cast of a constant.
         const auto is_constant = [&](std::uint32_t position) {
             return graph_.values[node_.inputs[position]].kind == ValueKind::Constant;

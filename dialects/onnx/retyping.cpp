@@ -18,7 +18,8 @@ std::string type_in_words(DType dtype) {
         return "FLOAT";
     }
     std::string words(dtype == DType::Float64 ? "double" : dtype_name(dtype));
-    std::ranges::transform(words, words.begin(), [](char c) { return c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c; });
+    std::ranges::transform(words, words.begin(),
+                           [](char c) { return c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c; });
     return words;
 }
 

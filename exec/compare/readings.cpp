@@ -29,7 +29,8 @@ std::optional<double> constant_operand(const Flow& flow, Flow::SiteId site, std:
 std::optional<Quantisation> quantisation_at(const Flow& flow, Flow::SiteId site, std::size_t input) {
     const std::vector<ValueId>& inputs = flow.node(site).inputs;
     const auto dtype_at = [&](std::size_t at) {
-        return at < inputs.size() && inputs[at] != kNone ? flow.scope(site).value(inputs[at]).type.dtype : DType::Unknown;
+        return at < inputs.size() && inputs[at] != kNone ? flow.scope(site).value(inputs[at]).type.dtype
+                                                         : DType::Unknown;
     };
     const DType dtype = dtype_at(input);
     if (!is_integer(dtype) || !is_float(dtype_at(input + 1))) {

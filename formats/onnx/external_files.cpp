@@ -59,8 +59,9 @@ std::set<std::string> external_files(std::string_view model) {
             continue;
         }
         for (Message message(bytes); message.next();) {
-            const auto* nesting = std::ranges::find(kNestings, std::pair(proto, message.field()),
-                                                    [](const Nesting& each) { return std::pair(each.outer, each.field); });
+            const auto* nesting =
+                std::ranges::find(kNestings, std::pair(proto, message.field()),
+                                  [](const Nesting& each) { return std::pair(each.outer, each.field); });
             if (nesting != kNestings.end()) {
                 open.emplace_back(nesting->inner, message.bytes());
             }

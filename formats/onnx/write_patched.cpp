@@ -80,7 +80,8 @@ Views bytes_by_node(std::string_view message, std::uint32_t field, const Graph& 
     Views nodes;
     for (const Node& node : graph.nodes) {
         const auto first = std::ranges::find_if(node.outputs, [](ValueId id) { return id != kNone; });
-        std::deque<std::string_view>& alike = by_result.at(first != node.outputs.end() ? graph.values[*first].name : "");
+        std::deque<std::string_view>& alike =
+            by_result.at(first != node.outputs.end() ? graph.values[*first].name : "");
         nodes.push_back(alike.front());
         alike.pop_front();
     }
@@ -211,7 +212,8 @@ private:
         return bytes;
     }
 
-    std::string edited_node(std::string_view original, const Node& old_node, const Node& node, const PatchedGraph& use) {
+    std::string edited_node(std::string_view original, const Node& old_node, const Node& node,
+                            const PatchedGraph& use) {
         std::string bytes;
         Writer writer(bytes);
         std::array<std::size_t, 2> positions{};
@@ -362,7 +364,8 @@ PatchedOnnx write_patched_onnx(std::string_view original, const Model& before, c
         written.kept_files.erase(written.data_name);
         return written;
     } catch (const onnx::Damage& damage) {
-        throw InputError("byte " + std::to_string(damage.where - original.data()) + ": the ONNX data is " + damage.what);
+        throw InputError("byte " + std::to_string(damage.where - original.data()) + ": the ONNX data is " +
+                         damage.what);
     }
 }
 

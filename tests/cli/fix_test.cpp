@@ -53,8 +53,9 @@ private slots:
             const Outcome done = opscope(QString("fix %1.onnx --inputs %1.inputs.npz -o %2").arg(name, output) + flags);
             QVERIFY2(done.exit_code == 0, qPrintable(done.out + done.err));
             COMPARE_TEXT(document("check " + output + target)["findings"].dump(), "[]");
-            const Outcome compared = opscope(
-                QString("compare %2 --inputs %1.inputs.npz --expect %1.outputs.npz --tolerance 1e-3").arg(name, output));
+            const Outcome compared =
+                opscope(QString("compare %2 --inputs %1.inputs.npz --expect %1.outputs.npz --tolerance 1e-3")
+                            .arg(name, output));
             QVERIFY2(compared.exit_code == 0, qPrintable(compared.out + compared.err));
         }
         QCOMPARE(read_bytes(folder_->filePath(name + ".onnx")), original);
@@ -97,7 +98,8 @@ private slots:
         QVERIFY(QDir(folder_->path()).mkdir("out"));
         QCOMPARE(opscope("fix weights.onnx -o out/fixed.onnx").exit_code, 0);
         QVERIFY(QFile::remove(folder_->filePath("weights.data")));
-        QCOMPARE(opscope("compare out/fixed.onnx --inputs weights.inputs.npz --expect weights.outputs.npz").exit_code, 0);
+        QCOMPARE(opscope("compare out/fixed.onnx --inputs weights.inputs.npz --expect weights.outputs.npz").exit_code,
+                 0);
     }
 
     void bad_requests_are_refused() {

@@ -160,7 +160,7 @@ private slots:
                                "z: {type: int8, data: [0]}",
                            {"out: q, op: QuantizeLinear, in: [x, s, z]",
                             "out: a_quantized, op: QLinearAdd, domain: com.microsoft, type: \"int8[4]\", "
-"in: [q, s, z, q, s, z, tight, z]",
+                            "in: [q, s, z, q, s, z, tight, z]",
                             "out: r, op: QLinearMul, domain: com.microsoft, in: [a_quantized, tight, z, a_quantized, "
                             "tight, z, wide, z]",
                             "out: y, op: DequantizeLinear, in: [r, wide, z]"});
