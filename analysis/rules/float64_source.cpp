@@ -5,6 +5,7 @@
 #include "analysis/describe.h"
 #include "analysis/float64_causes.h"
 #include "analysis/repairs/narrow_float64.h"
+#include "analysis/rules/float64_in_pymc.h"
 #include "analysis/rules/rule.h"
 #include "base/text.h"
 #include "dialects/dialect.h"
@@ -245,19 +246,24 @@ private:
 };
 
 std::vector<Finding> find_float64_sources(const RuleContext& context) {
-    const std::vector<Float64Cause> causes = float64_causes(context.model, context.flow);
+    std::vector<Float64Cause> causes = float64_causes(context.model, context.flow);
     if (causes.empty()) {
         return {};
     }
     Float64Narrowing narrowing(context.flow);
     std::vector<Finding> findings;
-    for (const Float64Cause& cause : causes) {
-        Finding& finding = findings.emplace_back(Explainer(context, cause).finding());
+    std::vector<Finding> of_pymc;
+    for (Float64Cause& cause : causes) {
+        const bool is_pymcs = context.model.statistical && !claim_for_modeller(context.flow, cause);
+        Finding& finding = (is_pymcs ? of_pymc : findings).emplace_back(Explainer(context, cause).finding());
         finding.repair = narrowing.repair(cause);
         for (const Flow::SlotId cast : cause.is_behind_casts ? cause.matching_casts : std::vector<Flow::SlotId>()) {
             const Float64Cause effect{CauseKind::Cast, {cast}, {context.flow.slots()[cast].site}};
             finding.replaces.push_back(Explainer(context, effect).finding());
         }
+    }
+    if (!of_pymc.empty()) {
+        std::ranges::move(notes_on_pymcs_float64(context.model, of_pymc), std::back_inserter(findings));
     }
     return findings;
 }
