@@ -6,6 +6,7 @@
 #include "dialects/source.h"
 #include "graph/value_range.h"
 #include "reports/findings_json.h"
+#include "reports/model_fault.h"
 #include "reports/non_finite.h"
 
 namespace opscope {
@@ -64,20 +65,28 @@ Json non_finite_json(const Model& model, const NonFinite& trace) {
     const NodePath node = blamed_node(trace);
     Json output = traced_element_json(model, trace.symptom);
     output["position"] = trace.output;
-    return {{"node", traced_node_json(model, node)},
-            {"scope", Outline(model).path_of(node)},
-            {"index", trace.origin.index},
-            {"message", non_finite_message(model, trace)},
-            {"source", source_json(source_of(model, node))},
-            {"cause", kCauses[static_cast<std::size_t>(trace.cause)]},
-            {"guessed", std::ranges::any_of(trace.path, &TracedHop::is_guess)},
-            {"origin", traced_element_json(model, trace.origin)},
-            {"operands", traced_operands_json(model, trace.operands)},
-            {"unrounded", trace.unrounded ? Json(*trace.unrounded) : Json()},
-            {"condition", trace.condition ? traced_condition_json(model, *trace.condition) : Json()},
-            {"output", std::move(output)},
-            {"path_length", trace.path.size()},
-            {"path", traced_path_json(model, trace.path)}};
+    Json found{{"node", traced_node_json(model, node)},
+               {"scope", Outline(model).path_of(node)},
+               {"index", trace.origin.index},
+               {"message", non_finite_message(model, trace)},
+               {"source", source_json(source_of(model, node))},
+               {"cause", kCauses[static_cast<std::size_t>(trace.cause)]},
+               {"guessed", std::ranges::any_of(trace.path, &TracedHop::is_guess)},
+               {"origin", traced_element_json(model, trace.origin)},
+               {"operands", traced_operands_json(model, trace.operands)},
+               {"unrounded", trace.unrounded ? Json(*trace.unrounded) : Json()},
+               {"condition", trace.condition ? traced_condition_json(model, *trace.condition) : Json()},
+               {"output", std::move(output)},
+               {"path_length", trace.path.size()},
+               {"path", traced_path_json(model, trace.path)}};
+    if (const std::optional<ModelFault> fault = model_fault(model, trace)) {
+        found["graph_message"] = found["message"];
+        found.update({{"scope", fault->variable->name},
+                      {"index", fault->index},
+                      {"message", fault->message},
+                      {"source", source_json(fault->source)}});
+    }
+    return found;
 }
 
 }  // namespace opscope

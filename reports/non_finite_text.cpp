@@ -11,6 +11,7 @@
 #include "dialects/source.h"
 #include "graph/scope.h"
 #include "graph/value_range.h"
+#include "reports/model_fault.h"
 #include "reports/node_facts.h"
 #include "reports/non_finite.h"
 #include "reports/profile_view.h"
@@ -187,6 +188,15 @@ std::string guess_warning(const Model& model, const NonFinite& trace) {
         node_title(model, last->result.node));
 }
 
+std::string model_paragraph(const Model& model, const NonFinite& trace) {
+    const std::optional<ModelFault> fault = model_fault(model, trace);
+    if (!fault) {
+        return "";
+    }
+    return "\nIn the model: " + fault->message + "\n" +
+           fact_line("line", fault->source != nullptr ? place_with_code(*fault->source) : "");
+}
+
 }  // namespace
 
 NodePath blamed_node(const NonFinite& trace) {
@@ -221,7 +231,7 @@ std::string non_finite_text(const Model& model, const NonFinite& trace, std::siz
     return fmt::format("{}: output {} is {}{}\n\nIt began where {}\n", printable(model.file), name,
                        number_text(symptom.number), index, non_finite_message(model, trace)) +
            origin_facts(model, outline, trace) + fact_line("NaN from", turning_point(model, trace)) +
-           path_table(model, outline, trace, rows) + guess_warning(model, trace);
+           path_table(model, outline, trace, rows) + guess_warning(model, trace) + model_paragraph(model, trace);
 }
 
 }  // namespace opscope
