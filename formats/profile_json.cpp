@@ -37,6 +37,7 @@ void visit_fields(Record& record, const Visit& visit) {
         visit("outputs", record.outputs);
         visit("fused_op", record.fused_op);
         visit("replaced", record.replaced);
+        visit("recorded", record.is_recorded);
     } else if constexpr (std::is_same_v<Plain, ExtraOp>) {
         visit("op", record.op);
         visit("inside", record.inside);

@@ -50,12 +50,28 @@ std::string origin_lines(const ProfileView& view) {
            split;
 }
 
+std::string recorded_line(const ProfileView& view) {
+    double seconds = 0;
+    std::vector<std::string> labels;
+    for (const NodeProfile& node : view.profile.nodes) {
+        if (node.is_recorded) {
+            seconds += view.shares.per_call(node.seconds);
+            labels.push_back(path_text(node.node) + " " + printable(node.op));
+        }
+    }
+    if (labels.empty()) {
+        return "";
+    }
+    return fmt::format("  recorded in Python and replayed, for lack of a kernel: {} of the call, in {} ({})\n",
+                       format_seconds(seconds), plural(std::ssize(labels), "node"), shorten(join(labels, ", "), 80));
+}
+
 std::string profile_head(const ProfileView& view) {
     const Profile& profile = view.profile;
     const std::string spread = profile.spread > 0 ? " ± " + format_seconds(profile.spread) : "";
     std::string text = fmt::format("{}: {} a call{}, over {}\n", printable(view.model.file),
                                    format_seconds(profile.seconds_per_call), spread, plural(profile.calls, "call"));
-    text += origin_lines(view);
+    text += origin_lines(view) + recorded_line(view);
     const Cost& total = view.costs.total();
     if (total.multiply_adds.number() > 0 && view.costs.unknown_nodes() == 0 && profile.seconds_per_call > 0) {
         text += fmt::format("  {} multiply-adds in a call, at {}\n", multiply_adds_text(total),

@@ -66,13 +66,14 @@ std::vector<std::string> node_cells(const ProfileView& view, const NodeProfile& 
     const double seconds = view.shares.per_call(node.seconds);
     const Rates rates = rates_of(view.costs, node);
     const Frame* source = view.lines.of_node[&node - view.profile.nodes.data()];
+    const std::string label = node.fused_op.empty() ? view.label(node.node) : shorten(printable(node.fused_op), 44);
     return {view.share(seconds),
             format_seconds(seconds),
             node.spread > 0 ? format_seconds(node.spread) : "",
             view.runs(node.calls),
             path_text(node.node),
             view.name(node.node),
-            node.fused_op.empty() ? view.label(node.node) : shorten(printable(node.fused_op), 44),
+            node.is_recorded ? label + " (recorded)" : label,
             outputs_text(node),
             rates.flops ? short_count(*rates.flops) : "",
             rates.bytes_per_second ? short_count(*rates.bytes_per_second) : "",

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "dialects/dialect.h"
+#include "exec/lower/recorded.h"
 #include "exec/onnx/converters.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/random.h"
@@ -54,7 +55,11 @@ public:
     GraphLowering(const Model& model, Lowered& result, std::int64_t memory_limit, const Progress& progress)
         : model_(model), result_(result), b_(result.program, memory_limit, progress) {}
 
-    void lower_top() {
+    /// `replayed` are the nodes whose recordings take the place of their kernels.
+    void lower_top(const std::set<NodeIndex>& replayed) {
+        for (const NodeIndex index : replayed) {
+            replayed_.insert(&model_.top().nodes[index]);
+        }
         Block& top = result_.program.top;
         for (const ValueId input : model_.top().inputs) {
             const Value& value = model_.top().values[input];
@@ -127,6 +132,9 @@ private:
     }
 
     Slots lower_node(const Lowering& n) {
+        if (replayed_.contains(&n.node)) {
+            return replay_recording(n);
+        }
         const SiteId site = b_.site;
         const std::size_t refused_before = result_.refusals.size();
         const Converter* convert = converters_of(model_.family).find(n.definition.name);
@@ -200,6 +208,7 @@ private:
     Lowered& result_;
     Builder b_;
     std::unordered_map<const Value*, Slot> constants_;
+    std::set<const Node*> replayed_;
 };
 
 Slot Lowering::in(std::size_t position) const {
@@ -273,9 +282,20 @@ const Converters& converters_of(Family family) {
 }
 
 Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress) {
-    Lowered result;
-    GraphLowering(model, result, memory_limit, progress).lower_top();
-    return result;
+    Lowered plain;
+    GraphLowering(model, plain, memory_limit, progress).lower_top({});
+    std::set<NodeIndex> replayed = unrunnable_nodes(plain);
+    std::erase_if(replayed, [&](NodeIndex index) { return !can_replay(model.top().nodes[index]); });
+    if (replayed.empty()) {
+        return plain;
+    }
+    Lowered with_recordings;
+    GraphLowering(model, with_recordings, memory_limit, progress).lower_top(replayed);
+    // A node that only fails to read another's result is not listed, so nothing would stop this program from running.
+    if (with_recordings.refusals.empty() && !unrunnable_nodes(with_recordings).empty()) {
+        return plain;
+    }
+    return with_recordings;
 }
 
 }  // namespace opscope::exec

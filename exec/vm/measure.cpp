@@ -56,6 +56,7 @@ public:
         }
         profile.seconds_per_call = median(rounds_);
         builder_.fit_to_call(profile.seconds_per_call);
+        profile.seconds_per_call += builder_.take_recorded_times();
         profile.spread = robust_deviation(rounds_);
     }
 

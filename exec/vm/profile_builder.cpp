@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "exec/lower/recorded.h"
 #include "exec/vm/reports.h"
+#include "graph/recording.h"
 
 namespace opscope::exec {
 
@@ -91,6 +93,20 @@ void ProfileBuilder::fit_to_call(double seconds_per_call) {
     }
 }
 
+double ProfileBuilder::take_recorded_times() {
+    double added = 0;
+    for (const Step* step : steps_) {
+        if (const Recording* recording = recording_of(program_, *step)) {
+            Timer::Sample& total = step_totals_[step->id];
+            const double recorded = recording->seconds * static_cast<double>(total.calls);
+            added += recorded - total.seconds;
+            total.seconds = recorded;
+            sites_[step->site] = {};
+        }
+    }
+    return added / static_cast<double>(calls_);
+}
+
 std::vector<NodeProfile> ProfileBuilder::nodes(const Recorder& recorder) const {
     std::vector<NodeProfile> nodes(sites_.size());
     std::vector<bool> has_steps(sites_.size());
@@ -102,6 +118,7 @@ std::vector<NodeProfile> ProfileBuilder::nodes(const Recorder& recorder) const {
         }
         NodeProfile& node = nodes[step->site];
         has_steps[step->site] = true;
+        node.is_recorded = recording_of(program_, *step) != nullptr;
         node.calls = std::max(node.calls, step_totals_[step->id].calls);
         node.fallback_reason = node.fallback || step->host_reason.empty() ? node.fallback_reason : step->host_reason;
         node.fallback = node.fallback || step->fallback;

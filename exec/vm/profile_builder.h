@@ -33,6 +33,8 @@ public:
     /// A call's time is a median, and a step's is a mean, which slow calls raise. This takes what the steps have
     /// beyond the call off them: first where they were slower than their best, and then in proportion.
     void fit_to_call(double seconds_per_call);
+    /// Gives each replayed node the time of its recording. Returns the seconds that this adds to a call.
+    double take_recorded_times();
 
     /// Sets the nodes, the transfers and the order.
     void fill(Profile& profile, const Recorder& recorder) const;

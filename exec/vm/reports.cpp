@@ -229,6 +229,9 @@ NodeError refusal_report(const Model& model, const Lowered& lowered) {
         text +=
             fmt::format("\n  {} (node {}{}{}){}", shorten(printable(op), 100), path_text(first), where, others, why);
     }
+    if (model.statistical) {
+        text += "\nopscope.dump(model, path, data=True) records such ops in Python, and keeps that in the .npz file";
+    }
     return {text, lowered.program.path(lowered.refusals[0].site)};
 }
 

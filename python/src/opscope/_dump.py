@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 import io
 import os
 import re
@@ -16,7 +17,7 @@ import numpy as np
 from opscope import _ops
 from opscope._graphs import Graph, framework_of, top_level, walk
 from opscope._held import HeldGraph, graph_field, held_graphs, is_blockwise
-from opscope._origin import Origin, origin_of
+from opscope._origin import Origin, line_of_constant, origin_of
 from opscope._traces import Traces, from_users_line, project_root, recorded_traces
 from opscope._yaml import Ids, Writer
 
@@ -68,6 +69,14 @@ class _Document:
         header["arrays"] = arrays_file if self.values.arrays else None
         return "\n".join([f"{key}: {flow(value)}" for key, value in header.items() if value] + lines) + "\n"
 
+    def add_recordings(self, recordings: Mapping[int, Any]) -> None:
+        """A time differs from one dump to the next, so it goes to the file of arrays, and the text stays the same."""
+        for position, recording in recordings.items():
+            time_key = f"seconds{position}"
+            self.values.arrays[time_key] = np.asarray(recording.seconds)
+            keys = {"in": recording.inputs, "out": recording.outputs, "seconds": time_key}
+            self._top["nodes"][position]["recorded"] = keys
+
     def _model_lines(self) -> list[str]:
         if not self._model:
             return []
@@ -116,7 +125,7 @@ class _Document:
             return self._traces.key(recorded_traces(variable))
         variables = self._model["variables"].items()
         lines = (keys["at"] for name, keys in variables if variable.name and variable.name in (name, keys.get("input")))
-        return self._traces.key([next(lines, None) or ()])
+        return self._traces.key([next(lines, None) or line_of_constant(variable) or ()])
 
     def _add_graph(self, name: str, kind: str, parts: dict[str, Any]) -> str:
         graph_id = self._graph_names.make(name, kind)
@@ -173,7 +182,7 @@ class _Document:
 
     def _place_keys(self, apply: Any, origin: Origin | None) -> dict[str, Any]:
         if origin:
-            keys = {"name": origin.check, **origin.keys(), "at": self._traces.key([origin.trace or ()])}
+            keys = {"name": origin.name, **origin.keys(), "at": self._traces.key([origin.trace or ()])}
         else:
             traces = [recorded_traces(output) for output in apply.outputs]
             if self._model:
@@ -288,6 +297,7 @@ def dump(
         path: The YAML file to write, such as "model.yaml".
         data: Also write the arrays of more than 16 elements, to "model.npz". Otherwise only their digests are kept.
             The dump of a PyMC model then also holds its initial point, or `inputs`, so it runs with nothing else.
+            For each op that opscope cannot run, it holds the outputs and the time in Python at that point.
         inputs: Example inputs by name or in order, written to "model.inputs.npz" for `opscope run --inputs`.
         compiled: Save a PyMC model as NUTS calls it: fused, and with one vector for all continuous variables.
         root: The folder that source paths are relative to. The default is the git repository that holds `path`,
@@ -297,6 +307,9 @@ def dump(
     given = _values_by_name(obj, inputs)
     graph = top_level(obj, given, compiled=compiled, data=data)
     document = _Document(graph, Path(root) if root else project_root(target.parent), data)
+    if data and graph.model:
+        record = importlib.import_module("opscope._pymc.recordings").record
+        document.add_recordings(record(graph, document.text(), graph.model["notes"]))
     if compiled and graph.model and inputs is not None:
         inputs = {variable.name: graph.point[id(variable)] for variable in graph.inputs}
     examples = None if inputs is None else _example_inputs(graph, inputs, document.inputs)

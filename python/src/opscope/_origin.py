@@ -19,6 +19,10 @@ class Origin:
     trace: Trace | None = None
     check: str = ""
     """The condition on parameters that the node tests or enforces, such as "sigma > 0"."""
+    derives: str = ""
+    """Of a node of the gradient: the op that it differentiates, such as "sqrt"."""
+    is_users: bool = False
+    """It is part of an expression of the user's, and not of one of PyMC's densities or transforms."""
     is_transform: bool = False
     """The node works on its variable's own value, so it stays that variable's when others read it too."""
     inner: tuple[Origin, ...] = ()
@@ -27,6 +31,12 @@ class Origin:
     @property
     def scope(self) -> str:
         return self.shares[0][0]
+
+    @property
+    def name(self) -> str:
+        """The program reads these names when it explains a NaN."""
+        is_derivative = self.derives and self.scope.endswith("/gradient") and not self.inner
+        return f"gradient of {self.derives}" if is_derivative else self.check
 
     def keys(self) -> dict[str, Any]:
         """As the YAML format has them."""
@@ -38,6 +48,12 @@ class Origin:
 def origin_of(node: Any) -> Origin | None:
     """It is kept in the node's tag, which the framework copies when it clones a graph."""
     found: Origin | None = node.tag.__dict__.get("opscope")
+    return found
+
+
+def line_of_constant(constant: Any) -> Trace | None:
+    """Of a float64 constant in a narrower model, if it holds the user's numbers or was folded from them."""
+    found: Trace | None = constant.tag.__dict__.get("opscope_line")
     return found
 
 

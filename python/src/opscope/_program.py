@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import importlib
 import json
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,11 +15,8 @@ from typing import Any
 
 from opscope._dump import dumps
 from opscope._graphs import FRAMEWORKS, framework_of
+from opscope._process import OpscopeError, call, program
 from opscope._traces import project_root
-
-
-class OpscopeError(RuntimeError):
-    """The opscope program is missing, or it failed."""
 
 
 class GraphWarning(UserWarning):
@@ -47,24 +42,6 @@ class Finding:
         return f"{place}: {self.severity}: {self.message} [{self.rule}]\n  help: {self.hint}"
 
 
-def _program() -> str:
-    wanted = os.environ.get("OPSCOPE", "opscope")
-    found = shutil.which(wanted)
-    if found is None:
-        raise OpscopeError(
-            f"cannot find the program {wanted!r}, which this package calls but does not contain. Install opscope's "
-            ".deb package, or run ./build.sh in its source; then put it on the PATH, or set OPSCOPE to its path."
-        )
-    return found
-
-
-def _call(graph: str, command: str, *words: str) -> str:
-    done = subprocess.run([_program(), command, "-", *words], input=graph, capture_output=True, encoding="utf-8")
-    if done.returncode not in (0, 1):
-        raise OpscopeError(done.stderr.strip() or f"opscope ended with code {done.returncode}")
-    return done.stdout
-
-
 def _finding(found: dict[str, Any]) -> Finding:
     source = found["source"] or {}
     return Finding(
@@ -82,7 +59,7 @@ def _finding(found: dict[str, Any]) -> Finding:
 
 def check(obj: Any, *, target: str | None = None) -> list[Finding]:
     """The findings in anything that `dump` takes, under the .opscope.yaml nearest to the current folder."""
-    report = _call(dumps(obj), "check", "--format", "json", *(["--target", target] if target else []))
+    report = call("check", "-", "--format", "json", *(["--target", target] if target else []), graph=dumps(obj))
     return [_finding(found) for found in json.loads(report)["findings"]]
 
 
@@ -98,7 +75,7 @@ def _framework(arguments: list[Any]) -> Any:
 
 def function(*args: Any, **kwargs: Any) -> Any:
     """Compile as the framework's own `function` does, and give a GraphWarning for each finding above a note."""
-    _program()  # before a compile that may take minutes
+    program()  # before a compile that may take minutes
     compiled = _framework([*args, *kwargs.values()]).function(*args, **kwargs)
     for finding in check(compiled):
         if finding.severity == "note":
@@ -121,7 +98,7 @@ def _open_window(graph: str, block: bool) -> None:
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as complaints:
         source.write(graph.encode())
         source.seek(0)
-        window = subprocess.Popen([_program(), "view", "-"], stdin=source, stdout=subprocess.DEVNULL, stderr=complaints)
+        window = subprocess.Popen([program(), "view", "-"], stdin=source, stdout=subprocess.DEVNULL, stderr=complaints)
         waiter = threading.Thread(target=window.wait, daemon=True)
         waiter.start()
         waiter.join(None if block else 1)  # long enough to hear that there is no display
@@ -143,6 +120,6 @@ def show(obj: Any, *options: str, block: bool = False) -> None:
         return
     with tempfile.TemporaryDirectory() as folder:
         picture = Path(folder, "graph.svg")
-        _call(dumps(obj), "render", "-o", str(picture), *options)
+        call("render", "-", "-o", str(picture), *options, graph=dumps(obj))
         display = importlib.import_module("IPython.display").display
         display({"image/svg+xml": picture.read_text(encoding="utf-8")}, raw=True)

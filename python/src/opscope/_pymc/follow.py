@@ -13,19 +13,20 @@ from pytensor.graph.features import Feature
 from pytensor.graph.op import Op
 
 from opscope._graphs import Graph, walk
-from opscope._origin import Origin, mixed, origin_of, shared_by
+from opscope._origin import Origin, line_of_constant, mixed, origin_of, shared_by
 
 _QUICK_OPS = frozenset(
     """Abs Add AND Cast Clip DimShuffle EQ GE GT Identity Invert IsInf IsNan LE LT MakeVector Maximum Minimum Mul Neg
     NEQ OR Reshape ScalarFromTensor ScalarMaximum ScalarMinimum Second Shape Shape_i Sign SpecifyShape Sqr Sub Subtensor
     Sum Switch TensorFromScalar ViewOp""".split()  # noqa: SIM905
 )
+_SPOKEN = {"TrueDiv": "division", "Mul": "product", "Pow": "power", "Sqr": "square"}
 _SLOW_OP_WORK = 8
 _MOST_REPLACED = 40
 """How far to look for the nodes that one rewrite replaced."""
 
 
-def _kind(node: Any) -> str:
+def kind_of(node: Any) -> str:
     op = getattr(node.op, "core_op", node.op)
     return type(op.scalar_op if type(op).__name__ == "Elemwise" else op).__name__
 
@@ -43,12 +44,12 @@ def _work(node: Any) -> float:
     """A rough cost for each element, by which a fused node is shared out."""
     if inner := _fused_graph(node.op):
         return max(1, sum(map(_work, walk(inner))))
-    return 1 if _kind(node) in _QUICK_OPS else _SLOW_OP_WORK
+    return 1 if kind_of(node) in _QUICK_OPS else _SLOW_OP_WORK
 
 
 def _is_heavy(node: Any) -> bool:
     """A product, a decomposition, a loop or the like."""
-    return not hasattr(node.op, "scalar_op") and _kind(node) not in _QUICK_OPS
+    return not hasattr(node.op, "scalar_op") and kind_of(node) not in _QUICK_OPS
 
 
 def _replaced_nodes(fgraph: Any, old: Any) -> list[Any]:
@@ -67,9 +68,9 @@ def _replaced_nodes(fgraph: Any, old: Any) -> list[Any]:
 
 def _inherited(node: Any, siblings: list[Any], replaced: list[Any], fallback: Origin) -> Origin:
     """A new node takes over from the old ones that did the same kind of work."""
-    kind = _kind(node)
-    alike = [old for old in replaced if _kind(old) == kind]
-    is_only_one = sum(_kind(sibling) == kind for sibling in siblings) == 1
+    kind = kind_of(node)
+    alike = [old for old in replaced if kind_of(old) == kind]
+    is_only_one = sum(kind_of(sibling) == kind for sibling in siblings) == 1
     if _is_heavy(node) and (is_only_one or not alike):
         alike = alike or list(filter(_is_heavy, replaced))
     elif hasattr(getattr(node.op, "scalar_op", None), "fgraph") and not alike:
@@ -111,7 +112,7 @@ class _KnownWork:
     def _learn(self, node: Any, origin: Origin, reads: list[Any], results: list[Any]) -> None:
         inner = _fused_graph(node.op) if origin.inner else None
         if inner is None:
-            self._known[(_kind(node), *reads)] = (origin, results)
+            self._known[(kind_of(node), *reads)] = (origin, results)
             return
         values = {**dict(zip(inner.outputs, results)), **dict(zip(inner.inputs, reads))}
         for part, part_origin in zip(walk(inner), origin.inner):
@@ -125,9 +126,9 @@ class _KnownWork:
     def _recognise(self, node: Any, reads: list[Any], fallback: Origin) -> tuple[Origin, list[Any]]:
         inner = _fused_graph(node.op)
         if inner is None:
-            if _kind(node) in ("Identity", "ScalarFromTensor", "TensorFromScalar"):
+            if kind_of(node) in ("Identity", "ScalarFromTensor", "TensorFromScalar"):
                 return fallback, reads
-            return self._known.get((_kind(node), *reads)) or (fallback, [_Unnamed() for _ in node.outputs])
+            return self._known.get((kind_of(node), *reads)) or (fallback, [_Unnamed() for _ in node.outputs])
         values = dict(zip(inner.inputs, reads))
         parts = []
         for part in walk(inner):
@@ -143,22 +144,42 @@ class _Unnamed:
     """A value inside a fused node."""
 
 
+def _is_wide_constant(variable: Any) -> bool:
+    return hasattr(variable, "data") and getattr(variable, "dtype", "") == "float64"
+
+
+def _hand_on_line(old: Any, new: Any, replaced: list[Any], added: list[Any]) -> None:
+    """The float64 constants that a rewrite brings in take the line of the user's numbers that it took out."""
+    taken_out = [old, *(variable for node in (old.owner, *replaced) if node for variable in node.inputs)]
+    lines = [line_of_constant(variable) for variable in taken_out if _is_wide_constant(variable)]
+    origin = origin_of(old.owner) if old.owner else None
+    if origin and origin.is_users and _is_wide_constant(new):
+        lines.append(origin.trace)
+    line = next(filter(None, lines), None)
+    for variable in (new, *(variable for node in added for variable in node.inputs)) if line else ():
+        if _is_wide_constant(variable) and variable not in taken_out and not line_of_constant(variable):
+            variable.tag.opscope_line = line
+
+
 class FollowRewrites(Feature):  # type: ignore[misc]
     """Gives each node that a rewrite adds the origin of those that it replaces."""
 
-    def __init__(self) -> None:
+    def __init__(self, follows_constants: bool) -> None:
+        self._follows_constants = follows_constants
         self._added: list[Any] = []
         self._fused: _KnownWork | None = None
         self._last_merge: tuple[Any, Any] = (None, None)
 
     def clone(self) -> FollowRewrites:
-        return FollowRewrites()
+        return FollowRewrites(self._follows_constants)
 
     def on_import(self, fgraph: Any, node: Any, reason: Any) -> None:
         self._added.append(node)
 
     def on_change_input(self, fgraph: Any, node: Any, i: int, old: Any, new: Any, reason: Any = None) -> None:
         added, self._added = self._added, []
+        if self._follows_constants:
+            _hand_on_line(old, new, _replaced_nodes(fgraph, old) if added else [], added)
         if added:
             self._adopt(fgraph, added, old, node)
         elif new.owner and old.owner and new.owner.op == old.owner.op and new.owner.inputs == old.owner.inputs:
@@ -237,6 +258,12 @@ def _claim(terms: Any, origin: Origin) -> None:
             unvisited += (variable.owner for variable in node.inputs if variable.owner)
 
 
+def _derivative_of(node: Any) -> Origin:
+    kind = kind_of(node)
+    origin: Origin = node.tag.opscope
+    return replace(origin, check="", derives=_SPOKEN.get(kind, kind.lower()), is_users=False, is_transform=False)
+
+
 @contextlib.contextmanager
 def following_gradients(cost: Any) -> Iterator[None]:
     """Meanwhile, the nodes that differentiate a node take its origin.
@@ -251,7 +278,7 @@ def following_gradients(cost: Any) -> Iterator[None]:
         def wrapper(op: Any, inputs: Any, outputs: Any, *rest: Any, **named: Any) -> Any:
             terms = differentiate(op, inputs, outputs, *rest, **named)
             if outputs[0].owner in nodes:
-                _claim(terms, replace(outputs[0].owner.tag.opscope, check="", is_transform=False))
+                _claim(terms, _derivative_of(outputs[0].owner))
             return terms
 
         return wrapper

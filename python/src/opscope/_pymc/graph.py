@@ -18,7 +18,8 @@ from opscope._graphs import Graph, walk
 from opscope._origin import Origin, mixed
 from opscope._pymc.follow import FollowRewrites, add_phases, fill_gaps, following_gradients
 from opscope._pymc.lines import lines_of
-from opscope._pymc.terms import attribute_terms, owned_by
+from opscope._pymc.terms import attribute_terms, mark_wide_constants, owned_by
+from opscope._pymc.unfolded import unfold_bad_constants
 from opscope._pymc.variables import describe_variables, named_variables
 from opscope._traces import Trace
 
@@ -31,10 +32,16 @@ def _as_tensor(variable: Any) -> Any:
     return variable.values if hasattr(variable.type, "dims") else variable
 
 
-def _followed(outputs: list[Any]) -> Any:
+def _float_type(model: Any) -> str:
+    """The floatX under which the model was built, which need not be that of now."""
+    types = {value.dtype for value in model.continuous_value_vars}
+    return str(types.pop() if len(types) == 1 else pytensor.config.floatX)
+
+
+def _followed(model: Any, outputs: list[Any]) -> Any:
     """A copy to rewrite, which reads the model's own inputs."""
     fgraph = FunctionGraph(outputs=outputs, clone=True, copy_inputs=False)
-    fgraph.attach_feature(FollowRewrites())
+    fgraph.attach_feature(FollowRewrites(follows_constants=_float_type(model) != "float64"))
     return fgraph
 
 
@@ -47,17 +54,24 @@ def _whole_model(model: Any, lines: Mapping[Any, Trace | None]) -> Origin:
     return mixed((owned_by(variable, lines), 1) for variable in _with_terms(model))
 
 
-def _log_density(model: Any, lines: Mapping[Any, Trace | None]) -> Any:
+def _terms(model: Any, lines: Mapping[Any, Trace | None]) -> list[Any]:
+    """The log-density of each variable, in nodes that are not the model's own."""
     variables = _with_terms(model)
     if not variables:
         raise ValueError("the model has no random variable and no Potential, so it has no log-density")
     sums = [_as_tensor(term).sum() for term in model.logp(sum=False)]
     sums = FunctionGraph(outputs=sums, clone=True, copy_inputs=False).outputs
     attribute_terms(model, dict(zip(variables, sums)), lines)
+    if _float_type(model) != "float64":
+        mark_wide_constants(model)
+    return list(sums)
+
+
+def _log_density(model: Any, sums: list[Any], lines: Mapping[Any, Trace | None]) -> Any:
     total = pt.add(*sums) if len(sums) > 1 else sums[0]
     whole = _whole_model(model, lines)
     fill_gaps([total], [whole])
-    fgraph = _followed([total])
+    fgraph = _followed(model, [total])
     pytensorf.rewrite_pregrad(fgraph)
     fill_gaps(fgraph.outputs, [whole])
     return fgraph.outputs[0]
@@ -89,8 +103,8 @@ def _rewrite_inner_graphs(fgraph: Any) -> None:
             _rewrite_inner_graphs(node.op.fgraph)
 
 
-def _rewritten(outputs: list[Any], mode: Any) -> list[Any]:
-    fgraph = _followed(outputs)
+def _rewritten(model: Any, outputs: list[Any], mode: Any) -> list[Any]:
+    fgraph = _followed(model, outputs)
     home = "pytensor.compile.function.types" if _IS_PYTENSOR_2 else "pytensor.compile.aliasing"
     fgraph.attach_feature(importlib.import_module(home).Supervisor(fgraph.inputs))
     with pytensor.config.change_flags(mode=mode, traceback__limit=0):
@@ -100,13 +114,16 @@ def _rewritten(outputs: list[Any], mode: Any) -> list[Any]:
     return list(fgraph.outputs)
 
 
-def _skip_retyping(graph: Graph) -> None:
-    """Once `pymc.dims` is lowered, its ops only say that an array with named axes is an array."""
+def _drop_scaffolding(graph: Graph, constants: Mapping[Any, Any]) -> None:
+    """Puts `constants` back for their stand-ins, and skips the ops that a lowered `pymc.dims` leaves.
+
+    Those only say that an array with named axes is an array.
+    """
 
     def source(variable: Any) -> Any:
         while variable.owner and type(variable.owner.op).__name__ in _RETYPING:
             variable = variable.owner.inputs[0]
-        return variable
+        return constants.get(variable, variable)
 
     for node in list(walk(graph)):
         node.inputs = list(map(source, node.inputs))
@@ -144,7 +161,10 @@ def model_graph(model: Any, given: Mapping[str, Any], *, compiled: bool, data: b
     lines = lines_of(model, named_variables(model))
     point = _dumped_point(model, given, is_needed=data or compiled)
     notes: list[str] = []
-    logp = _log_density(model, lines)
+    terms = _terms(model, lines)
+    values = {value: np.asarray(point[value.name], value.dtype) for value in model.value_vars if value.name in point}
+    unfolded = unfold_bad_constants(terms, values)
+    logp = _log_density(model, terms, lines)
     continuous = [value for value in model.value_vars if value.dtype.startswith("float")]
     gradient = _gradient(logp, continuous, notes)
     origins = [_whole_model(model, lines)]
@@ -157,14 +177,14 @@ def model_graph(model: Any, given: Mapping[str, Any], *, compiled: bool, data: b
         names = ["logp", "dlogp"]
         origins = [origins[0], mixed((origin, 1) for origin in origins[1:] or origins)]
         fill_gaps(outputs, origins)
-    graph = Graph(inputs, _rewritten(outputs, _mode(model, compiled)))
+    graph = Graph(inputs, _rewritten(model, outputs, _mode(model, compiled)))
     fill_gaps(graph.outputs, origins)
-    _skip_retyping(graph)
+    _drop_scaffolding(graph, unfolded)
     add_phases(graph)
     for name, output in reversed(list(zip(names, graph.outputs))):
         if output not in inputs and not hasattr(output, "container"):
             graph.names[id(output)] = name
     graph.point = {id(value): np.asarray(point[value.name], value.dtype) for value in inputs if value.name in point}
     variables = describe_variables(model, point, lines)
-    graph.model = {"float": pytensor.config.floatX, "notes": notes, "variables": variables}
+    graph.model = {"float": _float_type(model), "notes": notes, "variables": variables}
     return graph
