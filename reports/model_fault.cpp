@@ -203,7 +203,7 @@ private:
         }
         const std::string enforced = condition_named_by(trace_.origin.node);
         const std::string tested = trace_.condition ? condition_named_by(trace_.condition->result.node) : "";
-        return enforced.empty() || tested.empty() ? enforced : tested;
+        return tested.empty() ? enforced : tested;
     }
 
     ModelFault bad_parameter(const std::string& condition) const {

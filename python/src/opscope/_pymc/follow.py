@@ -20,6 +20,8 @@ _QUICK_OPS = frozenset(
     NEQ OR Reshape ScalarFromTensor ScalarMaximum ScalarMinimum Second Shape Shape_i Sign SpecifyShape Sqr Sub Subtensor
     Sum Switch TensorFromScalar ViewOp""".split()  # noqa: SIM905
 )
+_PASS_ON = ("DimShuffle", "Identity", "ScalarFromTensor", "TensorFromScalar")
+"""Rewrites move these about freely, and they change no number."""
 _SPOKEN = {"TrueDiv": "division", "Mul": "product", "Pow": "power", "Sqr": "square"}
 _SLOW_OP_WORK = 8
 _MOST_REPLACED = 40
@@ -52,7 +54,7 @@ def _is_heavy(node: Any) -> bool:
     return not hasattr(node.op, "scalar_op") and kind_of(node) not in _QUICK_OPS
 
 
-def _replaced_nodes(fgraph: Any, old: Any) -> list[Any]:
+def replaced_nodes(fgraph: Any, old: Any) -> list[Any]:
     """Those that worked for `old` alone, the nearest first. What reads only constants is folded, and tells nothing."""
     found = [old.owner] if old.owner else []
     for node in found:
@@ -63,20 +65,42 @@ def _replaced_nodes(fgraph: Any, old: Any) -> list[Any]:
                 found.append(source)
         if len(found) > _MOST_REPLACED:
             break
-    return [node for node in found if origin_of(node)]
+    return found
+
+
+def _common_reads(first: Any, second: Any) -> int:
+    return len(set(map(_behind_views, first.inputs)) & set(map(_behind_views, second.inputs)))
+
+
+def nearest_twin(node: Any, twins: list[Any]) -> Any:
+    """Of old nodes of the same kind, the one that reads the most of the same values."""
+    return max(twins, key=lambda twin: _common_reads(node, twin))
+
+
+def _repeated_nodes(node: Any, replaced: list[Any]) -> list[Any]:
+    """Those whose work the node does again, while they stay for other readers: c * (a / b) becomes c * a / b."""
+    feeders = (_behind_views(variable).owner for old in replaced for variable in old.inputs)
+    alike = [feeder for feeder in feeders if feeder and origin_of(feeder) and kind_of(feeder) == kind_of(node)]
+    return [feeder for feeder in alike if feeder is not node and _common_reads(node, feeder)]
+
+
+def _behind_views(variable: Any) -> Any:
+    while variable.owner and kind_of(variable.owner) in _PASS_ON:
+        variable = variable.owner.inputs[0]
+    return variable
 
 
 def _inherited(node: Any, siblings: list[Any], replaced: list[Any], fallback: Origin) -> Origin:
     """A new node takes over from the old ones that did the same kind of work."""
     kind = kind_of(node)
-    alike = [old for old in replaced if kind_of(old) == kind]
+    alike = [old for old in replaced if kind_of(old) == kind] or _repeated_nodes(node, replaced)
     is_only_one = sum(kind_of(sibling) == kind for sibling in siblings) == 1
     if _is_heavy(node) and (is_only_one or not alike):
         alike = alike or list(filter(_is_heavy, replaced))
     elif hasattr(getattr(node.op, "scalar_op", None), "fgraph") and not alike:
         alike = replaced
     elif alike:
-        alike = [max(alike, key=lambda old: len(set(old.inputs) & set(node.inputs)))]
+        alike = [nearest_twin(node, alike)]
     origin = mixed((old.tag.opscope, _work(old)) for old in alike) if alike else replace(fallback, inner=())
     sources = [origin_of(variable.owner) for variable in node.inputs if variable.owner]
     if len(origin.shares) > 1 and len(node.inputs) == 1 and sources and sources[0] and len(sources[0].shares) == 1:
@@ -98,6 +122,8 @@ class _KnownWork:
         self._same_as[new] = self._identity(old)
 
     def _identity(self, variable: Any) -> Any:
+        if variable not in self._same_as:
+            variable = _behind_views(variable)
         if variable in self._same_as:
             return self._same_as[variable]
         # Fusion moves single numbers into the fused node, as new constants.
@@ -117,6 +143,9 @@ class _KnownWork:
         values = {**dict(zip(inner.outputs, results)), **dict(zip(inner.inputs, reads))}
         for part, part_origin in zip(walk(inner), origin.inner):
             part_reads = [values.get(variable, self._identity(variable)) for variable in part.inputs]
+            if kind_of(part) in _PASS_ON:
+                values.setdefault(part.outputs[0], part_reads[0])
+                continue
             part_results = [values.setdefault(variable, _Unnamed()) for variable in part.outputs]
             self._learn(part, part_origin, part_reads, part_results)
 
@@ -126,7 +155,7 @@ class _KnownWork:
     def _recognise(self, node: Any, reads: list[Any], fallback: Origin) -> tuple[Origin, list[Any]]:
         inner = _fused_graph(node.op)
         if inner is None:
-            if kind_of(node) in ("Identity", "ScalarFromTensor", "TensorFromScalar"):
+            if kind_of(node) in _PASS_ON:
                 return fallback, reads
             return self._known.get((kind_of(node), *reads)) or (fallback, [_Unnamed() for _ in node.outputs])
         values = dict(zip(inner.inputs, reads))
@@ -179,7 +208,7 @@ class FollowRewrites(Feature):  # type: ignore[misc]
     def on_change_input(self, fgraph: Any, node: Any, i: int, old: Any, new: Any, reason: Any = None) -> None:
         added, self._added = self._added, []
         if self._follows_constants:
-            _hand_on_line(old, new, _replaced_nodes(fgraph, old) if added else [], added)
+            _hand_on_line(old, new, replaced_nodes(fgraph, old) if added else [], added)
         if added:
             self._adopt(fgraph, added, old, node)
         elif new.owner and old.owner and new.owner.op == old.owner.op and new.owner.inputs == old.owner.inputs:
@@ -202,7 +231,7 @@ class FollowRewrites(Feature):  # type: ignore[misc]
         fallback = (old.owner and origin_of(old.owner)) or origin_of(reader)
         if not unknown or not fallback:
             return
-        replaced = _replaced_nodes(fgraph, old)
+        replaced = list(filter(origin_of, replaced_nodes(fgraph, old)))
         for node in unknown:
             if _fused_graph(node.op) is None:
                 node.tag.opscope = _inherited(node, unknown, replaced, fallback)

@@ -16,6 +16,7 @@ from pytensor.graph.fg import FunctionGraph
 from opscope import _ops
 from opscope._graphs import Graph, walk
 from opscope._origin import Origin, mixed
+from opscope._pymc.derivation import derive_terms
 from opscope._pymc.follow import FollowRewrites, add_phases, fill_gaps, following_gradients
 from opscope._pymc.lines import lines_of
 from opscope._pymc.terms import attribute_terms, mark_wide_constants, owned_by
@@ -54,17 +55,20 @@ def _whole_model(model: Any, lines: Mapping[Any, Trace | None]) -> Origin:
     return mixed((owned_by(variable, lines), 1) for variable in _with_terms(model))
 
 
-def _terms(model: Any, lines: Mapping[Any, Trace | None]) -> list[Any]:
-    """The log-density of each variable, in nodes that are not the model's own."""
+def _terms(model: Any, lines: Mapping[Any, Trace | None], point: Mapping[str, Any]) -> tuple[list[Any], dict[Any, Any]]:
+    """The log-density of each variable, in nodes of its own, and the constant of each stand-in that those read."""
     variables = _with_terms(model)
     if not variables:
         raise ValueError("the model has no random variable and no Potential, so it has no log-density")
-    sums = [_as_tensor(term).sum() for term in model.logp(sum=False)]
+    terms, unfolded = derive_terms(model)
+    sums = [_as_tensor(term).sum() for term in terms]
     sums = FunctionGraph(outputs=sums, clone=True, copy_inputs=False).outputs
     attribute_terms(model, dict(zip(variables, sums)), lines)
     if _float_type(model) != "float64":
-        mark_wide_constants(model)
-    return list(sums)
+        mark_wide_constants(sums)
+    values = {value: np.asarray(point[value.name], value.dtype) for value in model.value_vars if value.name in point}
+    values.update((stand_in, constant.data) for stand_in, constant in unfolded.items())
+    return sums, {**unfolded, **unfold_bad_constants(sums, values)}
 
 
 def _log_density(model: Any, sums: list[Any], lines: Mapping[Any, Trace | None]) -> Any:
@@ -161,9 +165,7 @@ def model_graph(model: Any, given: Mapping[str, Any], *, compiled: bool, data: b
     lines = lines_of(model, named_variables(model))
     point = _dumped_point(model, given, is_needed=data or compiled)
     notes: list[str] = []
-    terms = _terms(model, lines)
-    values = {value: np.asarray(point[value.name], value.dtype) for value in model.value_vars if value.name in point}
-    unfolded = unfold_bad_constants(terms, values)
+    terms, unfolded = _terms(model, lines, point)
     logp = _log_density(model, terms, lines)
     continuous = [value for value in model.value_vars if value.dtype.startswith("float")]
     gradient = _gradient(logp, continuous, notes)

@@ -75,8 +75,8 @@ def _arrays(evaluation: Evaluation, variables: list[Any]) -> list[Any]:
 
 def _failure_note(evaluation: Evaluation) -> str:
     node, error = next(iter(evaluation.errors.items()))
-    reason = " ".join(str(error).split())[:200]
-    return f"ops that opscope cannot run were not recorded, since {type(node.op).__name__} raised {type(error).__name__}: {reason}"
+    reason = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+    return f"not every op that opscope cannot run was recorded, since {type(node.op).__name__} raised {reason}"
 
 
 def record(graph: Graph, text: str, notes: list[str]) -> dict[int, Recording]:

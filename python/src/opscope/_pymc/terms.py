@@ -39,9 +39,9 @@ def _deterministics_by_trace(model: Any, lines: Mapping[Any, Trace | None]) -> d
     return found
 
 
-def mark_wide_constants(model: Any) -> None:
+def mark_wide_constants(terms: list[Any]) -> None:
     """Gives each float64 constant that the user wrote its line. A single number in a parameter may be PyMC's own."""
-    for node in walk(Graph([], model.basic_RVs + model.potentials)):
+    for node in walk(Graph([], terms)):
         for leaf in node.inputs:
             if hasattr(leaf, "data") and getattr(leaf, "dtype", "") == "float64":
                 find_line = from_users_line if leaf.data.size > 1 else users_own_trace

@@ -15,6 +15,8 @@ from opscope._graphs import Graph, walk
 from opscope._held import held_graphs
 from opscope._pymc.evaluate import Evaluation
 from opscope._pymc.follow import kind_of
+from opscope._pymc.terms import users_own_trace
+from opscope._traces import recorded_traces
 
 _NEED_TRUTH = ("AND", "All", "MakeVector", "CheckParameterValue")
 
@@ -22,6 +24,11 @@ _NEED_TRUTH = ("AND", "All", "MakeVector", "CheckParameterValue")
 def _is_finite(value: Any) -> bool:
     is_float = isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind == "f"
     return not is_float or bool(np.isfinite(value).all())
+
+
+def _has_missing_values(variable: Any) -> bool:
+    data = getattr(variable, "data", None)
+    return isinstance(data, np.ndarray) and data.size > 1 and data.dtype.kind == "f" and bool(np.isnan(data).any())
 
 
 class _Constants:
@@ -74,12 +81,31 @@ def _leaves(values: list[Any]) -> list[Any]:
     return found
 
 
+def _stand_ins(values: list[Any]) -> dict[Any, Any]:
+    """By the constant that each stands for."""
+    return {leaf: leaf.type(name=leaf.name) for leaf in _leaves(values)}
+
+
+def unfold_users_faults(fgraph: Any) -> dict[Any, Any]:
+    """For the user's arrays with a NaN, and expressions like log(0). Returns the constant of each stand-in.
+
+    The density may well be finite, since a switch can hide such a value from it, though not from the gradient.
+    """
+    nodes = fgraph.toposort()
+    constants = _Constants(nodes)
+    spoilt = [node.outputs[0] for node in nodes if constants.spoils(node)]
+    bad = [value for value in spoilt if any(map(users_own_trace, recorded_traces(value)))]
+    bad += (variable for node in nodes for variable in node.inputs if _has_missing_values(variable))
+    stand_ins = _stand_ins(bad)
+    fgraph.replace_all(stand_ins.items(), import_missing=True)
+    return {stand_in: leaf for leaf, stand_in in stand_ins.items()}
+
+
 def unfold_bad_constants(terms: list[Any], point: Mapping[Any, Any]) -> dict[Any, Any]:
-    """Changes the nodes of `terms` to read stand-ins. Returns the constant of each stand-in."""
+    """For each of the terms that is not finite at the point. Returns the constant of each stand-in."""
     nodes = list(walk(Graph([], terms)))
     constants = _Constants(nodes)
-    # A switch may hide the user's log(0) from the density, but not from the gradient.
-    bad = [node.outputs[0] for node in nodes if node.tag.opscope.is_users and constants.spoils(node)]
+    bad: list[Any] = []
     suspects = {node: constants.suspects(node) for node in nodes}
     evaluation = Evaluation(point)
     for term in terms:
@@ -88,7 +114,7 @@ def unfold_bad_constants(terms: list[Any], point: Mapping[Any, Any]) -> dict[Any
         if own_suspects:
             evaluation.run(own_nodes)
             bad += [] if evaluation.knows(term) and _is_finite(evaluation[term]) else own_suspects
-    stand_ins = {leaf: leaf.type(name=leaf.name) for leaf in _leaves(bad)}
+    stand_ins = _stand_ins(bad)
     for node in nodes if stand_ins else ():
         node.inputs = [stand_ins.get(variable, variable) for variable in node.inputs]
     return {stand_in: leaf for leaf, stand_in in stand_ins.items()}
