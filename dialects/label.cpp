@@ -82,6 +82,9 @@ std::string value_label(const Graph& graph, ValueId value) {
     if (of.data && of.data->is_numeric() && of.data->size() == 1) {
         return of.data->brief_text(0);
     }
+    if (of.type.kind == TypeKind::Sparse) {
+        return "sparse matrix";
+    }
     if (!of.data) {
         const bool blank = of.literal.is_none() && of.type.kind != TypeKind::None;
         return blank ? "constant" : shorten(printable(to_string(of.literal)), 40);

@@ -31,7 +31,7 @@ public:
                 continue;
             }
             const std::function<Array()> array = [&] { return execution_.inputs().array(slot); };
-            if (info.leaf != nullptr) {
+            if (info.leaf != nullptr && !info.is_part_of_leaf) {
                 observer_.see({*info.leaf, NodePath(), info.dtype, array});
             }
             show(slot, array);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/sparse_matrix.h"
+
 namespace opscope::dialects {
 namespace {
 
@@ -79,6 +81,9 @@ Fact fact_of(const Value& value) {
     fact.on_gpu = value.type.on_gpu;
     if (is_constant && fact.kind == TypeKind::Slice && value.literal.is_list()) {
         fact.items = bounds_of(value.literal.as_list());
+    }
+    if (const std::optional<SparseMatrix> matrix = is_constant ? stored_matrix(value) : std::nullopt) {
+        fact.shape = extents_of({matrix->rows, matrix->columns});
     }
     return fact;
 }

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "dialects/dialect.h"
+#include "graph/sparse_matrix.h"
 
 namespace opscope::dialects {
 namespace {
@@ -21,6 +22,10 @@ std::vector<Fact> Solver::solve(std::vector<Fact> inputs) {
     needs_.assign(inputs.size(), {});
     for (std::uint32_t position = 0; position < inputs.size(); ++position) {
         inputs[position].source = position;
+        const std::optional<SparseMatrix> matrix = stored_matrix(model_.top().values[model_.top().inputs[position]]);
+        if (matrix && !inputs[position].shape) {
+            inputs[position].shape = extents_of({matrix->rows, matrix->columns});
+        }
     }
     return solve_graph(Scope(model_), std::move(inputs));
 }

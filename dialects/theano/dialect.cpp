@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "dialects/binding.h"
 #include "dialects/theano/ops.h"
 
@@ -35,6 +36,8 @@ OpTable host_ops() {
         "CumsumOp Pool MaxPoolGrad AveragePoolGrad CorrMM CorrMM_gradWeights CorrMM_gradInputs ConvOp Cholesky Solve "
         "MatrixInverse SVD QRFull Eigh TopKOp Scan IfElse Assert Shape Shape_i Rebroadcast SpecifyShape",
         [](OpDefinition& op) { op.traits.add(Trait::HasGpuForm); });
+    add_sparse(all);
+    add_xtensor(all);
     return all;
 }
 
@@ -75,9 +78,21 @@ std::string_view host_twin(std::string_view gpu_op) {
         {"GpuCAReduceCPY", "CAReduce"},
         {"GpuAdvancedIncSubtensor1_dev20", "AdvancedIncSubtensor1"},
         {"GpuCumsum", "CumsumOp"},
+        {"GpuConv", "ConvOp"},
     });
     const auto* renamed = std::ranges::find_if(kRenamed, [&](const auto& names) { return names.first == gpu_op; });
     return renamed != kRenamed.end() ? renamed->second : gpu_op.substr(3);
+}
+
+bool touches_sparse_value(const Graph& graph, const Node& node) {
+    const auto is_sparse = [&](ValueId id) {
+        return id < graph.values.size() && graph.values[id].type.kind == TypeKind::Sparse;
+    };
+    return std::ranges::any_of(node.inputs, is_sparse) || std::ranges::any_of(node.outputs, is_sparse);
+}
+
+const OpDefinition* find_in(std::string_view package, const Node& node) {
+    return definitions(false).tensor.find(std::string(package) + "." + node.op);
 }
 
 const OpDefinition* find(const Graph& graph, const Node& node) {
@@ -86,9 +101,15 @@ const OpDefinition* find(const Graph& graph, const Node& node) {
     }
     const std::string_view op = host_twin(node.op);
     const Definitions& all = definitions(op != node.op);
+    if (const OpDefinition* of_package = node.domain.empty() ? nullptr : find_in(node.domain, node)) {
+        return of_package;
+    }
     if (!node.domain.empty()) {
         // A user's own op may only share its name with one of the framework's.
         return op == "Elemwise" ? &all.foreign_elemwise : nullptr;
+    }
+    if (node.attributes.has("output_dims")) {
+        return find_in(kXTensorPackage, node);
     }
     if (op == "Elemwise") {
         const OpDefinition* scalar = find_scalar_op(node.attributes.peek_text("scalar_op"));
@@ -98,10 +119,28 @@ const OpDefinition* find(const Graph& graph, const Node& node) {
     const bool takes_scalars = !node.inputs.empty() && graph.values[node.inputs[0]].type.kind == TypeKind::Scalar;
     const OpDefinition* tensor = all.tensor.find(op);
     const OpDefinition* scalar = takes_scalars || tensor == nullptr ? find_scalar_op(node.op) : nullptr;
-    return scalar != nullptr ? scalar : tensor;
+    if (scalar != nullptr && !touches_sparse_value(graph, node)) {
+        return scalar;
+    }
+    // Rewrites also make sparse ops that take only the parts of a matrix.
+    const bool may_be_sparse = tensor == nullptr || touches_sparse_value(graph, node);
+    const OpDefinition* sparse = may_be_sparse ? find_in(kSparsePackage, node) : nullptr;
+    return sparse != nullptr ? sparse : tensor;
 }
 
 }  // namespace
+
+std::string in_package(std::string_view package, std::string_view names) {
+    return join(split(names, ' '), " ",
+                [&](std::string_view name) { return std::string(package) + "." + std::string(name); });
+}
+
+void add_from_tensor_ops(OpTable& all, std::string_view package, std::string_view names) {
+    for (const std::string_view name : split(names, ' ')) {
+        const OpDefinition definition = *all.find(name);
+        all.add(in_package(package, name), definition);
+    }
+}
 
 void add_implied_view(Node& node) {
     const OpDefinition* definition = node.domain.empty() ? definitions(false).tensor.find(host_twin(node.op)) : nullptr;

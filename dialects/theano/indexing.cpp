@@ -66,12 +66,7 @@ private:
             const bool is_mask = given.dtype == DType::Bool && at_.rank(input) > 0;
             return {is_mask ? Subscript::Kind::Mask : Subscript::Kind::Positions, {}, given};
         }
-        std::vector<std::optional<Extent>> bounds;
-        for (const Fact& bound : given.items ? *given.items : std::vector<Fact>(3)) {
-            const Extent value = bound.contents ? bound.contents->at(0) : Extent::any_integer();
-            bounds.push_back(bound.kind == TypeKind::None ? std::nullopt : std::optional(value));
-        }
-        return range(bounds);
+        return {Subscript::Kind::Range, slice_of(given)};
     }
 
     const Inference& at_;
@@ -252,6 +247,16 @@ void ravel_indices(Inference& at) {
 }
 
 }  // namespace
+
+Slice slice_of(const Fact& given) {
+    std::vector<std::optional<Extent>> bounds;
+    for (const Fact& bound : given.items ? *given.items : std::vector<Fact>(3)) {
+        const Extent value = bound.contents ? bound.contents->at(0) : Extent::any_integer();
+        bounds.push_back(bound.kind == TypeKind::None ? std::nullopt : std::optional(value));
+    }
+    bounds.resize(3);
+    return {bounds[0], bounds[1], bounds[2].value_or(1)};
+}
 
 void add_indexing(OpTable& all) {
     constexpr OpKind kKind = OpKind::Indexing;

@@ -59,6 +59,40 @@ void eigen(Inference& at) {
     }
 }
 
+/// Every input and result is a square matrix of one order.
+void squares(Inference& at) {
+    Extent order = at.size(0, 0);
+    for (std::size_t input = 0; input < std::min<std::size_t>(at.input_count(), 2); ++input) {
+        order = at.same(Extents{order, order}, at.shape(input), "the sides of the matrices").at(0);
+    }
+    at.set_all({order, order});
+    if (at.attributes.flag("return_eigenvalues")) {
+        at.set({order}, 2);
+        at.set({order}, 3);
+    }
+}
+
+void sylvester(Inference& at) {
+    const Extent rows = at.same(at.size(0, 0), at.size(0, 1), "the sides of the first matrix");
+    const Extent columns = at.same(at.size(1, 0), at.size(1, 1), "the sides of the second matrix");
+    at.set(at.same(Extents{rows, columns}, at.shape(2), "the orders and the sizes of the right-hand side"));
+}
+
+void tridiagonal_factors(Inference& at) {
+    const Extent order = at.size(1, 0);
+    const Extent shorter =
+        at.same(at.same(at.size(0, 0), at.size(2, 0), "the outer diagonals"), order - 1, "the sizes");
+    at.set_all({order});
+    at.set({shorter}, 0);
+    at.set({shorter}, 2);
+    at.set({maximum(order - 2, 0)}, 3);
+}
+
+void tridiagonal_solve(Inference& at) {
+    at.set(at.shape(5));
+    at.same(at.size(1, 0), at.size(5, 0), "the rows of the matrix and of the right-hand side");
+}
+
 struct Sides {
     explicit Sides(const Inference& at) : rows(at.size(0, 0)), columns(at.size(0, 1)), least(minimum(rows, columns)) {}
 
@@ -130,7 +164,11 @@ void add_linear_algebra(OpTable& all) {
     all.add("PivotToPermutations", {kKind, infer_same_shape});
     all.add("SVD", {kKind, singular_values});
     all.add("QR QRFull QRIncomplete", {kKind, orthogonal_triangular});
-    all.add("Lstsq TensorInv TensorSolve SolveSylvester SolveContinuousLyapunov SolveDiscreteARE", {kKind});
+    all.add("Schur QZ EigvalshGrad SolveContinuousLyapunov BilinearSolveDiscreteLyapunov Sqrtm", {kKind, squares});
+    all.add("TRSYL SolveSylvester", {kKind, sylvester, {}, "A B C"});
+    all.add("LUFactorTridiagonal", {kKind, tridiagonal_factors, {}, "below diagonal above"});
+    all.add("SolveLUFactorTridiagonal", {kKind, tridiagonal_solve, {}, "below diagonal above second_above pivots b"});
+    all.add("Lstsq TensorInv TensorSolve SolveDiscreteARE", {kKind});
 }
 
 }  // namespace opscope::dialects::theano

@@ -106,8 +106,8 @@ void signal_convolution(Inference& at) {
 }
 
 void pool(Inference& at) {
-    const Window window =
-        pooling_window_of(at.attributes, [&](std::size_t setting) { return at.numbers(1 + setting); });
+    const Window window = pooling_window_of(pooling_attributes(at.graph, at.node),
+                                            [&](std::size_t setting) { return at.numbers(1 + setting); });
     const std::int64_t first = at.rank(0) - std::ssize(window.size);
     const Extents places = slide(at, window, part_of(at.shape(0), first), extents_of(window.size));
     at.set(joined(part_of(at.shape(0), 0, first), places));
@@ -142,7 +142,7 @@ void add_neural(OpTable& all) {
             {kProducts, dnn_convolution<0, 2, 1>, {}, "images gradient into settings alpha beta"});
     all.add("DnnConvGradI DnnConv3dGradI",
             {kProducts, dnn_convolution<2, 0, 1>, {}, "filters gradient into settings alpha beta"});
-    all.add("DnnConvDesc", {kProducts, [](Inference& at) { at.results[0].kind = TypeKind::Opaque; }});
+    all.add("DnnConvDesc DnnPoolDesc", {kProducts, [](Inference& at) { at.results[0].kind = TypeKind::Opaque; }});
     all.add("Convolve1d Convolve2d", {kProducts, signal_convolution, {}, "first second is_full"});
 }
 

@@ -9,6 +9,7 @@
 
 #include "dialects/definition.h"
 #include "exec/core/route.h"
+#include "graph/sparse_matrix.h"
 
 // A lowered graph: kernels in order, over numbered values. It holds nothing that a run changes.
 namespace opscope::exec {
@@ -127,9 +128,14 @@ struct SlotInfo {
     Slots parts;
     /// Of a constant's copy on the device, which is made before the first call: the constant.
     Slot copy_of;
+    /// Of a sparse matrix, whose parts are its values, indices, pointers and shape.
+    std::optional<SparseFormat> sparse_format;
+    /// It is one of the parts of a sparse input, shared variable or constant, and is loaded once.
+    bool is_part_of_leaf = false;
 
     bool is_constant() const {
-        return constant != nullptr || copy_of || (leaf != nullptr && leaf->kind == ValueKind::Constant);
+        return constant != nullptr || copy_of || is_part_of_leaf ||
+               (leaf != nullptr && leaf->kind == ValueKind::Constant);
     }
 };
 

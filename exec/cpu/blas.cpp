@@ -166,7 +166,7 @@ void* Argument::address() const {
 int lapack(const Tensor& matrix, std::string_view routine, std::initializer_list<Argument> arguments) {
     // Fortran takes everything by address, then the length of each letter. The caller cleans up the stack,
     // so a routine ignores what it has no use for, and one signature serves all.
-    constexpr std::size_t kMost = 20;
+    constexpr std::size_t kMost = 26;
     std::array<void*, kMost> words{};
     words.fill(reinterpret_cast<void*>(1));  // NOLINT(performance-no-int-to-ptr)
     void* const function =

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "exec/core/tensor.h"
+#include "exec/inputs/sparse_inputs.h"
 #include "exec/ops/random.h"
 
 namespace opscope::exec {
@@ -109,6 +110,11 @@ InputSet::InputSet(const Model& model, const RunOptions& options) : model_(model
             input.array = value.data->has_data() ? std::optional(*value.data) : std::nullopt;
         }
         input.is_generated = !input.array && is_array(value.type);
+        if (sparse_format_of(value)) {
+            const std::optional<SparseMatrix> matrix = stored_matrix(value);
+            input.shape = matrix ? std::optional(Integers{matrix->rows, matrix->columns}) : std::nullopt;
+            input.is_generated = !matrix || !is_complete(*matrix);
+        }
         const std::int64_t rank = std::max<std::int64_t>(value.type.rank(), input.shape ? std::ssize(*input.shape) : 0);
         if (input.is_generated && rank > kMaxRank) {
             throw RunError(fmt::format("input {} has more than {} axes", quoted(input.name), kMaxRank));
@@ -279,6 +285,49 @@ Recipe InputSet::recipe_for(std::size_t input, std::optional<std::int64_t> integ
     return recipe;
 }
 
+void InputSet::supply_sparse(const SlotInfo& whole, std::size_t input, std::int64_t& limit) {
+    constexpr std::int64_t kUsualEntriesInALine = 8;
+    constexpr std::int64_t kBytesToMakeAnEntry = 32;
+    const Value& leaf = *whole.leaf;
+    const SparseFormat format = whole.sparse_format.value_or(SparseFormat::ByRows);
+    const std::string name = input != kNone ? inputs_[input].name : leaf.name;
+    const std::string shown = name.empty() ? "a sparse constant" : "the sparse matrix " + quoted(name);
+    std::optional<SparseMatrix> matrix = stored_matrix(leaf);
+    if (!is_supported(leaf.type.dtype) || leaf.type.rank() != 2 || (input == kNone && !matrix)) {
+        return;
+    }
+    const auto take_room = [&](const Integers& shape, std::int64_t entries) {
+        if (std::max({shape[0], shape[1], entries}) >= INT32_MAX) {
+            fail("{} is too large", shown);
+        }
+        limit -= (shape[0] + shape[1] + entries) * kBytesToMakeAnEntry;
+        if (limit < 0) {
+            fail("making {} is past the limit; --max-memory raises it", shown);
+        }
+    };
+    if (const std::optional<Array> given = input != kNone ? inputs_[input].array : std::nullopt;
+        given && given->shape().size() == 2 && given->is_numeric()) {
+        take_room(given->shape(), 0);
+        matrix = compressed(*given, format);
+    } else if (!matrix || !is_complete(*matrix)) {
+        const Recipe recipe{leaf.type.dtype,
+                            matrix ? Integers{matrix->rows, matrix->columns} : recipe_for(input, {}).shape,
+                            Hash().add(options_.seed).add(name).value()};
+        const std::int64_t lines =
+            std::min<std::int64_t>(recipe.shape.at(format == SparseFormat::ByRows ? 0 : 1), INT32_MAX);
+        const std::int64_t entries = matrix ? matrix->values.size() : lines * kUsualEntriesInALine;
+        take_room(recipe.shape, entries);
+        matrix = generate_matrix(recipe, format, entries, options_.progress);
+        const std::string type = to_string(tensor_type(recipe.dtype, recipe.shape));
+        generated_.push_back(shorten(printable(name.empty() ? "a constant" : name), 40) + " sparse " + type);
+    }
+    const SparseMatrix checked = checked_matrix(shown, *matrix, format, leaf.type.dtype);
+    arrays_[whole.parts[0]] = checked.values;
+    arrays_[whole.parts[1]] = checked.indices;
+    arrays_[whole.parts[2]] = checked.pointers;
+    arrays_[whole.parts[3]] = Array::of_integers(DType::Int64, {2}, std::array{checked.rows, checked.columns});
+}
+
 void InputSet::generate(const Program& program, std::int64_t limit, std::optional<std::int64_t> integers) {
     program_ = &program;
     generated_.clear();
@@ -300,7 +349,9 @@ void InputSet::generate(const Program& program, std::int64_t limit, std::optiona
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
         const GraphInput& input = inputs_[at];
         const Slot slot = program.top.inputs[at];
-        if (input.array && (is_array(input.array->type()) || is_supported(program[slot].dtype))) {
+        if (program[slot].sparse_format) {
+            supply_sparse(program[slot], at, limit);
+        } else if (input.array && (is_array(input.array->type()) || is_supported(program[slot].dtype))) {
             arrays_[slot] = *input.array;
         } else if (input.is_generated) {
             make(slot, input.name, recipe_for(at, integers));
@@ -309,11 +360,15 @@ void InputSet::generate(const Program& program, std::int64_t limit, std::optiona
     std::map<Slot, std::string> draws = names_of_draws(program);
     for (Slot slot{1}; slot.id < program.slots.size(); ++slot.id) {
         const SlotInfo& info = program[slot];
-        if (info.leaf != nullptr && info.leaf->type.kind == TypeKind::Random && !has(slot)) {
+        if (info.sparse_format && info.leaf != nullptr) {
+            if (info.leaf->kind == ValueKind::Constant) {
+                supply_sparse(info, kNone, limit);
+            }
+        } else if (info.leaf != nullptr && info.leaf->type.kind == TypeKind::Random && !has(slot)) {
             const auto key = static_cast<std::int64_t>(seeds.next(info.leaf->name + " " + draws[slot]) >> 1U);
             arrays_[slot] = Array::of_integers(kRandomStateType, {2}, std::array<std::int64_t, 2>{key, 0});
         } else if (info.leaf != nullptr && info.is_constant() && info.constant == nullptr && info.leaf->data &&
-                   is_supported(info.dtype)) {
+                   !info.is_part_of_leaf && is_supported(info.dtype)) {
             make(slot, info.leaf->name.empty() ? "a constant" : info.leaf->name,
                  {.shape = info.leaf->data->shape(),
                   .least = integers.value_or(0),

@@ -53,6 +53,8 @@ private:
     void take_array(const NamedArray& given, std::vector<std::string>& unmatched);
     /// Gives the sizes that the options set by the name of an axis.
     std::map<std::string, std::int64_t> take_shapes();
+    /// Fills the parts of a sparse value. `input` is kNone for a constant. Takes what it generates from `limit`.
+    void supply_sparse(const SlotInfo& whole, std::size_t input, std::int64_t& limit);
     Recipe recipe_for(std::size_t input, std::optional<std::int64_t> integers) const;
 
     const Model& model_;

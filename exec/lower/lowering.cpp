@@ -9,6 +9,7 @@
 #include "exec/ops/elementwise.h"
 #include "exec/ops/random.h"
 #include "exec/ops/shape.h"
+#include "exec/ops/sparse.h"
 #include "exec/theano/converters.h"
 
 namespace opscope::exec {
@@ -63,9 +64,13 @@ public:
         Block& top = result_.program.top;
         for (const ValueId input : model_.top().inputs) {
             const Value& value = model_.top().values[input];
-            top.inputs.push_back(b_.program().add_slot({.dtype = slot_type(value.type), .leaf = &value}));
+            const SlotInfo plain{.dtype = slot_type(value.type), .leaf = &value};
+            top.inputs.push_back(sparse_format_of(value) ? sparse_leaf(value) : b_.program().add_slot(plain));
         }
         top.outputs = lower_graph(model_.top(), top.inputs, 0);
+        for (std::size_t at = 0; at < top.outputs.size(); ++at) {
+            top.outputs[at] = as_array(top.outputs[at], model_.top().outputs[at]);
+        }
     }
 
     /// Its nodes become sites inside the current one, numbered from `first_number`.
@@ -115,9 +120,37 @@ public:
     }
 
 private:
+    Slot sparse_leaf(const Value& value) {
+        const auto add_part = [&](DType dtype) {
+            return b_.program().add_slot({.dtype = dtype, .leaf = &value, .is_part_of_leaf = true});
+        };
+        const Slot whole =
+            as_one_value(b_, {sparse_format_of(value).value_or(SparseFormat::ByRows), add_part(value.type.dtype),
+                              add_part(DType::Int32), add_part(DType::Int32), add_part(DType::Int64)});
+        b_.program()[whole].leaf = &value;
+        return whole;
+    }
+
+    /// A run gives arrays, so the node that makes a sparse output also writes it out in full.
+    Slot as_array(Slot output, ValueId id) {
+        const NodeIndex producer = model_.top().values[id].producer;
+        if (!is_sparse(b_, output) || producer == kNone) {
+            return output;
+        }
+        const std::vector<Site>& sites = b_.program().sites;
+        const auto site = std::ranges::find(sites, &model_.top().nodes[producer], &Site::node);
+        b_.site = static_cast<SiteId>(site - sites.begin());
+        const Sparse matrix = sparse_of(b_, output);
+        const Slot dense = is_supported(b_.program()[matrix.values].dtype) ? to_dense(b_, matrix) : output;
+        b_.site = kNone;
+        return dense;
+    }
+
     Slot constant_slot(const Value& value) {
         const auto [found, added] = constants_.try_emplace(&value);
-        if (added && value.type.kind == TypeKind::Slice && value.literal.is_list()) {
+        if (added && sparse_format_of(value)) {
+            found->second = sparse_leaf(value);
+        } else if (added && value.type.kind == TypeKind::Slice && value.literal.is_list()) {
             Slots bounds;
             for (const Attribute& bound : value.literal.as_list()) {
                 bounds.push_back(bound.is_integer() ? b_.integer(bound.as_integer()) : Slot());

@@ -1,10 +1,12 @@
 #include "exec/ops/random.h"
 
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 #include <random>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "exec/core/call.h"
 #include "exec/ops/elementwise.h"
 
@@ -37,9 +39,17 @@ public:
     double exponential() { return -std::log(uniform()); }
     double cauchy() { return std::tan(std::numbers::pi * (uniform() - 0.5)); }
     double gamma(double shape) { return std::gamma_distribution(within(shape, 1e-300, 1e300))(*this); }
+    /// It stays finite for a shape so small that the number itself underflows.
+    double log_gamma(double shape) {
+        if (within(shape, 0) >= 1) {
+            return std::log(gamma(shape));
+        }
+        const double larger_shape = std::log(gamma(shape + 1));
+        return larger_shape - exponential() / shape;
+    }
     double beta(double a, double b) {
-        const double first = gamma(a);
-        return first / (first + gamma(b));
+        const double first = log_gamma(within(a, 1e-300));
+        return 1 / (1 + std::exp(log_gamma(within(b, 1e-300)) - first));
     }
     double poisson(double mean) {
         return within(mean, 0, 1e15) == 0 ? 0 : static_cast<double>(std::poisson_distribution<long>(mean)(*this));
@@ -105,13 +115,106 @@ double hypergeometric(Engine& e, const double* p) {
     return p[0] - good;
 }
 
+/// Of the standard normal distribution between the bounds. Each proposal is taken about half the time or more.
+double normal_between(Engine& e, double lower, double upper) {
+    if (upper <= 0 && lower < 0) {
+        return -normal_between(e, -upper, -lower);
+    }
+    const double width = upper - lower;
+    // Robert's best rate for an exponential proposal in a tail.
+    const double rate = lower / 2 + std::hypot(lower, 2) / 2;
+    while (true) {
+        double x = 0;
+        double log_chance = 0;
+        if (lower >= 0) {
+            x = lower - std::log1p(e.uniform() * std::expm1(-rate * width)) / rate;
+            log_chance = -(x - rate) * (x - rate) / 2;
+        } else if (width < 2.5) {
+            x = lower + width * e.uniform();
+            log_chance = -x * x / 2;
+        } else {
+            x = e.normal();
+        }
+        if (x >= lower && x <= upper && -e.exponential() <= log_chance) {
+            return x;
+        }
+    }
+}
+
+/// Parameters: the mean, the deviation, and the two bounds.
+double truncated_normal(Engine& e, const double* p) {
+    const double deviation = Engine::within(p[1], DBL_MIN);
+    const double lower = Engine::within((p[2] - p[0]) / deviation, -HUGE_VAL, 1e150);
+    const double upper = Engine::within((p[3] - p[0]) / deviation, std::max(lower, -1e150));
+    return std::clamp(p[0] + deviation * normal_between(e, lower, upper), p[2], std::max(p[2], p[3]));
+}
+
+/// Parameters: the location, the scale and the slant.
+double skew_normal(Engine& e, const double* p) {
+    const double folded = std::abs(e.normal());
+    return p[0] + scale(p[1]) * (p[2] * folded + e.normal()) / std::hypot(1, p[2]);
+}
+
+/// Jones and Faddy's. Parameters: the two shapes, the location and the scale.
+double skew_student(Engine& e, const double* p) {
+    const double first = e.log_gamma(p[0]);
+    const double log_odds = first - e.log_gamma(p[1]);
+    return p[2] + scale(p[3]) * std::sqrt(p[0] + p[1]) * std::sinh(log_odds / 2);
+}
+
+double rice(Engine& e, const double* p) {
+    const double along = scale(p[0]) + e.normal();
+    return scale(p[1]) * std::hypot(along, e.normal());
+}
+
+/// Its defining sum of gamma numbers. The terms that are too small to vary the result are replaced by their mean.
+double polya_gamma(Engine& e, const double* p) {
+    constexpr double kPi = std::numbers::pi;
+    const double tilt = Engine::within(std::abs(p[1]), 0, 1e6);
+    double sum = 0;
+    double weights_left = tilt < 1e-8 ? 0.25 : std::tanh(tilt / 2) / (2 * tilt);
+    for (int term = 0; term < 100 + static_cast<int>(tilt); ++term) {
+        const double weight = 2 / (std::pow(kPi * (2 * term + 1), 2) + tilt * tilt);
+        sum += weight * e.gamma(p[0]);
+        weights_left -= weight;
+    }
+    return sum + p[0] * weights_left;
+}
+
+/// Parameters: the location, the scale and the shape.
+double extreme_value(Engine& e, const double* p) {
+    const double gumbel = -std::log(e.exponential());
+    return p[0] + scale(p[1]) * (p[2] == 0 ? gumbel : std::expm1(p[2] * gumbel) / p[2]);
+}
+
+/// Consul's. With a positive second parameter it counts the members of a branching process.
+double generalized_poisson(Engine& e, const double* p) {
+    const double theta = scale(p[0]);
+    const double lambda = Engine::within(p[1], -1, 1);
+    double count = 0;
+    if (lambda >= 0) {
+        for (double born = e.poisson(theta); born > 0; born = e.poisson(lambda * born)) {
+            count += born;
+        }
+        return count;
+    }
+    double mass_left = e.uniform() - std::exp(-Engine::within(theta, 0, 1e7));
+    while (mass_left > 0 && theta + lambda * (count + 1) > 0) {
+        const double rate = theta + lambda * ++count;
+        mass_left -= theta * std::exp((count - 1) * std::log(rate) - rate - std::lgamma(count + 1));
+    }
+    return count;
+}
+
+constexpr std::size_t kMostParameters = 4;
+
 struct Distribution {
     std::string_view name;
     std::size_t parameters;
     double (*sample)(Engine&, const double*);
 };
 
-/// Parameters are in the order, and with the meaning, that PyTensor's ops of these names give them.
+/// Parameters are in the order, and with the meaning, that PyTensor's and PyMC's ops of these names give them.
 constexpr auto kDistributions = std::to_array<Distribution>({
     {"uniform", 2, [](Engine& e, const double* p) { return p[0] + (p[1] - p[0]) * e.uniform(); }},
     {"normal", 2, [](Engine& e, const double* p) { return p[0] + scale(p[1]) * e.normal(); }},
@@ -123,6 +226,9 @@ constexpr auto kDistributions = std::to_array<Distribution>({
     {"gengamma", 3, [](Engine& e, const double* p) { return scale(p[2]) * std::pow(e.gamma(p[0] / p[1]), 1 / p[1]); }},
     {"chisquare", 1, [](Engine& e, const double* p) { return 2 * e.gamma(p[0] / 2); }},
     {"beta", 2, [](Engine& e, const double* p) { return e.beta(p[0], p[1]); }},
+    {"betaclipped", 2,
+     [](Engine& e, const double* p) { return std::clamp(e.beta(p[0], p[1]), DBL_TRUE_MIN, 1 - DBL_EPSILON / 2); }},
+    {"loggamma", 1, [](Engine& e, const double* p) { return e.log_gamma(p[0]); }},
     {"cauchy", 2, [](Engine& e, const double* p) { return p[0] + scale(p[1]) * e.cauchy(); }},
     {"halfcauchy", 2, [](Engine& e, const double* p) { return p[0] + scale(p[1]) * std::abs(e.cauchy()); }},
     {"studentt", 3,
@@ -137,6 +243,14 @@ constexpr auto kDistributions = std::to_array<Distribution>({
      [](Engine& e, const double* p) { return p[1] - p[2] * std::log1p(e.uniform() * std::expm1(-p[0])); }},
     {"triangular", 3, triangular},
     {"wald", 2, wald},
+    {"wald", 3, [](Engine& e, const double* p) { return wald(e, p) + p[2]; }},
+    {"truncatednormal", 4, truncated_normal},
+    {"skewnormal", 3, skew_normal},
+    {"skewstudentt", 4, skew_student},
+    {"rice", 2, rice},
+    {"moyal", 2, [](Engine& e, const double* p) { return p[0] - 2 * scale(p[1]) * std::log(std::abs(e.normal())); }},
+    {"polyagamma", 2, polya_gamma},
+    {"genextreme", 3, extreme_value},
     {"vonmises", 2, von_mises},
     {"bernoulli", 1, [](Engine& e, const double* p) { return e.uniform() < Engine::within(p[0], 0, 1) ? 1.0 : 0.0; }},
     {"binomial", 2, [](Engine& e, const double* p) { return e.binomial(p[0], p[1]); }},
@@ -146,6 +260,9 @@ constexpr auto kDistributions = std::to_array<Distribution>({
     {"geometric", 1,
      [](Engine& e, const double* p) { return 1 + std::floor(e.exponential() / -std::log1p(-scale(p[0]))); }},
     {"hypergeometric", 3, hypergeometric},
+    {"generalizedpoisson", 2, generalized_poisson},
+    {"discreteuniform", 2,
+     [](Engine& e, const double* p) { return p[0] + std::floor(Engine::within(p[1] - p[0] + 1, 1) * e.uniform()); }},
     {"integers", 2,
      [](Engine& e, const double* p) { return p[0] + std::floor(Engine::within(p[1] - p[0], 1) * e.uniform()); }},
 });
@@ -188,8 +305,8 @@ public:
             broadcast_into(shape, call.in(at).shape());
         }
         const Tensor& result = call.out(1, dtype_, shape);
-        std::array<Tensor, 3> varying;
-        std::array<double, 3> values{};
+        std::array<Tensor, kMostParameters> varying;
+        std::array<double, kMostParameters> values{};
         for (std::size_t at = 0; result.size() > 0 && at < distribution_.parameters; ++at) {
             const Tensor spread = call.in(at + 2).broadcast_to(shape);
             values[at] = spread.real();
@@ -217,9 +334,11 @@ private:
 }  // namespace
 
 Slots draw(Builder& b, std::string_view distribution, Slot state, Slot shape, const Slots& parameters, DType dtype) {
-    const auto* found = std::ranges::find(kDistributions, distribution, &Distribution::name);
-    if (found == kDistributions.end() || found->parameters != parameters.size()) {
-        fail("there is no kernel for the distribution '{}' with {} parameters", distribution, parameters.size());
+    const auto* found = std::ranges::find_if(kDistributions, [&](const Distribution& known) {
+        return known.name == distribution && known.parameters == parameters.size();
+    });
+    if (found == kDistributions.end()) {
+        fail("there is no kernel for the distribution {} with {} parameters", quoted(distribution), parameters.size());
     }
     const DType work = dtype == DType::Float32 ? dtype : DType::Float64;
     Slots results = b.emit({"random numbers", Affinity::Host, {Use::Host}, DrawKernel(*found, key_of_site(b), work)},

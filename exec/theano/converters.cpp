@@ -1,5 +1,7 @@
 #include "exec/theano/converters.h"
 
+#include "base/text.h"
+
 namespace opscope::exec {
 
 const Converters& theano_converters() {
@@ -8,7 +10,7 @@ const Converters& theano_converters() {
         for (const auto add :
              {add_elementwise_converters, add_reduction_converters, add_shape_converters, add_indexing_converters,
               add_product_converters, add_linalg_converters, add_neural_converters, add_window_converters,
-              add_control_converters, add_random_converters}) {
+              add_control_converters, add_random_converters, add_sparse_converters, add_xtensor_converters}) {
             add(all);
         }
         return all;
@@ -18,6 +20,10 @@ const Converters& theano_converters() {
 
 Axes axes_of(const Lowering& n) {
     return n.attributes.has("axis") ? Axes(n.attributes.integers("axis")) : std::nullopt;
+}
+
+std::string failed_check_message(const Lowering& n) {
+    return "the check failed: " + shorten(printable(n.attributes.text("msg", "an assertion does not hold")), 400);
 }
 
 }  // namespace opscope::exec

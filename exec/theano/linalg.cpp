@@ -4,8 +4,10 @@
 #include "exec/ops/elementwise.h"
 #include "exec/ops/indexing.h"
 #include "exec/ops/matmul.h"
+#include "exec/ops/schur.h"
 #include "exec/ops/shape.h"
 #include "exec/ops/sort.h"
+#include "exec/ops/tridiagonal.h"
 #include "exec/theano/converters.h"
 
 namespace opscope::exec {
@@ -114,6 +116,62 @@ Slot convert_eigh_gradient(const Lowering& n) {
     return reads_lower(n) ? lower : transpose(b, lower);
 }
 
+/// Inputs: the two matrices, and the gradient of the eigenvalues. Each result is folded into the triangle that was
+/// read.
+Slots convert_eigenvalues_gradient(const Lowering& n) {
+    Builder& b = n.b;
+    const Slots found = eigh(b, n.in(0), n.in(1), reads_lower(n), true);
+    const auto folded = [&](Slot weights) {
+        const Slot g = matmul(b, map(b, ScalarOp::Mul, {found[1], weights}), transpose(b, found[1]));
+        const Slot lower = half_triangle(b, map(b, ScalarOp::Add, {g, transpose(b, g)}));
+        return reads_lower(n) ? lower : transpose(b, lower);
+    };
+    return {folded(n.in(2)), folded(map(b, {n.in(2), found[0]}, [](const Scalars& v) { return -v[0] * v[1]; }))};
+}
+
+/// The x of left x + x right = c, by Bartels and Stewart. Recent PyTensor states these steps in an inner graph.
+Slot solve_sylvester(Builder& b, Slot left, Slot right, Slot c) {
+    const Slots of_left = schur(b, left, Leading::Any);
+    const Slots of_right = schur(b, right, Leading::Any);
+    const Slot turned = matmul(b, matmul(b, transpose(b, of_left[1]), c), of_right[1]);
+    const Slot solved = solve_triangular_sylvester(b, of_left[0], of_right[0], turned);
+    return matmul(b, matmul(b, of_left[1], solved), transpose(b, of_right[1]));
+}
+
+/// The x of a x aᵀ - x + q = 0, which a bilinear map turns into a continuous equation.
+Slot convert_discrete_lyapunov(const Lowering& n) {
+    Builder& b = n.b;
+    const auto shifted = [&](double by) {
+        return map(b, {n.in(0), diagonals_of(b, n.in(0))},
+                   [by](const Scalars& v) { return select(v[1], v[0], v[0] + by); });
+    };
+    const Slot divisor = shifted(1);
+    const auto divided = [&](Slot x) { return solve(b, divisor, x, OnSingular::Fail); };
+    const Slot a = divided(shifted(-1));
+    const Slot q = transpose(b, divided(transpose(b, divided(n.in(1)))));
+    return solve_sylvester(b, a, transpose(b, a), map(b, {q}, [](const Scalars& v) { return v[0] * -2; }));
+}
+
+Leading leading_eigenvalues(const Lowering& n) {
+    constexpr auto kOrders = std::to_array<std::pair<std::string_view, Leading>>({
+        {"", Leading::Any},
+        {"lhp", Leading::LeftHalfPlane},
+        {"rhp", Leading::RightHalfPlane},
+        {"iuc", Leading::InsideUnitCircle},
+        {"ouc", Leading::OutsideUnitCircle},
+    });
+    const std::string name = n.attributes.text("sort");
+    const auto* found = std::ranges::find_if(kOrders, [&](const auto& order) { return order.first == name; });
+    if (found == kOrders.end()) {
+        fail("there is no kernel that sorts eigenvalues by {}", quoted(name));
+    }
+    if (n.attributes.text("output") == "complex" || n.attributes.flag("complex_output") ||
+        n.attributes.flag("return_eigenvalues")) {
+        fail("there are no kernels for complex numbers");
+    }
+    return found->second;
+}
+
 /// Singular values below NumPy's threshold count as zero.
 Slot convert_pseudo_inverse(const Lowering& n) {
     const Slots parts = svd(n.b, n.in(0), true, false);
@@ -161,6 +219,18 @@ void add_linalg_converters(Converters& all) {
             [](const Lowering& n) { return eigh(n.b, n.in(0), n.optional(1), reads_lower(n), true); });
     all.add("Eigvalsh", [](const Lowering& n) { return eigh(n.b, n.in(0), n.optional(1), reads_lower(n), false); });
     all.add("EighGrad", convert_eigh_gradient);
+    all.add("EigvalshGrad", convert_eigenvalues_gradient);
+    all.add("Schur", [](const Lowering& n) { return schur(n.b, n.in(0), leading_eigenvalues(n)); });
+    all.add("QZ", [](const Lowering& n) { return generalized_schur(n.b, n.in(0), n.in(1), leading_eigenvalues(n)); });
+    all.add("TRSYL", [](const Lowering& n) { return solve_triangular_sylvester(n.b, n.in(0), n.in(1), n.in(2)); });
+    all.add("SolveSylvester", [](const Lowering& n) { return solve_sylvester(n.b, n.in(0), n.in(1), n.in(2)); });
+    all.add("SolveContinuousLyapunov",
+            [](const Lowering& n) { return solve_sylvester(n.b, n.in(0), transpose(n.b, n.in(0)), n.in(1)); });
+    all.add("BilinearSolveDiscreteLyapunov", convert_discrete_lyapunov);
+    all.add("LUFactorTridiagonal", [](const Lowering& n) { return factor_tridiagonal(n.b, n.inputs); });
+    all.add("SolveLUFactorTridiagonal", [](const Lowering& n) {
+        return solve_tridiagonal(n.b, n.inputs, n.in(5), n.attributes.flag("transposed"));
+    });
     all.add("SVD", [](const Lowering& n) {
         return svd(n.b, n.in(0), n.attributes.flag("compute_uv", true), n.attributes.flag("full_matrices", true));
     });

@@ -33,11 +33,12 @@ Slot convert_softmax_gradient(const Lowering& n) {
                [](const Scalars& v) { return v[0] - v[1] * v[2]; });
 }
 
-/// Selects one element in each row.
+/// Selects one element in each row. Theano's first GPU back end holds even labels as float32.
 std::vector<Index> labelled(Builder& b, Slot matrix, Slot labels) {
     const Slot fits = map(b, ScalarOp::Equal, {dimension(b, matrix, 0), dimension(b, labels, 0)});
+    const Slot whole = is_float(b.dtype(labels)) ? cast(b, labels, DType::Int64) : labels;
     return {Index::array(positions_along(b, matrix, 0)),
-            Index::array(check(b, labels, {fits}, "there is not one label for each row"))};
+            Index::array(check(b, whole, {fits}, "there is not one label for each row"))};
 }
 
 Slot negative_log(Builder& b, Slot x) {

@@ -1,105 +1,117 @@
 #include "exec/ops/random.h"
 
 #include "base/text.h"
-#include "exec/core/call.h"
-#include "exec/ops/control.h"
+#include "dialects/theano/ops.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/indexing.h"
-#include "exec/ops/linalg.h"
-#include "exec/ops/matmul.h"
 #include "exec/ops/shape.h"
 #include "exec/ops/sort.h"
 #include "exec/theano/converters.h"
+#include "exec/theano/random_variable.h"
 
 namespace opscope::exec {
 namespace {
 
-/// The inputs of a random variable, whichever generation orders them.
-struct Variable {
-    Builder& b;
-    Slot state;
-    Slot size;  ///< left out when the parameters give it
-    Slots parameters;
+/// Whichever generation orders the inputs.
+RandomVariable variable_of(const Lowering& n) {
+    // Before signatures, the type's code was the third input, and an empty size meant none.
+    const bool old = !n.attributes.has("signature");
+    const bool has_size = n.optional(1) && !(old && n.input_type(1).elements() == 0);
+    const Slots parameters = n.from(old && n.node.op != "RandomFunction" ? 3 : 2);
+    return {n.b, n.in(0), has_size ? n.in(1) : Slot(), parameters, n.output_dtype(1)};
+}
 
-    explicit Variable(const Lowering& n) : b(n.b), state(n.in(0)), size(n.optional(1)) {
-        // Before signatures, the type's code was the third input, and an empty size meant none.
-        const bool old = !n.attributes.has("signature");
-        parameters = n.from(old && n.node.op != "RandomFunction" ? 3 : 2);
-        if (size && old && n.input_type(1).elements() == 0) {
-            size = {};
+/// What a permutation or a choice picks from: the first core axis of the first parameter, or the numbers below it.
+class Population {
+public:
+    Population(const Lowering& n, const RandomVariable& variable) : b_(n.b), items_(variable.parameter(0)) {
+        const int rank = n.rank(n.inputs.size() - variable.parameters.size());
+        core_rank = dialects::theano::population_rank(n.attributes, rank);
+        if (core_rank < 0 || core_rank > rank) {
+            fail("its signature does not fit its inputs");
         }
+        count = core_rank == 0 ? reshape(b_, items_, b_.integers({})) : dimension(b_, items_, -core_rank);
     }
 
-    Slot parameter(std::size_t at) const { return nth(parameters, at); }
-
-    /// The size, or else the batch shape of `like`, whose last `core` axes are no part of it.
-    Slot batch(Slot like, std::int64_t core) const {
-        return size ? size : index(b, shape_of(b, like), {Index::slice({}, b.integer(-core))});
+    /// `positions` have the axes of the batch, and one more.
+    Slot pick(Slot positions, Slot batch, int batch_rank) const {
+        if (core_rank == 0) {
+            return positions;
+        }
+        const Slot all = broadcast_to(b_, items_, make_shape(b_, {batch, last_sizes(core_rank)}));
+        return index(b_, all, along_axis(b_, positions, batch_rank, batch_rank + 1));
     }
 
-    Slots standard(std::string_view distribution, const Slots& sizes) const {
-        return draw(b, distribution, state, make_shape(b, sizes), {b.integer(0), b.integer(1)}, DType::Float64);
+    Slot last_sizes(std::int64_t axes) const {
+        return axes <= 0 ? b_.integers({}) : index(b_, shape_of(b_, items_), {Index::slice(b_.integer(-axes))});
     }
+
+    std::int64_t core_rank = 0;
+    Slot count;
+
+private:
+    Builder& b_;
+    Slot items_;
 };
 
-Slots convert_dirichlet(const Variable& v) {
-    const Slot shape = make_shape(v.b, {v.batch(v.parameter(0), 1), dimension(v.b, v.parameter(0), -1)});
-    const Slots drawn = draw(v.b, "gamma", v.state, shape, {v.parameter(0), v.b.integer(1)}, DType::Float64);
-    return {drawn[0], map(v.b, ScalarOp::Div, {drawn[1], reduce(v.b, drawn[1], {ScalarOp::Add, Integers{-1}, true})})};
+/// The axes of the draws before their last `core` ones.
+int batch_rank_of(const Lowering& n, std::int64_t core) {
+    const std::int64_t rank = n.output_type(1).rank() - core;
+    if (rank < 0 || rank >= kMaxRank) {
+        fail("the type of its result does not fit its inputs");
+    }
+    return static_cast<int>(rank);
 }
 
-/// How many of the running totals of `chances` each uniform number reaches.
-Slot category(Builder& b, Slot chances, Slot uniform) {
-    const Slot totals = index(b, move_axis(b, accumulate(b, chances, ScalarOp::Add, b.integer(-1)), -1, 0),
-                              {Index::slice({}, b.integer(-1))});
-    const Slot reached = map(b, ScalarOp::LessEqual, {move_axis(b, totals, 0, -1), expand_dims(b, uniform, {-1})});
-    return reduce(b, reached, {ScalarOp::Add, Integers{-1}, false, DType::Int64, DType::Int64});
-}
-
-Slots convert_categorical(const Variable& v) {
-    const Slots drawn = v.standard("uniform", {v.batch(v.parameter(0), 1)});
-    return {drawn[0], category(v.b, v.parameter(0), drawn[1])};
-}
-
-/// Through the eigenvectors, so that a singular covariance works too.
-Slots convert_multivariate_normal(const Variable& v) {
-    Builder& b = v.b;
-    const Slot root = vectorize(b, parse_signature("(n,n)->(n,n)"), {v.parameter(1)}, [&](const Slots& covariance) {
-        return Slots{map(b, eigh(b, covariance[0], {}, true, true),
-                         [](const Scalars& x) { return x[1] * square_root(larger(x[0], x[0].like(0))); })};
-    })[0];
-    const Slot mean = broadcast_to(b, v.parameter(0), shape_of(b, diagonal(b, root, 0, -2, -1)), true);
-    const Slots drawn = v.standard("normal", {v.batch(mean, 1), dimension(b, mean, -1), b.integer(1)});
-    return {drawn[0], map(b, ScalarOp::Add, {mean, squeeze(b, matmul(b, root, drawn[1]), {-1})})};
-}
-
-/// A number n stands for 0, ..., n - 1.
 Slots convert_permutation(const Lowering& n) {
-    const Variable v(n);
-    const int rank = n.rank(n.inputs.size() - 1);
-    if (rank > 0 && (v.size || n.attributes.integer("ndim_supp", rank) != rank)) {
-        fail("there is no kernel for a batch of permutations");
-    }
-    const Slot count = rank == 0 ? v.parameter(0) : dimension(n.b, v.parameter(0), 0);
-    const Slots drawn = v.standard("uniform", v.size ? Slots{v.size, count} : Slots{count});
-    const Slot order = argsort(n.b, drawn[1], n.b.integer(-1));
-    return {drawn[0], rank == 0 ? order : take(n.b, v.parameter(0), order, 0)};
+    const RandomVariable v = variable_of(n);
+    const Population population(n, v);
+    const Slot batch = v.batch({population.core_rank});
+    const Slots drawn = v.standard("uniform", {batch, population.count});
+    const int batch_rank = batch_rank_of(n, std::max<std::int64_t>(population.core_rank, 1));
+    return {drawn[0], population.pick(argsort(n.b, drawn[1], n.b.integer(-1)), batch, batch_rank)};
 }
 
-Slots convert_distribution(const Lowering& n, const std::string& name) {
-    Variable v(n);
-    if (name == "multinomial") {
-        return draw_multinomial(n.b, v.state, v.size, v.parameter(0), v.parameter(1));
+/// Parameters: the population, perhaps its chances, and the shape of one sample.
+/// Each item waits for an exponential time at the rate of its chance, and the earliest are chosen.
+Slots convert_choice(const Lowering& n) {
+    Builder& b = n.b;
+    const RandomVariable v = variable_of(n);
+    const Population population(n, v);
+    const bool has_chances = v.parameters.size() == 3;
+    const Slot batch = has_chances ? v.batch({population.core_rank, 1}) : v.batch({population.core_rank});
+    const Slots drawn =
+        draw(b, "exponential", v.state, make_shape(b, {batch, population.count}), {b.integer(1)}, DType::Float64);
+    const Slot times = has_chances ? map(b, ScalarOp::Div, {drawn[1], v.parameter(1)}) : drawn[1];
+    const Slot sample_shape = ravel(b, v.parameters.back());
+    const Slot wanted = reduce(b, sample_shape, {.op = ScalarOp::Mul, .result = DType::Int64});
+    const Slot is_possible = map(b, {times}, [](const Scalars& x) { return ~is_inf(x[0]); });
+    const Slot possible = reduce(b, is_possible, {ScalarOp::Add, Integers{-1}, false, DType::Int64, DType::Int64});
+    const Slot order = check(b, argsort(b, times, b.integer(-1)), {map(b, ScalarOp::LessEqual, {wanted, possible})},
+                             "the sample is larger than the population that it is taken from");
+    const std::int64_t item_rank = std::max<std::int64_t>(population.core_rank - 1, 0);
+    const std::int64_t sample_rank = n.input_type(n.inputs.size() - 1).elements().value_or(-1);
+    if (sample_rank < 0 || sample_rank > kMaxRank) {
+        fail("the number of axes of a sample must be known, and at most {}", kMaxRank);
     }
+    const int batch_rank = batch_rank_of(n, sample_rank + item_rank);
+    std::vector<Index> earliest(static_cast<std::size_t>(batch_rank));
+    earliest.push_back(Index::slice({}, wanted));
+    const Slot chosen = population.pick(index(b, order, earliest), batch, batch_rank);
+    return {drawn[0], reshape(b, chosen, make_shape(b, {batch, sample_shape, population.last_sizes(item_rank)}))};
+}
+
+/// Theano's one op for all distributions names NumPy's function.
+Slots convert_random_function(const Lowering& n) {
+    const std::string name = replace_all(n.attributes.text("fn"), "_helper", "");
+    const RandomVariable v = variable_of(n);
     if (name.starts_with("permutation")) {
         return convert_permutation(n);
     }
     if (name.starts_with("random_integers")) {  // both ends are included
-        v.parameters = {v.parameter(0), map(n.b, ScalarOp::Add, {v.parameter(1), n.b.integer(1)})};
+        return draw(n.b, "discreteuniform", v.state, v.size, v.parameters, v.dtype);
     }
-    const std::string_view known =
-        name.starts_with("random_integers") || name == "randint" ? std::string_view("integers") : name;
-    return draw(n.b, known, v.state, v.size, v.parameters, n.output_dtype(1));
+    return draw_variable(name == "multinomial" ? "MultinomialRV" : name + "RV", v);
 }
 
 /// The state is a matrix of MRG31k3p streams. Its first number keys our generator, and counts the calls.
@@ -127,23 +139,12 @@ Slot convert_make_generator(const Lowering& n) {
 }  // namespace
 
 void add_random_converters(Converters& all) {
-    constexpr std::string_view kNames =
-        "Uniform Normal HalfNormal LogNormal Exponential Gamma InvGamma GenGamma ChiSquare Beta Cauchy HalfCauchy "
-        "StudentT Laplace Logistic Gumbel Pareto Weibull TruncExponential Triangular Wald VonMises Bernoulli Binomial "
-        "BetaBinomial NegBinomial Poisson Geometric HyperGeometric Integers RandInt Multinomial Permutation";
-    for (const std::string_view name : opscope::split(kNames, ' ')) {
-        all.add(std::string(name) + "RV",
-                [name](const Lowering& n) { return convert_distribution(n, to_lower(name)); });
+    for (const std::string& name : drawn_variables()) {
+        all.add(name, [](const Lowering& n) { return draw_variable(n.definition.op, variable_of(n)); });
     }
-    all.add("StandardNormalRV", [](const Lowering& n) { return convert_distribution(n, "normal"); });
-    all.add("BetaClippedRV", [](const Lowering& n) { return convert_distribution(n, "beta"); });
-    all.add("MinibatchIndexRV", [](const Lowering& n) { return convert_distribution(n, "integers"); });
-    all.add("DirichletRV", [](const Lowering& n) { return convert_dirichlet(Variable(n)); });
-    all.add("CategoricalRV", [](const Lowering& n) { return convert_categorical(Variable(n)); });
-    all.add("MvNormalRV", [](const Lowering& n) { return convert_multivariate_normal(Variable(n)); });
-    all.add("RandomFunction", [](const Lowering& n) {
-        return convert_distribution(n, replace_all(n.attributes.text("fn"), "_helper", ""));
-    });
+    all.add("PermutationRV", convert_permutation);
+    all.add("ChoiceWithoutReplacement", convert_choice);
+    all.add("RandomFunction", convert_random_function);
     all.add("mrg_uniform GPU_mrg_uniform GPUA_mrg_uniform", convert_mrg_uniform);
     all.add("MultinomialFromUniform GPUAMultinomialFromUniform", convert_multinomial_from_uniform);
     all.add("DefaultGeneratorMakerOp RandomStateConstructor", convert_make_generator);

@@ -10,35 +10,6 @@
 namespace opscope::exec {
 namespace {
 
-/// From the name of a scalar op, or of the reduction itself.
-ScalarOp fold_named(std::string_view name) {
-    constexpr auto kFolds = std::to_array<std::pair<std::string_view, ScalarOp>>({
-        {"add", ScalarOp::Add},
-        {"sum", ScalarOp::Add},
-        {"mean", ScalarOp::Add},
-        {"mul", ScalarOp::Mul},
-        {"prod", ScalarOp::Mul},
-        {"mulwithoutzeros", ScalarOp::Mul},
-        {"prodwithoutzeros", ScalarOp::Mul},
-        {"maximum", ScalarOp::Max},
-        {"max", ScalarOp::Max},
-        {"minimum", ScalarOp::Min},
-        {"min", ScalarOp::Min},
-        {"and", ScalarOp::And},
-        {"all", ScalarOp::And},
-        {"or", ScalarOp::Or},
-        {"any", ScalarOp::Or},
-        {"xor", ScalarOp::Xor},
-    });
-    const OpDefinition* scalar = dialects::theano::find_scalar_op(name);
-    const std::string lower = to_lower(scalar != nullptr ? scalar->name : name);
-    const auto* found = std::ranges::find_if(kFolds, [&](const auto& fold) { return fold.first == lower; });
-    if (found == kFolds.end()) {
-        fail("there is no kernel that reduces with {}", quoted(name));
-    }
-    return found->second;
-}
-
 /// The value that a chain of casts starts from.
 ValueId before_casts(const Graph& graph, ValueId value) {
     for (const Node* node = graph.producer(value); node != nullptr && node->op == "Cast" && node->inputs.size() == 1;
@@ -160,6 +131,34 @@ Slot convert_search_sorted(const Lowering& n) {
 }
 
 }  // namespace
+
+ScalarOp fold_named(std::string_view name) {
+    constexpr auto kFolds = std::to_array<std::pair<std::string_view, ScalarOp>>({
+        {"add", ScalarOp::Add},
+        {"sum", ScalarOp::Add},
+        {"mean", ScalarOp::Add},
+        {"mul", ScalarOp::Mul},
+        {"prod", ScalarOp::Mul},
+        {"mulwithoutzeros", ScalarOp::Mul},
+        {"prodwithoutzeros", ScalarOp::Mul},
+        {"maximum", ScalarOp::Max},
+        {"max", ScalarOp::Max},
+        {"minimum", ScalarOp::Min},
+        {"min", ScalarOp::Min},
+        {"and", ScalarOp::And},
+        {"all", ScalarOp::And},
+        {"or", ScalarOp::Or},
+        {"any", ScalarOp::Or},
+        {"xor", ScalarOp::Xor},
+    });
+    const OpDefinition* scalar = dialects::theano::find_scalar_op(name);
+    const std::string lower = to_lower(scalar != nullptr ? scalar->name : name);
+    const auto* found = std::ranges::find_if(kFolds, [&](const auto& fold) { return fold.first == lower; });
+    if (found == kFolds.end()) {
+        fail("there is no kernel that reduces with {}", quoted(name));
+    }
+    return found->second;
+}
 
 void add_reduction_converters(Converters& all) {
     all.add("CAReduce CAReduceDtype Sum Prod ProdWithoutZeros Max Min All Any Mean", convert_reduce);

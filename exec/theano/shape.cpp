@@ -130,8 +130,7 @@ Slot convert_block_diagonal(const Lowering& n) {
 }
 
 Slot convert_check(const Lowering& n) {
-    const std::string message = shorten(printable(n.attributes.text("msg", "an assertion does not hold")), 400);
-    return check(n.b, n.in(0), n.from(1), "the check failed: " + message);
+    return check(n.b, n.in(0), n.from(1), failed_check_message(n));
 }
 
 Slot convert_diff(const Lowering& n) {

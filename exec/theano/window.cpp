@@ -13,6 +13,7 @@ namespace {
 
 using dialects::theano::convolution_of;
 using dialects::theano::ConvolutionSettings;
+using dialects::theano::pooling_attributes;
 using dialects::theano::pooling_window_of;
 
 /// `sizes` ends with those of the result's spatial axes, and may be left out.
@@ -66,15 +67,15 @@ Slots convert_signal_convolution(const Lowering& n) {
 }
 
 Pooling pooling_of(const Lowering& n) {
-    const std::string mode = n.attributes.text("mode", "max");
-    if (mode == "max" || mode == "sum") {
-        return mode == "max" ? Pooling::Max : Pooling::Sum;
+    const std::string mode = pooling_attributes(n.graph, n.node).text("mode", "max");
+    if (mode.starts_with("max") || mode == "sum") {
+        return mode == "sum" ? Pooling::Sum : Pooling::Max;
     }
     return mode == "average_exc_pad" ? Pooling::Average : Pooling::AverageWithPadding;
 }
 
 Window pooling_window(const Lowering& n, std::size_t first) {
-    return pooling_window_of(n.attributes,
+    return pooling_window_of(pooling_attributes(n.graph, n.node),
                              [&](std::size_t at) { return n.b.constant_integers(n.in(first + at), "window"); });
 }
 
@@ -86,7 +87,7 @@ void add_window_converters(Converters& all) {
     }
     all.add("ConvOp", convert_convolution);
     all.add("DnnConv DnnConvGradW DnnConvGradI DnnConv3d DnnConv3dGradW DnnConv3dGradI", convert_dnn_convolution);
-    all.add("DnnConvDesc", [](const Lowering& n) { return n.b.bundle({}); });
+    all.add("DnnConvDesc DnnPoolDesc", [](const Lowering& n) { return n.b.bundle({}); });
     all.add("Convolve1d Convolve2d", convert_signal_convolution);
     all.add("Pool DnnPool DownsampleFactorMax",
             [](const Lowering& n) { return pool(n.b, n.in(0), pooling_of(n), pooling_window(n, 1)); });

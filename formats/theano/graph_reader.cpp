@@ -40,6 +40,24 @@ std::vector<std::size_t> core_ranks(std::string_view signature) {
     return ranks;
 }
 
+/// An XBlockwise names its core axes in place of a signature.
+std::vector<std::size_t> core_ranks(const Object& op) {
+    if (!op["core_dims"]) {
+        return core_ranks(op["signature"].text());
+    }
+    std::vector<std::size_t> ranks;
+    for (const std::size_t side : {0, 1}) {
+        std::ranges::transform(op["core_dims"].at(side).elements(), std::back_inserter(ranks), &Object::size);
+    }
+    return ranks;
+}
+
+/// Whether it is one of the xtensor ops that match axes by name. The others only change the type of their input.
+bool reads_axis_names(const Object& op) {
+    const std::string_view module = op.callable().module();
+    return module.starts_with("pytensor.xtensor.") && !module.ends_with(".basic") && !module.ends_with(".type");
+}
+
 std::shared_ptr<const Array> read_data(const Object& data, const Type& type) {
     std::optional<Array> array = to_array(data);
     if (!array && type.rank() == 0 && !numpy_code(type.dtype).empty() && dtype_bits(type.dtype) <= 64) {
@@ -50,6 +68,20 @@ std::shared_ptr<const Array> read_data(const Object& data, const Type& type) {
         }
     }
     return array ? std::make_shared<const Array>(std::move(*array)) : nullptr;
+}
+
+/// As graph/sparse_matrix.h lays it out. `matrix` is SciPy's, or None.
+Attribute read_sparse(const Object& type, const Object& matrix) {
+    Attribute::List parts{std::string(type["format"].text())};
+    for (const char* name : {"data", "indices", "indptr"}) {
+        std::optional<Array> part = to_array(matrix[name]);
+        if (!part) {
+            return Attribute::List{parts.front()};
+        }
+        parts.emplace_back(std::move(*part));
+    }
+    parts.push_back(Attribute::of_integers(to_shape(matrix["_shape"].otherwise(matrix["shape"]))));
+    return parts;
 }
 
 }  // namespace
@@ -127,7 +159,7 @@ Node GraphReader::describe(const Object& op, std::int64_t depth) {
 /// A Blockwise stores only its core op, so the one-node graph is made from the signature.
 GraphId GraphReader::read_core(const Object& op, const Graph& outer, const Node& node, std::int64_t depth) {
     check_nesting(depth, limits_);
-    const std::vector<std::size_t> ranks = core_ranks(op["signature"].text());
+    const std::vector<std::size_t> ranks = core_ranks(op);
     if (ranks.size() != node.inputs.size() + node.outputs.size()) {
         throw InputError("the signature " + quoted(op["signature"].text()) + " does not fit its " + printable(node.op));
     }
@@ -161,16 +193,21 @@ ValueId GraphWalk::add_leaf(const Object& variable, bool is_input) {
     }
     Value value{ValueKind::Input, std::string(variable["name"].text()), read_type(type_of(variable))};
     value.trace = reader_.read_trace(variable);
+    const bool is_sparse = value.type.kind == TypeKind::Sparse;
     if (!is_input && (variable["data"] || variable.class_name().ends_with("Constant"))) {
         value.kind = ValueKind::Constant;
         value.data = read_data(variable["data"], value.type);
-        if (!value.data) {
+        if (is_sparse) {
+            value.literal = read_sparse(type_of(variable), variable["data"]);
+        } else if (!value.data) {
             value.literal = reader_.fields_.to_attribute(variable["data"]).value_or(Attribute());
         }
     } else if (depth_ == 0) {
         const Object container = variable["container"];
         value.kind = container ? ValueKind::Shared : ValueKind::Input;
-        value.data = read_data(container ? container["storage"].at(0) : variable["tag"]["test_value"], value.type);
+        const Object stored = container ? container["storage"].at(0) : variable["tag"]["test_value"];
+        value.data = read_data(stored, value.type);
+        value.literal = is_sparse ? read_sparse(type_of(variable), stored) : Attribute();
     }
     reader_.expansion_.add(value);
     reader_.expansion_.add(value.data ? value.data->bytes().view.size() : 0);
@@ -203,11 +240,32 @@ void GraphWalk::add_result(Type type, std::string_view name) {
     reader_.expansion_.add(graph.values[graph.add_result(std::move(type), std::string(name))]);
 }
 
+void GraphWalk::note_axis_names(const Object& apply, Node& node) {
+    const auto names_of = [&](const Object& type) {
+        const Attribute names = reader_.fields_.to_attribute(type["dims"]).value_or(Attribute());
+        return names.is_list() ? names : Attribute(Attribute::List());
+    };
+    Attribute::List inputs;
+    for (const Object& input : inputs_of(apply).elements()) {
+        inputs.push_back(names_of(type_of(input)));
+    }
+    Attribute::List outputs;
+    for (const Object& output : apply["outputs"].elements()) {
+        outputs.push_back(names_of(type_of(output)));
+    }
+    std::ranges::transform(apply.arguments().at(2).elements(), std::back_inserter(outputs), names_of);
+    node.attributes.set("input_dims", std::move(inputs));
+    node.attributes.set("output_dims", std::move(outputs));
+}
+
 void GraphWalk::add_node(const Object& apply) {
     const Object op = op_of(apply);
     Node node = reader_.describe(op, depth_);
     for (const Object& input : inputs_of(apply).elements()) {
         node.inputs.push_back(value_of(input));
+    }
+    if (reads_axis_names(op)) {
+        note_axis_names(apply, node);
     }
     nodes[apply.ref()] = static_cast<NodeIndex>(graph.nodes.size());
     reader_.expansion_.add(node);

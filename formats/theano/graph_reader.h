@@ -64,6 +64,8 @@ public:
 
 private:
     ValueId add_leaf(const pickle::Object& variable, bool is_input);
+    /// As dialects/theano/named_axes.h reads them.
+    void note_axis_names(const pickle::Object& apply, Node& node);
     void add_node(const pickle::Object& apply);
     void add_result(Type type, std::string_view name = {});
     ValueId value_of(const pickle::Object& variable);

@@ -208,7 +208,7 @@ Boundary boundary_of(const HeldGraph& held, Expansion& expansion) {
 }
 
 bool is_blockwise(const Object& op) {
-    return op["core_op"] && op["signature"] && graph_field(op).empty();
+    return op["core_op"] && (op["signature"] || op.class_name() == "XBlockwise") && graph_field(op).empty();
 }
 
 BodyKind named_body_kind(std::string_view op) {

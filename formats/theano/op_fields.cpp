@@ -217,7 +217,8 @@ Node FieldReader::describe(const Object& op) {
         throw InputError("a node has no op");
     }
     // A user's own op may share its name with one of the framework's, and must not be run as that.
-    for (const Object& part : {op, op["scalar_op"]}) {
+    const Object applied = node.op == "XRV" ? op["core_op"] : op["scalar_op"];
+    for (const Object& part : {op, applied}) {
         if (part && !is_of_framework(part)) {
             node.domain = part.callable().module();
         }

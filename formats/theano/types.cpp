@@ -36,7 +36,7 @@ Type read_type(const pickle::Object& type) {
         return {dtype, read_dims(type), TypeKind::Tensor, is_old_cuda || name == "GpuArrayType",
                 std::string(is_old_cuda ? kOldCudaArray : "")};
     }
-    if (name.starts_with("Random")) {
+    if (name.starts_with("Random") || name.starts_with("XRandom")) {
         return {.kind = TypeKind::Random};
     }
     if (name == "SliceType" || name == "NoneTypeT") {

@@ -27,6 +27,9 @@ class KernelsTest : public QObject {
             for (NamedArray& named : read_arrays(file.dir().filePath(file.baseName() + ".npz").toStdString())) {
                 (named.name.starts_with("out_") ? wanted : options.inputs).push_back(std::move(named));
             }
+            // Python 2 writes them in no order.
+            std::ranges::sort(wanted, {},
+                              [](const NamedArray& named) { return std::pair(named.name.size(), named.name); });
         }
 
         Model model;

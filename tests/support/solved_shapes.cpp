@@ -28,7 +28,7 @@ bool is_sized_by_data(const Flow& flow, Flow::SiteId site) {
     const bool ranges_in_a_batch = node.op == "Blockwise" && node.attributes.peek_text("core_op") == "ARange";
     return may_stop || drops_any_one || ranges_in_a_batch ||
            (is_indexing && std::ranges::any_of(node.inputs, is_mask)) ||
-           among(node.op, "NonZero Nonzero Unique Compress NonMaxSuppression Loop If IfElse LazyIfElse");
+           among(node.op, "NonZero Nonzero Unique Compress NonMaxSuppression Loop If IfElse LazyIfElse CSMProperties");
 }
 
 class Comparison {

@@ -106,10 +106,12 @@ class _Document:
         value = _stored_value(variable) if with_value else None
         if id(variable) in self._point:
             keys.update(self._point_keys(self._point[id(variable)], shown))
+        elif shown.startswith("sparse") and with_value:
+            keys["value"] = _ops.sparse_parts(variable.type, value)
         elif value is not None and shown.startswith(("slice", "opaque")):
             with contextlib.suppress(_ops.NotPlainError):
                 keys["value"] = _ops.plain(value)
-        elif value is not None and not shown.startswith(("rng", "sparse", "none")):
+        elif value is not None and not shown.startswith(("rng", "none")):
             keys.update(self.values.array_keys(np.asarray(value, dtype=variable.type.dtype), shown))
         keys["at"] = self._leaf_trace(variable)
         keys = {key: item for key, item in keys.items() if item is not None}
@@ -173,7 +175,10 @@ class _Document:
 
     def _core(self, apply: Any) -> str:
         """A Blockwise holds only its core op, so the one-node graph is made from the signature."""
-        ranks = [len(re.findall(r"\w+", axes)) for axes in re.findall(r"\((.*?)\)", apply.op.signature)]
+        if hasattr(apply.op, "core_dims"):
+            ranks = [len(axes) for side in apply.op.core_dims for axes in side]
+        else:
+            ranks = [len(re.findall(r"\w+", axes)) for axes in re.findall(r"\((.*?)\)", apply.op.signature)]
         types = [_ops.type_text(v.type, rank) for v, rank in zip([*apply.inputs, *apply.outputs], ranks)]
         inputs = {f"$i{position}": types[position] for position in range(len(apply.inputs))}
         results = [f"$o{position}" for position in range(len(apply.outputs))]
@@ -226,6 +231,8 @@ class _Document:
             types = [_ops.type_text(variable.type) for variable in apply.outputs]
             core = self._core(apply) if is_blockwise(op) else None
             node = self._op(op, results, reads, types, core, origin.inner if origin else ())
+            if named_axes := _ops.axis_names(apply):
+                node["attrs"] = {**node.get("attrs", {}), **named_axes}
             parts["nodes"].append({**node, **self._place_keys(apply, origin)})
         parts["outputs"] = [find(variable) for variable in graph.outputs]
         parts["updates"] = {find(shared): find(result) for shared, result in graph.updates}
@@ -265,6 +272,7 @@ def _example_inputs(
     unknown = [name for name in named if name not in by_name]
     if unknown:
         raise ValueError(f"the graph has no input {unknown[0]!r}; its inputs are {wanted}")
+    named = {name: value.toarray() if hasattr(value, "toarray") else value for name, value in named.items()}
     return {name: np.asarray(value, dtype=by_name[name].type.dtype) for name, value in named.items()}
 
 

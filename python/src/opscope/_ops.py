@@ -39,9 +39,16 @@ def type_text(variable_type: Any, rank: int | None = None) -> str:
             sizes = sizes[len(sizes) - rank :]
         kind = next((word for prefix, word in _TYPE_WORDS.items() if name.startswith(prefix)), "")
         return f"{kind}{dtype}[{','.join('?' if size is None else str(size) for size in sizes)}]"
-    if name.startswith("Random"):
+    if name.startswith(("Random", "XRandom")):
         return "rng"
     return {"SliceType": "slice", "NoneTypeT": "none"}.get(name, f"opaque {name}")
+
+
+def sparse_parts(variable_type: Any, matrix: Any) -> list[Any]:
+    """The format, and then the arrays and the shape of a SciPy matrix, if there is one."""
+    if not hasattr(matrix, "indptr"):
+        return [variable_type.format]
+    return [variable_type.format, matrix.data, matrix.indices, matrix.indptr, list(map(int, matrix.shape))]
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -212,9 +219,19 @@ def attributes(op: Any) -> dict[str, Any]:
     return dict(sorted({**_fields(state.get("scalar_op")), **_fields(info), **_fields(op)}.items()))
 
 
+def axis_names(apply: Any) -> dict[str, Any]:
+    """For the xtensor ops that match axes by name. The others only change the type of their input."""
+    module = type(apply.op).__module__
+    if not module.startswith("pytensor.xtensor.") or module.endswith((".basic", ".type")):
+        return {}
+    sides = {"input_dims": apply.inputs, "output_dims": apply.outputs}
+    return {key: [list(getattr(variable.type, "dims", ())) for variable in side] for key, side in sides.items()}
+
+
 def domain(op: Any) -> str:
     """The module of a user's own op; empty for the framework's."""
-    modules = (type(part).__module__ for part in (getattr(op, "scalar_op", op), op))
+    applied = op.core_op if type(op).__name__ == "XRV" else getattr(op, "scalar_op", op)
+    modules = (type(part).__module__ for part in (applied, op))
     return next((module for module in modules if module.partition(".")[0] not in KNOWN_PACKAGES), "")
 
 

@@ -3,7 +3,9 @@
     make.py theano|aesara|pytensor [FOLDER] [--random N] [--only TEXT]
 
 NAME.pkl.gz is the graph after the framework's rewrites, and NAME.plain.pkl.gz the graph as it was written.
+NAME.parts.pkl.gz has sparse ops in the forms that take a matrix in parts.
 NAME.npz holds the inputs by name, and as out_0, out_1, ... the results of the plain graph.
+A sparse matrix is written out in full there.
 """
 
 import argparse
@@ -20,6 +22,7 @@ from typing import Any, Callable, Dict, List
 
 import numpy as np
 from op_cases import CASES, Kit, Outputs
+from package_cases import SPARSE_REWRITES
 
 LEFT_OUT = ("ufunc", "fortran", "Mode", "Function", "Scratchpad", "ValidatingScratchpad", "scratchpad")
 
@@ -82,6 +85,20 @@ def write_pickle(path: Path, graph: Any) -> None:
         GraphPickler(file, 4).dump(graph)
 
 
+def as_array(value: Any) -> Any:
+    return value.toarray() if hasattr(value, "toarray") else value
+
+
+def in_parts(k: Kit, outputs: Outputs) -> Outputs:
+    rewriting = importlib.import_module("pytensor.graph.rewriting.basic")
+    sparse = importlib.import_module("pytensor.sparse.rewriting")
+    graph = k.fw.graph.FunctionGraph(outputs=outputs)
+    with k.fw.config.change_flags(blas__ldflags="-lblas"):
+        for name in ["local_usmm", *SPARSE_REWRITES]:
+            rewriting.in2out(getattr(sparse, name), ignore_newtrees=True).rewrite(graph)
+    return list(graph.outputs)
+
+
 def save(k: Kit, outputs: Outputs, stem: Path, plain: bool) -> None:
     modes = importlib.import_module(k.name + ".compile.mode")
     variables = [variable for variable, _ in k.feed]
@@ -90,13 +107,15 @@ def save(k: Kit, outputs: Outputs, stem: Path, plain: bool) -> None:
         return k.fw.function(
             variables,
             outputs,
-            mode=modes.Mode("vm" if rewrites == "None" else "py", rewrites),
+            mode=modes.Mode("vm" if rewrites is least else "py", rewrites),
             on_unused_input="ignore",
         )
 
-    results = compiled("None")(*(array.copy() for _, array in k.feed))
-    arrays = {variable.name: array for variable, array in k.feed}
-    np.savez_compressed(f"{stem}.npz", **arrays, **{f"out_{at}": result for at, result in enumerate(results)})
+    # An xtensor op has no implementation, so it must at least be lowered.
+    least = modes.optdb.query("+lower_xtensor") if stem.name.endswith("named_axes") else "None"
+    results = compiled(least)(*(array.copy() for _, array in k.feed))
+    arrays = {variable.name: as_array(array) for variable, array in k.feed}
+    np.savez_compressed(f"{stem}.npz", **arrays, **{f"out_{at}": as_array(result) for at, result in enumerate(results)})
     numba = k.name == "pytensor" and k.fw.__version__.startswith("3")
     if stem.name.endswith("windows"):
         k.fw.config.cxx = "g++"  # Theano chooses CorrMM only when it has a compiler
@@ -107,6 +126,8 @@ def save(k: Kit, outputs: Outputs, stem: Path, plain: bool) -> None:
     write_pickle(Path(f"{stem}.pkl.gz"), rewritten.maker.fgraph.clone_get_equiv(False, attach_feature=False)[0].outputs)
     if plain:
         write_pickle(Path(f"{stem}.plain.pkl.gz"), outputs)
+    if "_sparse_" in stem.name:
+        write_pickle(Path(f"{stem}.parts.pkl.gz"), in_parts(k, outputs))
 
 
 def main() -> None:
