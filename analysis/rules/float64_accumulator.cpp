@@ -2,6 +2,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/repairs/narrow_accumulator.h"
+#include "analysis/rules/float64_in_pymc.h"
 #include "analysis/rules/rule.h"
 #include "analysis/targets/prediction.h"
 #include "dialects/dialect.h"
@@ -21,6 +22,10 @@ std::vector<Finding> find_float64_accumulators(const RuleContext& context) {
     for (Flow::SiteId site = 0; site < flow.sites().size(); ++site) {
         const Node& node = flow.node(site);
         if (!accumulates_in_float64(node) || node.inputs.empty() || node.inputs[0] == kNone) {
+            continue;
+        }
+        // PyMC sums each density and each gradient like this, and no model can change that.
+        if (context.model.statistical && !is_modellers_node(flow, site)) {
             continue;
         }
         const Scope& scope = flow.scope(site);

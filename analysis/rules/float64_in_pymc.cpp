@@ -33,20 +33,6 @@ bool is_modellers_leaf(const Flow& flow, const Value& leaf) {
     return leaf.kind == ValueKind::Shared || (leaf.kind == ValueKind::Constant && leaf.trace != kNone);
 }
 
-bool is_modellers_node(const Flow& flow, Flow::SiteId site) {
-    const Model& model = flow.model();
-    const std::string_view scope = variable_scope(model, flow.path(site));
-    const ModelVariable* variable = model.statistical->owner_of(scope);
-    TraceId trace = flow.node(site).trace;
-    if (trace == kNone) {
-        trace = flow.node(flow.sites()[site].shown).trace;
-    }
-    if (variable == nullptr || trace == kNone || is_gradient_scope(scope) || library_code_of(model.traces[trace])) {
-        return false;
-    }
-    return variable->distribution.empty() || trace != variable->trace;
-}
-
 /// A note that reaches all that these findings reach.
 Finding joined_note(const std::vector<const Finding*>& parts) {
     Finding note{.severity = Severity::Note, .node = parts[0]->node, .source = parts[0]->source};
@@ -87,6 +73,20 @@ Finding note_on_variable(const Model& model, const ModelVariable* variable, cons
 }
 
 }  // namespace
+
+bool is_modellers_node(const Flow& flow, Flow::SiteId site) {
+    const Model& model = flow.model();
+    const std::string_view scope = variable_scope(model, flow.path(site));
+    const ModelVariable* variable = model.statistical->owner_of(scope);
+    TraceId trace = flow.node(site).trace;
+    if (trace == kNone) {
+        trace = flow.node(flow.sites()[site].shown).trace;
+    }
+    if (variable == nullptr || trace == kNone || is_gradient_scope(scope) || library_code_of(model.traces[trace])) {
+        return false;
+    }
+    return variable->distribution.empty() || trace != variable->trace;
+}
 
 bool claim_for_modeller(const Flow& flow, Float64Cause& cause) {
     if (flow.model().statistical->float_type == DType::Float64) {

@@ -106,7 +106,7 @@ private:
     const Frame* source() const {
         const Value& value = flow_.value(slot_);
         const Frame* own = is_leaf() ? model_.source(value.trace) : nullptr;
-        if (own == nullptr || value.kind != ValueKind::Constant) {
+        if (own == nullptr || value.kind != ValueKind::Constant || model_.statistical) {
             return own != nullptr ? own : blame(flow_, site_);
         }
         // A constant that a library folded has the trace of whoever asked for the rewrite, and Theano

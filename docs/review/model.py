@@ -4,7 +4,7 @@ import pymc as pm
 import pytensor
 
 pytensor.config.floatX = "float32"
-visits = np.arange(40) % 9
+visits = np.log1p(np.arange(40) % 9)
 spending = np.linspace(1, 5, 40, dtype="float32")
 
 with pm.Model() as model:

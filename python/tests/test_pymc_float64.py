@@ -22,7 +22,7 @@ def clean_counts():
 
 
 def clean_hierarchy():
-    level = pm.StudentT("level", 4, pm.Normal("centre"), pm.HalfNormal("spread"), shape=4)
+    level = pm.StudentT("level", 4, mu=pm.Normal("centre"), sigma=pm.HalfNormal("spread"), shape=4)
     pm.Binomial("y", 50, logit_p=level[COUNTS % 4] * pm.Data("x", WIDE), observed=COUNTS)
     pm.Categorical("z", pm.Dirichlet("p", np.ones(4, "float32")), observed=COUNTS % 4)
 
@@ -43,10 +43,15 @@ def wide_parameter():
     pm.Normal("y", mean, WIDE, observed=WIDE)  # leak
 
 
-def integer_covariate():
+def cast_covariate():
     slope = pm.Normal("b")
-    mean = pm.Deterministic("mean", slope * COUNTS)  # leak
+    mean = pm.Deterministic("mean", slope * pt.cast(COUNTS, "float64"))  # leak
     pm.Poisson("y", pt.exp(mean / 40), observed=COUNTS)
+
+
+def cast_variable():
+    slope = pm.Normal("b", shape=40).astype("float64")  # leak
+    pm.Normal("y", slope * NARROW, 1, observed=WIDE)
 
 
 def wide_number():
@@ -69,7 +74,8 @@ def float64_findings(build, float_type):
         wide_covariate,
         wide_covariate_that_is_folded,
         wide_parameter,
-        integer_covariate,
+        cast_covariate,
+        cast_variable,
         wide_number,
     ],
 )

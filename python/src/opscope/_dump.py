@@ -17,7 +17,7 @@ import numpy as np
 from opscope import _ops
 from opscope._graphs import Graph, framework_of, top_level, walk
 from opscope._held import HeldGraph, graph_field, held_graphs, is_blockwise
-from opscope._origin import Origin, line_of_constant, origin_of
+from opscope._origin import Origin, line_of_leak, origin_of
 from opscope._traces import Traces, from_users_line, project_root, recorded_traces
 from opscope._yaml import Ids, Writer
 
@@ -127,7 +127,7 @@ class _Document:
             return self._traces.key(recorded_traces(variable))
         variables = self._model["variables"].items()
         lines = (keys["at"] for name, keys in variables if variable.name and variable.name in (name, keys.get("input")))
-        return self._traces.key([next(lines, None) or line_of_constant(variable) or ()])
+        return self._traces.key([next(lines, None) or line_of_leak(variable) or ()])
 
     def _add_graph(self, name: str, kind: str, parts: dict[str, Any]) -> str:
         graph_id = self._graph_names.make(name, kind)

@@ -21,8 +21,6 @@ class Origin:
     """The condition on parameters that the node tests or enforces, such as "sigma > 0"."""
     derives: str = ""
     """Of a node of the gradient: the op that it differentiates, such as "sqrt"."""
-    is_users: bool = False
-    """It is part of an expression of the user's, and not of one of PyMC's densities or transforms."""
     is_transform: bool = False
     """The node works on its variable's own value, so it stays that variable's when others read it too."""
     inner: tuple[Origin, ...] = ()
@@ -51,9 +49,9 @@ def origin_of(node: Any) -> Origin | None:
     return found
 
 
-def line_of_constant(constant: Any) -> Trace | None:
-    """Of a float64 constant in a narrower model, if it holds the user's numbers or was folded from them."""
-    found: Trace | None = constant.tag.__dict__.get("opscope_line")
+def line_of_leak(variable: Any) -> Trace | None:
+    """Of a float64 value in a narrower model: the user's line that it follows from, if any."""
+    found: Trace | None = variable.tag.__dict__.get("opscope_leak")
     return found
 
 

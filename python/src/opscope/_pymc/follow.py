@@ -13,7 +13,8 @@ from pytensor.graph.features import Feature
 from pytensor.graph.op import Op
 
 from opscope._graphs import Graph, walk
-from opscope._origin import Origin, line_of_constant, mixed, origin_of, shared_by
+from opscope._origin import Origin, mixed, origin_of, shared_by
+from opscope._pymc.widening import hand_on_leak
 
 _QUICK_OPS = frozenset(
     """Abs Add AND Cast Clip DimShuffle EQ GE GT Identity Invert IsInf IsNan LE LT MakeVector Maximum Minimum Mul Neg
@@ -26,6 +27,7 @@ _SPOKEN = {"TrueDiv": "division", "Mul": "product", "Pow": "power", "Sqr": "squa
 _SLOW_OP_WORK = 8
 _MOST_REPLACED = 40
 """How far to look for the nodes that one rewrite replaced."""
+_DEEPEST_REPEATED = 4
 
 
 def kind_of(node: Any) -> str:
@@ -79,8 +81,11 @@ def nearest_twin(node: Any, twins: list[Any]) -> Any:
 
 def _repeated_nodes(node: Any, replaced: list[Any]) -> list[Any]:
     """Those whose work the node does again, while they stay for other readers: c * (a / b) becomes c * a / b."""
-    feeders = (_behind_views(variable).owner for old in replaced for variable in old.inputs)
-    alike = [feeder for feeder in feeders if feeder and origin_of(feeder) and kind_of(feeder) == kind_of(node)]
+    feeders, layer = [], replaced
+    for _ in range(_DEEPEST_REPEATED):
+        layer = [variable.owner for old in layer for variable in old.inputs if variable.owner][:_MOST_REPLACED]
+        feeders += layer
+    alike = [feeder for feeder in feeders if origin_of(feeder) and kind_of(feeder) == kind_of(node)]
     return [feeder for feeder in alike if feeder is not node and _common_reads(node, feeder)]
 
 
@@ -93,7 +98,9 @@ def _behind_views(variable: Any) -> Any:
 def _inherited(node: Any, siblings: list[Any], replaced: list[Any], fallback: Origin) -> Origin:
     """A new node takes over from the old ones that did the same kind of work."""
     kind = kind_of(node)
-    alike = [old for old in replaced if kind_of(old) == kind] or _repeated_nodes(node, replaced)
+    alike = [old for old in replaced if kind_of(old) == kind]
+    if not alike and kind not in _QUICK_OPS:
+        alike = _repeated_nodes(node, replaced)
     is_only_one = sum(kind_of(sibling) == kind for sibling in siblings) == 1
     if _is_heavy(node) and (is_only_one or not alike):
         alike = alike or list(filter(_is_heavy, replaced))
@@ -115,6 +122,7 @@ class _KnownWork:
     def __init__(self, nodes: list[Any]) -> None:
         self._same_as: dict[Any, Any] = {}
         self._known: dict[Any, tuple[Origin, list[Any]]] = {}
+        self._by_one_read: dict[tuple[str, Any], Origin] = {}
         for node in nodes:
             self.learn(node)
 
@@ -139,6 +147,7 @@ class _KnownWork:
         inner = _fused_graph(node.op) if origin.inner else None
         if inner is None:
             self._known[(kind_of(node), *reads)] = (origin, results)
+            self._by_one_read.update(((kind_of(node), read), origin) for read in reads if not isinstance(read, str))
             return
         values = {**dict(zip(inner.outputs, results)), **dict(zip(inner.inputs, reads))}
         for part, part_origin in zip(walk(inner), origin.inner):
@@ -152,12 +161,17 @@ class _KnownWork:
     def recognise(self, node: Any, fallback: Origin) -> Origin:
         return self._recognise(node, list(map(self._identity, node.inputs)), fallback)[0]
 
+    def _likeliest(self, node: Any, reads: list[Any], fallback: Origin) -> tuple[Origin, list[Any]]:
+        """For a node that was rewritten once more on its way into the fused one."""
+        alike = (self._by_one_read.get((kind_of(node), read)) for read in reads)
+        return next(filter(None, alike), fallback), [_Unnamed() for _ in node.outputs]
+
     def _recognise(self, node: Any, reads: list[Any], fallback: Origin) -> tuple[Origin, list[Any]]:
         inner = _fused_graph(node.op)
         if inner is None:
             if kind_of(node) in _PASS_ON:
                 return fallback, reads
-            return self._known.get((kind_of(node), *reads)) or (fallback, [_Unnamed() for _ in node.outputs])
+            return self._known.get((kind_of(node), *reads)) or self._likeliest(node, reads, fallback)
         values = dict(zip(inner.inputs, reads))
         parts = []
         for part in walk(inner):
@@ -173,42 +187,25 @@ class _Unnamed:
     """A value inside a fused node."""
 
 
-def _is_wide_constant(variable: Any) -> bool:
-    return hasattr(variable, "data") and getattr(variable, "dtype", "") == "float64"
-
-
-def _hand_on_line(old: Any, new: Any, replaced: list[Any], added: list[Any]) -> None:
-    """The float64 constants that a rewrite brings in take the line of the user's numbers that it took out."""
-    taken_out = [old, *(variable for node in (old.owner, *replaced) if node for variable in node.inputs)]
-    lines = [line_of_constant(variable) for variable in taken_out if _is_wide_constant(variable)]
-    origin = origin_of(old.owner) if old.owner else None
-    if origin and origin.is_users and _is_wide_constant(new):
-        lines.append(origin.trace)
-    line = next(filter(None, lines), None)
-    for variable in (new, *(variable for node in added for variable in node.inputs)) if line else ():
-        if _is_wide_constant(variable) and variable not in taken_out and not line_of_constant(variable):
-            variable.tag.opscope_line = line
-
-
 class FollowRewrites(Feature):  # type: ignore[misc]
     """Gives each node that a rewrite adds the origin of those that it replaces."""
 
-    def __init__(self, follows_constants: bool) -> None:
-        self._follows_constants = follows_constants
+    def __init__(self, follows_leaks: bool) -> None:
+        self._follows_leaks = follows_leaks
         self._added: list[Any] = []
         self._fused: _KnownWork | None = None
         self._last_merge: tuple[Any, Any] = (None, None)
 
     def clone(self) -> FollowRewrites:
-        return FollowRewrites(self._follows_constants)
+        return FollowRewrites(self._follows_leaks)
 
     def on_import(self, fgraph: Any, node: Any, reason: Any) -> None:
         self._added.append(node)
 
     def on_change_input(self, fgraph: Any, node: Any, i: int, old: Any, new: Any, reason: Any = None) -> None:
         added, self._added = self._added, []
-        if self._follows_constants:
-            _hand_on_line(old, new, replaced_nodes(fgraph, old) if added else [], added)
+        if self._follows_leaks:
+            hand_on_leak(old, new, replaced_nodes(fgraph, old), added)
         if added:
             self._adopt(fgraph, added, old, node)
         elif new.owner and old.owner and new.owner.op == old.owner.op and new.owner.inputs == old.owner.inputs:
@@ -290,7 +287,7 @@ def _claim(terms: Any, origin: Origin) -> None:
 def _derivative_of(node: Any) -> Origin:
     kind = kind_of(node)
     origin: Origin = node.tag.opscope
-    return replace(origin, check="", derives=_SPOKEN.get(kind, kind.lower()), is_users=False, is_transform=False)
+    return replace(origin, check="", derives=_SPOKEN.get(kind, kind.lower()), is_transform=False)
 
 
 @contextlib.contextmanager

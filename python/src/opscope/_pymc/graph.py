@@ -19,9 +19,10 @@ from opscope._origin import Origin, mixed
 from opscope._pymc.derivation import derive_terms
 from opscope._pymc.follow import FollowRewrites, add_phases, fill_gaps, following_gradients
 from opscope._pymc.lines import lines_of
-from opscope._pymc.terms import attribute_terms, mark_wide_constants, owned_by
+from opscope._pymc.terms import attribute_terms, owned_by
 from opscope._pymc.unfolded import unfold_bad_constants
 from opscope._pymc.variables import describe_variables, named_variables
+from opscope._pymc.widening import blame_widening_nodes
 from opscope._traces import Trace
 
 _IS_PYTENSOR_2 = pytensor.__version__.startswith("2.")
@@ -42,7 +43,7 @@ def _float_type(model: Any) -> str:
 def _followed(model: Any, outputs: list[Any]) -> Any:
     """A copy to rewrite, which reads the model's own inputs."""
     fgraph = FunctionGraph(outputs=outputs, clone=True, copy_inputs=False)
-    fgraph.attach_feature(FollowRewrites(follows_constants=_float_type(model) != "float64"))
+    fgraph.attach_feature(FollowRewrites(follows_leaks=_float_type(model) != "float64"))
     return fgraph
 
 
@@ -60,12 +61,10 @@ def _terms(model: Any, lines: Mapping[Any, Trace | None], point: Mapping[str, An
     variables = _with_terms(model)
     if not variables:
         raise ValueError("the model has no random variable and no Potential, so it has no log-density")
-    terms, unfolded = derive_terms(model)
+    terms, unfolded = derive_terms(model, follows_leaks=_float_type(model) != "float64")
     sums = [_as_tensor(term).sum() for term in terms]
     sums = FunctionGraph(outputs=sums, clone=True, copy_inputs=False).outputs
     attribute_terms(model, dict(zip(variables, sums)), lines)
-    if _float_type(model) != "float64":
-        mark_wide_constants(sums)
     values = {value: np.asarray(point[value.name], value.dtype) for value in model.value_vars if value.name in point}
     values.update((stand_in, constant.data) for stand_in, constant in unfolded.items())
     return sums, {**unfolded, **unfold_bad_constants(sums, values)}
@@ -85,7 +84,7 @@ def _gradient(logp: Any, wanted: list[Any], notes: list[str]) -> list[Any]:
     try:
         with following_gradients(logp):
             return list(pytensor.grad(logp, wanted, disconnected_inputs="ignore")) if wanted else []
-    except (NotImplementedError, pytensor.gradient.NullTypeGradError) as error:
+    except (NotImplementedError, TypeError) as error:  # a null or a complex gradient raises the second
         reason = " ".join(str(error).split())
         notes.append("the model has no gradient, so this is its log-density alone" + (reason and f": {reason}"))
         return []
@@ -182,6 +181,7 @@ def model_graph(model: Any, given: Mapping[str, Any], *, compiled: bool, data: b
     graph = Graph(inputs, _rewritten(model, outputs, _mode(model, compiled)))
     fill_gaps(graph.outputs, origins)
     _drop_scaffolding(graph, unfolded)
+    blame_widening_nodes(graph)
     add_phases(graph)
     for name, output in reversed(list(zip(names, graph.outputs))):
         if output not in inputs and not hasattr(output, "container"):

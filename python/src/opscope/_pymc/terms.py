@@ -39,15 +39,6 @@ def _deterministics_by_trace(model: Any, lines: Mapping[Any, Trace | None]) -> d
     return found
 
 
-def mark_wide_constants(terms: list[Any]) -> None:
-    """Gives each float64 constant that the user wrote its line. A single number in a parameter may be PyMC's own."""
-    for node in walk(Graph([], terms)):
-        for leaf in node.inputs:
-            if hasattr(leaf, "data") and getattr(leaf, "dtype", "") == "float64":
-                find_line = from_users_line if leaf.data.size > 1 else users_own_trace
-                leaf.tag.opscope_line = next(filter(None, map(find_line, recorded_traces(leaf))), None)
-
-
 def _conditions(check: Any) -> list[Any]:
     """PyMC joins the conditions of a check as all([all(first), all(second)])."""
     conditions = check.inputs[1:]
@@ -92,11 +83,9 @@ def attribute_terms(model: Any, terms: Mapping[Any, Any], lines: Mapping[Any, Tr
         wanted = [replace(origin, is_transform=origin.scope in values_read[node]) for origin in readers[node]]
         traces = recorded_traces(node.outputs[0])
         origin = next((deterministics[id(frames)] for frames in traces if id(frames) in deterministics), None)
-        is_deterministic = origin is not None
         origin = origin or shared_by(wanted)
         own_trace = next(filter(None, map(users_own_trace, traces)), None)
-        is_users = is_deterministic or own_trace is not None
-        node.tag.opscope = origin = replace(origin, trace=own_trace or origin.trace, is_users=is_users)
+        node.tag.opscope = origin = replace(origin, trace=own_trace or origin.trace)
         for variable in node.inputs:
             readers.setdefault(variable.owner, []).append(origin)
     for node in nodes:
