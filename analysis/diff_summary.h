@@ -29,6 +29,8 @@ struct DiffSummary {
     bool is_same_graph = false;  ///< at most the values of weights and of data differ
     /// The most dangerous first.
     std::vector<EditGroup> groups;
+    /// Of two PyMC models. If there are any, the lines tell of these and not of nodes.
+    std::vector<VariableChange> variables;
     /// What became what and where, in a few lines.
     std::vector<std::string> edit_lines;
     /// What that did to the types, the size of the model, and its inputs and outputs.

@@ -35,8 +35,10 @@ std::shared_ptr<const Subject> review_subject(const Review& review) {
     if (review.agreement) {
         summary.insert(summary.begin(), agreement_verdict(review.sides()));
     }
-    return std::make_shared<const Subject>(
-        both.merged, Overlay{std::move(findings), nullptr, std::move(both.marks), std::move(summary)});
+    return std::make_shared<const Subject>(both.merged, Overlay{.findings = std::move(findings),
+                                                                .changes = std::move(both.marks),
+                                                                .summary = std::move(summary),
+                                                                .variables = review.summary.variables});
 }
 
 }  // namespace opscope

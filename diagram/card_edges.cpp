@@ -38,6 +38,9 @@ private:
     const Connection& connection_of(const Edge& edge) const { return hierarchy_.connections[edge.connection]; }
 
     std::string type_text(const Edge& edge) const {
+        if (edge.connection == kNone) {
+            return "";
+        }
         if (edge.values > 1) {
             return plural(edge.values, "value");
         }
@@ -112,10 +115,10 @@ private:
 
     void label(std::uint32_t index, const std::vector<std::string>& roles) {
         Edge& edge = diagram_.edges[index];
-        const Connection& connection = connection_of(edge);
-        if (!diagram_.boxes[edge.to].is_element() || diagram_.boxes[edge.from].shape == Shape::Ellipsis) {
+        if (edge.connection == kNone || !diagram_.boxes[edge.to].is_element() || diagram_.boxes[edge.from].shape == Shape::Ellipsis) {
             return;
         }
+        const Connection& connection = connection_of(edge);
         std::vector<std::string> parts;
         if (connection.position < roles.size() && hierarchy_.elements[connection.to].host == kNone &&
             edge.values == 1) {

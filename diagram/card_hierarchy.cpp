@@ -6,6 +6,7 @@
 #include "analysis/outline/numbered_names.h"
 #include "base/text.h"
 #include "diagram/hierarchy_builder.h"
+#include "graph/statistical_model.h"
 
 namespace opscope {
 namespace {
@@ -59,12 +60,18 @@ std::string chief_name(const outline::Blocks& found, const outline::Block& block
 
 void HierarchyBuilder::add_cards() {
     served_ = Buckets(graph_.nodes.size(), graph_.nodes.size(), [&](NodeIndex node) { return blocks_->host_of[node]; });
-    add_input_cards();
-    const auto first = static_cast<ElementId>(whole_.elements.size());
-    for (const outline::BlockId block : blocks_->root().children) {
-        add_block(block, parent_, blocks_->root());
+    const StatisticalModel* statistical = scope_.model().statistical.get();
+    const bool follows_variables = owner_ == kNone && statistical != nullptr && !statistical->variables.empty();
+    if (follows_variables) {
+        add_variables();
+    } else {
+        add_input_cards();
+        const auto first = static_cast<ElementId>(whole_.elements.size());
+        for (const outline::BlockId block : blocks_->root().children) {
+            add_block(block, parent_, blocks_->root());
+        }
+        find_namesakes(first);
     }
-    find_namesakes(first);
     // A helper may read the shape of a value that comes later in the outline, so the edges wait for all the cards.
     for (NodeIndex node = 0; node < graph_.nodes.size(); ++node) {
         if (!is_written_inside(node) && !whole_.elements[op_of(node)].is_group) {
@@ -73,7 +80,9 @@ void HierarchyBuilder::add_cards() {
             }
         }
     }
-    add_output_cards();
+    if (!follows_variables) {
+        add_output_cards();
+    }
 }
 
 void HierarchyBuilder::add_in_families(const std::vector<std::string>& family_of, std::string_view noun,

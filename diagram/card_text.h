@@ -19,6 +19,8 @@ void add_items(Box& box, std::span<const std::string> items, std::string_view se
 
 /// The title of a Scope and, if it is folded, what it holds.
 void write_group_card(const Diagram& diagram, const ShortTypes& types, Box& box);
+/// Its name, its distribution or formula, and its figures.
+void write_variable_card(const Diagram& diagram, Box& box);
 /// Its cost or its time, and where it ran.
 void add_figures(const Diagram& diagram, Box& box);
 /// `merged` gives for each element the others that it stands in for.

@@ -29,7 +29,7 @@ public:
                 write(box);
             }
         }
-        if (std::ranges::any_of(diagram_.boxes, [](const Box& box) { return !box.tally.empty(); })) {
+        if (std::ranges::any_of(diagram_.boxes, [](const Box& box) { return box.tally.starts_with('+'); })) {
             diagram_.key += "+N counts the helper nodes in a card, such as shape arithmetic. ";
         }
         if (std::ranges::any_of(diagram_.boxes, [](const Box& box) { return !box.repeats.empty(); })) {
@@ -40,6 +40,16 @@ public:
 private:
     void write(Box& box) const {
         const Element& element = hierarchy_.elements[box.element];
+        if (element.variable != kNone) {
+            write_variable_card(diagram_, box);
+            add_changes(subject_, merged_, box);
+            return;
+        }
+        if (element.group == GroupKind::Plate) {
+            add_line(box, element.title);
+            box.can_fold = false;
+            return;
+        }
         if (element.kind == ElementKind::Op) {
             write_op(box);
         } else if (element.is_group) {

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/variables/words.h"
 #include "base/text.h"
 #include "diagram/contents.h"
 #include "diagram/steps.h"
@@ -110,6 +111,9 @@ private:
         if (element.kind == ElementKind::Op && element.is_group) {
             return noted(Sample::Box, theme_.of(OpKind::Control), "inner graph");
         }
+        if (const ModelVariable* variable = hierarchy_.variable_of(box.element)) {
+            return noted(Sample::Box, theme_.of(variable->role), role_word(variable->role));
+        }
         // A folded group looks like what matters most in it.
         const bool is_folded_card = diagram_.has_cards() && box.shape == Shape::Folded;
         const ElementId chief = is_folded_card ? chief_element(hierarchy_, box.element) : box.element;
@@ -189,6 +193,9 @@ private:
     Paint paint_of(const Box& box) {
         const Node* node = hierarchy_.node_of(box.element);
         const bool is_transfer = node != nullptr && hierarchy_.definition_of(box.element).is_transfer();
+        if (hierarchy_.elements[box.element].group == GroupKind::Plate) {
+            return theme_.of(ElementKind::Scope);
+        }
         switch (diagram_.view.color) {
             case ColorBy::Op: return by_kind(box);
             case ColorBy::DType: return by_dtype(box);
@@ -199,7 +206,10 @@ private:
             case ColorBy::Time:
             default: break;
         }
-        const bool holds_no_node =
+        if (hierarchy_.variable_of(box.element) != nullptr && !box.marks.is_timed && !is_of_cost()) {
+            return noted(Sample::Box, theme_.plain(), "takes no time");
+        }
+        const bool holds_no_node = !box.marks.is_timed &&
             hierarchy_.elements[box.element].nodes + hierarchy_.elements[box.element].nodes_inside == 0;
         if (box.shape == Shape::Value || (diagram_.has_cards() && box.shape == Shape::Folded && holds_no_node)) {
             return by_kind(box);
@@ -258,10 +268,13 @@ private:
     }
 
     void color(Edge& edge) {
+        edge.color = theme_.edge;
+        if (edge.connection == kNone) {
+            return;
+        }
         const Connection& connection = hierarchy_.connections[edge.connection];
         const Box& to = diagram_.boxes[edge.to];
         const bool arrives = to.is_element() && (to.element == connection.to || to.element == connection.reader);
-        edge.color = theme_.edge;
         if (edge.is_transfer) {
             edge.color = noted(Sample::Transfer, theme_.danger, "copy between host and device");
         } else if (arrives && connection.access == Access::View) {

@@ -37,13 +37,15 @@ struct Box {
     std::vector<TextLine> lines;
     Paint paint;
     bool is_dashed = false;
+    bool is_bold = false;
+    bool can_fold = true;  ///< if it is a group
     bool is_float64 = false;
     std::string badge;  ///< the number of a finding, or how many are inside
     Color badge_color;
     Marks marks;  ///< the sum over all that it stands for
     /// The repeats that it stands for, its own element first; empty for a box that is no repeat.
     std::vector<ElementId> repeats;
-    std::string tally;  ///< such as "+3", for the helpers in a card
+    std::string tally;  ///< such as "+3", for the helpers in a card, or a variable's role
 
     bool is_element() const { return shape != Shape::Stub && shape != Shape::Ellipsis; }
 };
@@ -56,7 +58,7 @@ inline double tally_width(const Box& box) {
 struct Edge {
     std::uint32_t from = 0;  ///< boxes
     std::uint32_t to = 0;
-    std::uint32_t connection = 0;
+    std::uint32_t connection = 0;  ///< kNone between two variables
     std::vector<std::string> label;
     Color color;
     bool is_float64 = false;

@@ -40,7 +40,7 @@ void draw_outline(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     const Box& box = diagram.boxes[index];
     const Rect& rect = diagram.layout.boxes[index];
     const Pen pen =
-        box.badge.empty() ? Pen{box.paint.stroke, 1, box.is_dashed} : Pen{box.badge_color, 2.2, box.is_dashed};
+        box.badge.empty() ? Pen{box.paint.stroke, box.is_bold ? 2.4 : 1, box.is_dashed} : Pen{box.badge_color, 2.2, box.is_dashed};
     // Among cards, a stack stands for repeats.
     const bool is_series = box.is_element() && diagram.hierarchy().elements[box.element].group == GroupKind::Series;
     if (box.repeats.size() > 2 || is_series) {
@@ -69,7 +69,7 @@ void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) 
         at.y -= line.font.line_height() / 2;
     }
     if (is_cluster) {
-        at = diagram.layout.titles[index] + Point{16, 0};
+        at = diagram.layout.titles[index] + Point{box.can_fold ? 16.0 : 4.0, 0};
     }
     const Anchor anchor = is_cluster ? Anchor::Start : Anchor::Middle;
     const Color soft = box.is_element() ? mix(box.paint.ink, box.paint.fill, 0.24) : box.paint.ink;
@@ -84,7 +84,7 @@ void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) 
         canvas.text(place, anchor, line.text, line.font, is_detail ? soft : box.paint.ink);
         at.y += line.font.line_height();
     }
-    if (is_cluster || box.shape == Shape::Folded) {
+    if ((is_cluster || box.shape == Shape::Folded) && box.can_fold) {
         draw_fold_sign(canvas, fold_sign_of(diagram, index), !is_cluster, soft);
     }
     draw_badge(canvas, diagram, index);

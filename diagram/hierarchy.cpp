@@ -6,6 +6,7 @@
 #include "diagram/hierarchy_builder.h"
 #include "dialects/label.h"
 #include "dialects/source.h"
+#include "graph/statistical_model.h"
 
 namespace opscope {
 
@@ -66,6 +67,10 @@ const Value* Hierarchy::value_of(ElementId id) const {
     return value == kNone ? nullptr : &graph_of(id).values[value];
 }
 
+const ModelVariable* Hierarchy::variable_of(ElementId id) const {
+    return elements[id].variable == kNone ? nullptr : &model().statistical->variables[elements[id].variable];
+}
+
 NodePath Hierarchy::path_of(ElementId id) const {
     const Scope& scope = scopes[elements[id].scope];
     return elements[id].node == kNone ? scope.owner() : scope.path(elements[id].node);
@@ -87,6 +92,9 @@ const Frame* Hierarchy::source_of(ElementId id) const {
     if (elements[id].kind == ElementKind::Op) {
         return opscope::source_of(model(), path_of(id));
     }
+    if (const ModelVariable* variable = variable_of(id)) {
+        return model().source(variable->trace);
+    }
     return elements[id].value == kNone ? nullptr : model().source(value_of(id)->trace);
 }
 
@@ -106,7 +114,22 @@ std::vector<ElementId> Hierarchy::subtree(ElementId id) const {
     return found;
 }
 
+std::vector<bool> Hierarchy::reach_variables(ElementId id, bool downstream) const {
+    std::vector<bool> reached(elements.size());
+    std::ranges::for_each(subtree(id), [&](ElementId part) { reached[part] = true; });
+    for (std::size_t step = 0; step < dependencies.size(); ++step) {
+        const auto [from, to] = dependencies[downstream ? step : dependencies.size() - 1 - step];
+        if (reached[downstream ? from : to] && !reached[downstream ? to : from]) {
+            std::ranges::for_each(subtree(downstream ? to : from), [&](ElementId part) { reached[part] = true; });
+        }
+    }
+    return reached;
+}
+
 std::vector<bool> Hierarchy::reach(ElementId id, bool downstream) const {
+    if (elements[id].variable != kNone) {
+        return reach_variables(id, downstream);
+    }
     std::vector<bool> reached(elements.size());
     for (std::vector<ElementId> stack = subtree(id); !stack.empty();) {
         const ElementId at = stack.back();

@@ -37,7 +37,9 @@ enum class GroupKind : std::uint8_t {
     Region,   ///< nodes that belong together
     Layer,    ///< a node, and the simple nodes that follow it
     Stretch,  ///< a piece of a long list
-    Family,   ///< inputs or outputs of one kind
+    Family,   ///< inputs, outputs or variables of one kind
+    Variable,  ///< of a PyMC model, with its density and its gradient
+    Plate,     ///< the variables that have the same dims; it is always open
 };
 
 /// Anything that can be drawn, folded or selected.
@@ -62,8 +64,11 @@ struct Element {
     bool sizes_vary = false;    ///< among the children of a Series
     bool has_namesake = false;  ///< a Series that shares the stem of its names with something beside it
     std::uint64_t form = 0;     ///< of a group: the same for those that are built alike
+    /// Of a Variable, or the first in a Family of them: an index into StatisticalModel::variables.
+    std::uint32_t variable = kNone;
 
-    bool has_frame() const { return is_group && group == GroupKind::Frame; }
+    /// Whether it counts as a level.
+    bool has_frame() const { return is_group && (group == GroupKind::Frame || group == GroupKind::Variable); }
 };
 
 enum class Access : std::uint8_t { Read, View, Destroy };
@@ -79,6 +84,14 @@ struct Connection {
     Access access = Access::Read;
 };
 
+/// One variable reads another.
+struct Dependency {
+    ElementId from = 0;
+    ElementId to = 0;
+};
+
+struct ModelVariable;
+
 /// A model with every inner graph unfolded and joined to the graph around it. Borrows the model.
 class Hierarchy {
 public:
@@ -90,6 +103,7 @@ public:
     /// Among cards, data flows from earlier elements to later ones, and a group is followed by its inside.
     std::vector<Element> elements;
     std::vector<Connection> connections;
+    std::vector<Dependency> dependencies;  ///< each after those that lead to its source
     Buckets incoming;  ///< connections by element
     Buckets outgoing;
     std::int64_t node_count = 0;
@@ -107,6 +121,8 @@ public:
     const Value& value_of(const Connection& connection) const {
         return scopes[connection.scope].value(connection.value);
     }
+    /// Null unless it stands for one or more.
+    const ModelVariable* variable_of(ElementId id) const;
     /// Of an Op; for other elements, that of the Op around them.
     NodePath path_of(ElementId id) const;
     /// The element of the node, or of the Op that it is written inside; kNone when there is none.
@@ -123,11 +139,14 @@ public:
 
     /// The element and all that is inside it.
     std::vector<ElementId> subtree(ElementId id) const;
-    /// By element: whether it feeds `id` (or, with `downstream`, is fed by it), or is part of it.
+    /// By element: whether it feeds `id` (or, with `downstream`, is fed by it), or is part of it. For a variable, that
+    /// is by the model and not by the graph, whose gradient flows the other way.
     std::vector<bool> reach(ElementId id, bool downstream) const;
 
 private:
     friend class HierarchyBuilder;
+
+    std::vector<bool> reach_variables(ElementId id, bool downstream) const;
 
     bool is_comparison_;
 

@@ -50,11 +50,15 @@ HierarchyBuilder::HierarchyBuilder(Hierarchy& whole, const Scope& scope, Element
     for (std::uint32_t position = 0; position < graph_.inputs.size(); ++position) {
         position_[graph_.inputs[position]] = position;
     }
+    const std::size_t first_connection = whole.connections.size();
     if (whole.style == Style::Cards) {
         blocks_ = outline::find_blocks(scope, inputs);
         add_cards();
     } else {
         add_classic();
+    }
+    for (Connection& connection : std::span(whole.connections).subspan(first_connection)) {
+        connection.from = connection.from != kNone ? connection.from : source_[connection.value];
     }
     for (NodeIndex node = 0; node < graph_.nodes.size(); ++node) {
         if (is_written_inside(node)) {
@@ -126,7 +130,7 @@ ElementId HierarchyBuilder::home_of(ValueId id) const {
 }
 
 ElementId HierarchyBuilder::source(ValueId id) {
-    return source_[id] != kNone ? source_[id] : add_leaf(id, home_of(id));
+    return source_[id] != kNone || graph_.producer(id) != nullptr ? source_[id] : add_leaf(id, home_of(id));
 }
 
 void HierarchyBuilder::feed(ElementId op, const Node& node, std::uint32_t position, ElementId to) {

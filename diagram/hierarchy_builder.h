@@ -24,6 +24,7 @@ private:
     std::string name_of(const Value& value) const;
     ElementId add_leaf(ValueId id, ElementId parent);
     ElementId home_of(ValueId id) const;
+    /// kNone for a result whose node has no element yet.
     ElementId source(ValueId id);
     void feed(ElementId op, const Node& node, std::uint32_t position, ElementId to);
     bool is_written_inside(NodeIndex index) const;
@@ -50,6 +51,13 @@ private:
     void name_after_outer(ElementId entry, ValueId outer);
     bool is_worked_out(ValueId value) const;
     void add_card(const outline::Block& block, ElementId parent);
+
+    // In variable_hierarchy.cpp.
+    struct VariableContents;
+    void add_variables();
+    std::vector<VariableContents> contents_of_variables() const;
+    void add_variable_contents(const VariableContents& contents, ElementId card);
+    void add_op_list(std::span<const NodeIndex> nodes, ElementId parent);
 
     Hierarchy& whole_;
     const Scope scope_;

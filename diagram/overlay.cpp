@@ -15,6 +15,7 @@ void Marks::add(const Marks& other, bool is_inside) {
     if (!is_inside || profile == nullptr) {
         is_timed |= other.is_timed;
         seconds += other.seconds;
+        gradient_seconds += other.gradient_seconds;
         bytes += other.bytes;
     }
     on_host |= other.on_host;
@@ -176,8 +177,35 @@ void Subject::mark_transfers() {
     }
 }
 
+/// A variable's time and change are its own, whichever of the nodes that serve several lie in its card.
+void Subject::mark_variable(ElementId id, const std::vector<VariableTime>& times) {
+    const Element& element = hierarchy_->elements[id];
+    Marks& marks = marks_[id];
+    if (!times.empty()) {
+        marks.seconds = times[element.variable].total();
+        marks.gradient_seconds = times[element.variable].gradient;
+        marks.is_timed = marks.seconds > 0;
+    }
+    if (overlay_.variables.empty()) {
+        return;
+    }
+    const auto change = std::ranges::find(overlay_.variables, hierarchy_->variable_of(id)->name, &VariableChange::name);
+    marks.changes = change != overlay_.variables.end() ? 1 : 0;
+    marks.edits = marks.changes;
+    if (marks.changes > 0) {
+        marks.change = &variable_changes_.emplace_back(ChangeMark{.kind = change->kind, .summary = change->summary});
+    }
+}
+
 void Subject::sum_up() {
-    for (std::size_t id = hierarchy_->elements.size(); id-- > 0;) {
+    std::vector<VariableTime> times;
+    if (model_->statistical && overlay_.profile) {
+        times = variable_times(*model_, *overlay_.profile, TimeShares(*model_, *overlay_.profile));
+    }
+    for (auto id = static_cast<ElementId>(hierarchy_->elements.size()); id-- > 0;) {
+        if (hierarchy_->elements[id].group == GroupKind::Variable) {
+            mark_variable(id, times);
+        }
         const ElementId parent = hierarchy_->elements[id].parent;
         (parent == kNone ? marks_.back() : marks_[parent]).add(marks_[id], true);
     }

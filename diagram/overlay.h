@@ -1,12 +1,14 @@
 #pragma once
 
 #include <bitset>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "analysis/cost.h"
+#include "analysis/variables/times.h"
 #include "diagram/hierarchy.h"
 #include "graph/agreement.h"
 #include "graph/change.h"
@@ -25,6 +27,8 @@ struct Overlay {
     std::vector<std::string> summary;
     /// How far the graph's numbers are from those of another run. May be null.
     std::shared_ptr<const Agreement> agreement;
+    /// In a comparison of PyMC models, the variables that were edited.
+    std::vector<VariableChange> variables;
 };
 
 /// The overlay at one element. A group sums up what is inside it.
@@ -32,6 +36,7 @@ struct Marks {
     const NodeProfile* profile = nullptr;
     bool is_timed = false;
     double seconds = 0;  ///< in one call of the graph
+    double gradient_seconds = 0;  ///< of a variable, the part that its gradient takes
     std::int64_t bytes = 0;
     bool on_host = false;
     bool on_device = false;
@@ -97,6 +102,7 @@ private:
     void mark_ranges();
     void mark_errors();
     void mark_transfers();
+    void mark_variable(ElementId id, const std::vector<VariableTime>& times);
     void sum_up();
 
     std::shared_ptr<const Model> model_;
@@ -104,6 +110,7 @@ private:
     Overlay overlay_;
     std::optional<Costs> costs_;
     std::vector<Marks> marks_;
+    std::deque<ChangeMark> variable_changes_;
     std::map<std::pair<ElementId, std::uint32_t>, const TransferProfile*> transfers_;
     double call_seconds_ = 0;
     bool has_narrow_floats_ = false;

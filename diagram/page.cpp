@@ -87,7 +87,9 @@ private:
 
     /// Even with all folded, long names side by side can be too wide.
     Diagram squeezed() {
-        for (std::size_t characters = 32; characters >= 4 && !fits_page(page_) && !page_.view.focus; characters /= 2) {
+        // A model with too many variables for a page is better large than nameless.
+        const std::size_t fewest = hierarchy_.model().statistical ? 32 : 4;
+        for (std::size_t characters = 32; characters >= fewest && !fits_page(page_) && !page_.view.focus; characters /= 2) {
             for (Edge& edge : page_.edges) {
                 edge.label.clear();
             }
@@ -217,10 +219,10 @@ private:
             }
             const Element& element = hierarchy_.elements[box.element];
             Candidate candidate{box.element, is_marked(box.marks), box.marks.findings > 0};
-            if (element.group == GroupKind::Family) {
+            if (element.group == GroupKind::Family || (element.variable != kNone && !page_.view.focus)) {
                 continue;
             }
-            if (is_small_module(box.element) && !is_small_) {
+            if (is_small_module(box.element) && !is_small_ && !hierarchy_.model().statistical) {
                 if (candidate.is_marked) {
                     marked_modules.push_back(candidate);
                 }

@@ -24,6 +24,7 @@ public:
         fold();
         if (diagram_.has_cards()) {
             join_cards();
+            join_variables();
         } else {
             join();
         }
@@ -50,7 +51,25 @@ private:
     };
 
     bool is_unfolded(ElementId id) const {
-        return shown_as_[id] == id && hierarchy_.elements[id].is_group && diagram_.view.is_open[id];
+        const Element& element = hierarchy_.elements[id];
+        const bool is_empty = element.group == GroupKind::Variable && hierarchy_.members(id).empty();
+        const bool is_open = diagram_.view.is_open[id] || element.group == GroupKind::Plate;
+        return shown_as_[id] == id && element.is_group && is_open && !is_empty;
+    }
+
+    /// Between two such cards, edges are those of the model and not those of the graph.
+    bool is_in_variable_card(ElementId id) const {
+        return hierarchy_.variable_of(shown_as_[id]) != nullptr && !is_unfolded(shown_as_[id]);
+    }
+
+    void join_variables() {
+        std::set<std::pair<ElementId, ElementId>> joined;
+        for (const auto [from, to] : hierarchy_.dependencies) {
+            if (is_in_variable_card(from) && is_in_variable_card(to) && shown_as_[from] != shown_as_[to] &&
+                joined.emplace(shown_as_[from], shown_as_[to]).second) {
+                arcs_.push_back({shown_as_[from], shown_as_[to], kNone});
+            }
+        }
     }
 
     void fold() {
@@ -104,7 +123,7 @@ private:
             const bool is_twin = diagram_.stand_in[from] != from || diagram_.stand_in[to] != to;
             is_read[from] = true;
             if (shown_as_[from] != shown_as_[to] && !is_unfolded(shown_as_[to]) && !is_unfolded(shown_as_[from]) &&
-                !(is_twin && joins_repeats(from, to))) {
+                !(is_twin && joins_repeats(from, to)) && !(is_in_variable_card(from) && is_in_variable_card(to))) {
                 arcs_.push_back({shown_as_[from], shown_as_[to], index});
             }
         };
@@ -179,7 +198,8 @@ private:
             diagram_.box_of[id] = static_cast<std::uint32_t>(diagram_.boxes.size());
             const bool is_nameless =
                 diagram_.has_cards() && element.kind == ElementKind::Scope && element.title.empty();
-            if (!is_unfolded(id) || (element.has_frame() && (!is_nameless || has_twins[id]))) {
+            const bool is_framed = element.has_frame() || element.group == GroupKind::Plate;
+            if (!is_unfolded(id) || (is_framed && (!is_nameless || has_twins[id]))) {
                 diagram_.boxes.push_back({shape_of(id), id, frame_of[id]});
                 frame_of[id] = diagram_.box_of[id];
             }
@@ -213,12 +233,12 @@ private:
 
     /// Between cards, edges with the same ends become one, unless they are two inputs of one op.
     void add_edge(const Arc& arc, std::uint32_t from, std::uint32_t to) {
-        const Connection& connection = hierarchy_.connections[arc.connection];
-        const auto index = static_cast<std::uint32_t>(diagram_.edges.size());
-        if (!diagram_.has_cards()) {
+        if (!diagram_.has_cards() || arc.connection == kNone) {
             diagram_.edges.push_back({from, to, arc.connection});
             return;
         }
+        const Connection& connection = hierarchy_.connections[arc.connection];
+        const auto index = static_cast<std::uint32_t>(diagram_.edges.size());
         const bool is_input = diagram_.boxes[to].shape == Shape::Card && connection.position < kMostNeighbours &&
                               diagram_.boxes[from].repeats.empty();
         const auto [at, is_new] = bundles_.try_emplace({from, to, is_input ? connection.position : kNone}, index);
@@ -243,13 +263,21 @@ private:
         return first.shape && second.shape && !std::ranges::equal(*first.shape, *second.shape, may_be_equal);
     }
 
-    /// An edge to a helper that reads the shape of a later value would make a cycle.
+    /// A gradient on its way to a parent variable would make a cycle, and so would an edge to a helper that reads the
+    /// shape of a later value. The card of a variable needs no stub, since the other one names it.
     void add_backward_edge(const Edge& edge) {
-        const std::string name = stub_name(diagram_, edge);
-        const std::uint32_t end = add_marker(diagram_, Shape::Stub, edge.from, diagram_.boxes[edge.to].element, name);
-        const std::uint32_t start = add_marker(diagram_, Shape::Stub, edge.to, diagram_.boxes[edge.from].element, name);
-        diagram_.edges.push_back({edge.from, end, edge.connection});
-        diagram_.edges.push_back({start, edge.to, edge.connection});
+        if (!backward_.emplace(edge.from, edge.to).second) {
+            return;
+        }
+        const ElementId from = diagram_.boxes[edge.from].element;
+        const ElementId to = diagram_.boxes[edge.to].element;
+        const std::string name = is_in_variable_card(to) ? "to " + element_label(hierarchy_, to, 20) : stub_name(diagram_, edge);
+        if (!is_in_variable_card(from)) {
+            diagram_.edges.push_back({edge.from, add_marker(diagram_, Shape::Stub, edge.from, to, name), edge.connection});
+        }
+        if (!is_in_variable_card(to)) {
+            diagram_.edges.push_back({add_marker(diagram_, Shape::Stub, edge.to, from, name), edge.to, edge.connection});
+        }
     }
 
     void add_edges() {
@@ -289,6 +317,7 @@ private:
     std::vector<ElementId> shown_as_;
     std::vector<bool> is_kept_;
     std::vector<Arc> arcs_;
+    std::set<std::pair<std::uint32_t, std::uint32_t>> backward_;  ///< boxes
     std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::uint32_t> bundles_;  ///< edges by their ends
     std::set<std::tuple<std::uint32_t, ElementId, std::uint32_t>> carried_;  ///< an edge, a source and its result
 };

@@ -142,7 +142,9 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
     const auto hidden = static_cast<std::int64_t>(diagram.hidden_nodes);
     std::vector<std::string> facts{(hidden > 0 ? format_count(nodes - hidden) + " of " : "") + plural(nodes, "node")};
     const Marks& total = diagram.subject->total();
-    if (diagram.has_cards() && total.parameters > 0) {
+    if (const StatisticalModel* model = diagram.subject->model().statistical.get()) {
+        facts.insert(facts.begin(), plural(std::ssize(model->variables), "variable"));
+    } else if (diagram.has_cards() && total.parameters > 0) {
         facts.push_back(parameters_text(total.parameters));
     }
     if ((diagram.has_cards() || diagram.view.color == ColorBy::MultiplyAdds) && total.multiply_adds > 0) {
@@ -150,7 +152,7 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
         facts.push_back(short_count(total.multiply_adds) + " multiply-adds" +
                         (guess.empty() ? "" : " if " + shorten(guess, kLongestGuess)));
     }
-    if (overlay.changes) {
+    if (overlay.changes && overlay.variables.empty()) {
         for (const ChangeKind kind :
              {ChangeKind::Added, ChangeKind::Removed, ChangeKind::Changed, ChangeKind::Followed}) {
             if (const auto count = std::ranges::count(*overlay.changes, kind, &ChangeMark::kind)) {

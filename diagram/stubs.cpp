@@ -44,14 +44,15 @@ std::vector<bool> edges_to_cut(const Diagram& diagram) {
 
 std::string stub_name(const Diagram& diagram, const Edge& edge) {
     const Hierarchy& hierarchy = diagram.hierarchy();
-    const Connection& connection = hierarchy.connections[edge.connection];
-    const Value& value = hierarchy.value_of(connection);
     if (diagram.has_cards()) {
         const ElementId source = diagram.boxes[edge.from].element;
         const bool is_value = !hierarchy.elements[source].is_group && hierarchy.node_of(source) == nullptr;
+        const bool has_own_name = is_value || hierarchy.variable_of(source) != nullptr;
         // Many ops have one label, so the number of the box tells their stubs apart.
-        return element_label(hierarchy, source, 20) + (is_value ? "" : " ‹" + std::to_string(edge.from) + "›");
+        return element_label(hierarchy, source, 20) + (has_own_name ? "" : " ‹" + std::to_string(edge.from) + "›");
     }
+    const Connection& connection = hierarchy.connections[edge.connection];
+    const Value& value = hierarchy.value_of(connection);
     if (value.kind != ValueKind::Result) {
         return shorten(hierarchy.elements[connection.from].title, 28);
     }
@@ -74,9 +75,11 @@ void cut_into_stubs(Diagram& diagram) {
             continue;
         }
         const Edge whole = diagram.edges[index];
-        const Connection& connection = diagram.hierarchy().connections[whole.connection];
-        const std::uint64_t key =
-            diagram.has_cards() ? whole.from : std::uint64_t{connection.from} << 32U | connection.value;
+        std::uint64_t key = whole.from;
+        if (!diagram.has_cards()) {
+            const Connection& connection = diagram.hierarchy().connections[whole.connection];
+            key = std::uint64_t{connection.from} << 32U | connection.value;
+        }
         const auto [at, is_new] = stub_of_value.try_emplace(key);
         const std::string name = is_new ? stub_name(diagram, whole) : diagram.boxes[at->second].lines[0].text;
         if (is_new) {

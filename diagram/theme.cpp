@@ -85,6 +85,17 @@ Paint Theme::of(ElementKind kind) const {
     }
 }
 
+Paint Theme::of(VariableRole role) const {
+    switch (role) {
+        case VariableRole::Free: return tinted({0x6f86e8});
+        case VariableRole::Observed: return tinted(kOrange);
+        case VariableRole::Deterministic: return tinted(kTeal);
+        case VariableRole::Potential: return tinted({0xf48fa8});
+        case VariableRole::Data: break;
+    }
+    return tinted({0xc4ad8d});
+}
+
 Paint Theme::of(DType dtype) const {
     if (dtype == DType::Float64) {
         return tinted(float64);

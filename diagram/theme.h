@@ -7,6 +7,7 @@
 #include "dialects/definition.h"
 #include "graph/change.h"
 #include "graph/finding.h"
+#include "graph/statistical_model.h"
 
 namespace opscope {
 
@@ -49,6 +50,7 @@ struct Theme {
     Paint plain() const;
     Paint of(OpKind kind) const;
     Paint of(ElementKind kind) const;
+    Paint of(VariableRole role) const;
     Paint of(DType dtype) const;
     Paint of(ChangeKind kind) const;
     Color of(Severity severity) const;

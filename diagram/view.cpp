@@ -168,6 +168,10 @@ std::vector<ElementId> changed_elements(const Subject& subject) {
     std::size_t followers = 0;
     for (ElementId id = 0; id < subject.hierarchy().elements.size(); ++id) {
         const Marks& marks = subject.marks(id);
+        const bool tells_of_variables = !subject.overlay().variables.empty() && subject.hierarchy().style == Style::Cards;
+        if (tells_of_variables && subject.hierarchy().variable_of(id) == nullptr) {
+            continue;
+        }
         const bool is_told_inside = marks.change != nullptr && marks.change->kind != ChangeKind::Added &&
                                     marks.change->kind != ChangeKind::Removed && marks.changes > 1;
         if (marks.change != nullptr && !is_told_inside &&

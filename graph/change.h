@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,16 @@ struct ChangeMark {
     ChangeKind kind = ChangeKind::Changed;
     std::string summary;          ///< printable, such as "constant 2.5 → 3.5"
     bool is_consequence = false;  ///< of another change; a picture may leave it out
+};
+
+/// An edit to a variable of a PyMC model.
+struct VariableChange {
+    std::string name;
+    ChangeKind kind = ChangeKind::Changed;
+    std::string before;   ///< its printable definition; empty for an added one
+    std::string after;    ///< empty for a removed one
+    std::string summary;  ///< printable: what differs, or else its role and its definition
+    std::optional<Frame> source;
 };
 
 /// Two versions of a graph as one: the new graph, with the removed nodes put back after its own.

@@ -4,6 +4,7 @@
 #include <QFileInfo>
 #include <algorithm>
 
+#include "analysis/variables/words.h"
 #include "base/text.h"
 #include "dialects/label.h"
 #include "paint/qt_canvas.h"
@@ -19,6 +20,9 @@ QString escaped(std::string_view text) {
 }
 
 std::string kind_name(const Hierarchy& hierarchy, ElementId id) {
+    if (const ModelVariable* variable = hierarchy.variable_of(id)) {
+        return std::string(role_word(variable->role));
+    }
     const Node* node = hierarchy.node_of(id);
     if (node == nullptr) {
         return std::string(element_kind_name(hierarchy.elements[id].kind));
@@ -76,6 +80,12 @@ public:
         const Node* node = hierarchy_.node_of(id);
         if (node != nullptr && !node->name.empty()) {
             row(faint("name"), escaped(node->name));
+        }
+        if (hierarchy_.elements[id].group == GroupKind::Variable) {
+            variable(*hierarchy_.variable_of(id));
+        }
+        for (const ScopeShare& share : node != nullptr ? std::span(node->shares) : std::span<const ScopeShare>()) {
+            row(faint("serves"), escaped(share.scope) + QString(", %1%").arg(100 * share.share, 0, 'f', 0));
         }
         if (hierarchy_.elements[id].is_group) {
             row(faint("inside"), escaped(plural(hierarchy_.elements[id].nodes_inside, "node")));
@@ -152,6 +162,21 @@ private:
         }
     }
 
+    void variable(const ModelVariable& variable) {
+        const auto add = [&](std::string_view name, const std::string& text) {
+            if (!text.empty()) {
+                row(faint(name), escaped(text));
+            }
+        };
+        add("distribution", variable.distribution);
+        for (const VariableParameter& parameter : variable.parameters) {
+            add(parameter.name.empty() ? "formula" : parameter.name, parameter.text);
+        }
+        add("dims", axes_text(variable));
+        add("transform", variable.transform);
+        add("observations", variable.observations ? variable.observations->preview(kMostElements) : "");
+    }
+
     void marks(ElementId id) {
         const Marks& marks = subject_.marks(id);
         if (marks.change != nullptr) {
@@ -183,6 +208,9 @@ private:
         if (marks.is_timed) {
             row(faint("time"), escaped(format_seconds(marks.seconds)) +
                                    QString(" a call, %1%").arg(subject_.percent_of_time(id), 0, 'f', 1));
+        }
+        if (marks.gradient_seconds > 0) {
+            row(faint("of it gradient"), escaped(format_seconds(marks.gradient_seconds)));
         }
         if (marks.bytes > 0) {
             row(faint("results"), escaped(format_bytes(marks.bytes)));

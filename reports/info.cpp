@@ -12,6 +12,7 @@
 #include "formats/json.h"
 #include "graph/scope.h"
 #include "reports/info_costs.h"
+#include "reports/variables.h"
 
 namespace opscope {
 namespace {
@@ -168,7 +169,7 @@ std::string info_text(const Model& model, const GivenSizes& sizes, std::size_t m
     std::string text = fmt::format("{}: {}{}{}, {}{}\n", printable(model.file), model.format, producer, opset,
                                    plural(std::ssize(graph.nodes), "node"), deeper);
     const Costs costs(model, sizes);
-    text += cost_lines(costs);
+    text += model.statistical ? variables_table(model, 5 * most_rows) : cost_lines(costs);
     if (model.recorded_profile) {
         text += "It carries a profile, which `opscope report` shows.\n";
     }
@@ -189,7 +190,8 @@ std::string info_text(const Model& model, const GivenSizes& sizes, std::size_t m
         const std::string remark = update != nullptr ? "updates " + value_label(graph, update->shared) : "";
         rows.push_back({label, printable(to_string(value.type)), remark});
     }
-    text += values_table("Outputs", rows, most_rows == 0) + cost_tree(model, costs, most_rows);
+    text += values_table("Outputs", rows, most_rows == 0);
+    text += model.statistical ? "" : cost_tree(model, costs, most_rows);
     return text + (graph.nodes.empty() ? "" : "\n" + op_histogram(model));
 }
 
@@ -224,6 +226,9 @@ std::string info_json(const Model& model, const GivenSizes& sizes) {
         document["outputs"].push_back(std::move(output));
     }
     document.update(costs_json(model, Costs(model, sizes)));
+    if (model.statistical) {
+        document["variables"] = variables_json(model);
+    }
     return json_text(document);
 }
 

@@ -5,6 +5,7 @@
 #include "reports/non_finite.h"
 #include "reports/profile.h"
 #include "reports/profile_view.h"
+#include "reports/variables.h"
 
 namespace opscope {
 namespace {
@@ -34,6 +35,9 @@ Json profile_report_document(const Model& model, const Profile& profile) {
     }
     document["between_seconds"] = view.shares.between() * calls;
     document["scopes"] = std::move(scopes);
+    if (model.statistical) {
+        document["variables"] = variable_times_json(view);
+    }
     return document;
 }
 

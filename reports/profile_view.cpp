@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/variables/times.h"
 #include "base/text.h"
 #include "dialects/label.h"
 #include "reports/scope_rows.h"
@@ -33,7 +34,14 @@ ProfileView::ProfileView(const Model& of_model, const Profile& of_profile, std::
       lines(charge_lines(model, profile, shares)),
       own_seconds(outline.parts().size()) {
     for (const NodeProfile& node : profile.nodes) {
-        own_seconds[outline.part_of(node.node)] += shares.own(node.node);
+        const std::vector<ScopeShare> served = variable_shares(model, node.node);
+        if (served.size() <= 1) {
+            own_seconds[outline.part_of(node.node)] += shares.own(node.node);
+            continue;
+        }
+        for (const auto& [scope, share] : served) {
+            own_seconds[outline.find(printable(scope)).value_or(0)] += share * shares.own(node.node);
+        }
     }
     total_seconds = with_children(outline, own_seconds);
 }

@@ -94,8 +94,16 @@ std::string review_json(const Review& review) {
     Json document{{"schema", 1}, {"old", review.old_model->file}, {"new", review.new_model->file}};
     document["summary"] = review.summary.lines();
     for (const char* key :
-         {"groups", "added", "removed", "changed", "followed", "edits", "new_findings", "fixed_findings"}) {
+         {"variables", "groups", "added", "removed", "changed", "followed", "edits", "new_findings", "fixed_findings"}) {
         document[key] = Json::array();
+    }
+    for (const VariableChange& change : review.summary.variables) {
+        document["variables"].push_back({{"name", change.name},
+                                         {"change", kKinds[static_cast<std::size_t>(change.kind)]},
+                                         {"old", change.kind != ChangeKind::Added ? Json(change.before) : Json()},
+                                         {"new", change.kind != ChangeKind::Removed ? Json(change.after) : Json()},
+                                         {"summary", change.summary},
+                                         {"source", source_json(change.source ? &*change.source : nullptr)}});
     }
     for (const NodeChange& change : review.diff.changes) {
         document[kKinds[static_cast<std::size_t>(change.kind)]].push_back(change_json(review, change));

@@ -33,15 +33,16 @@ struct EditStyle {
     const char* verb;
 };
 
-EditStyle style_of(const EditGroup& group) {
-    if (group.danger == Danger::Hidden) {
-        return {"!", "1;31", "**Changed**"};
-    }
-    switch (group.kind) {
+EditStyle style_of(ChangeKind kind) {
+    switch (kind) {
         case ChangeKind::Added: return {"+", "32", "Added"};
         case ChangeKind::Removed: return {"-", "31", "Removed"};
         default: return {"~", "33", "Changed"};
     }
+}
+
+EditStyle style_of(const EditGroup& group) {
+    return group.danger == Danger::Hidden ? EditStyle{"!", "1;31", "**Changed**"} : style_of(group.kind);
 }
 
 /// "(node 3, and 40 nodes after it followed)".
@@ -96,6 +97,13 @@ std::string group_text(const Diff& diff, const EditGroup& group, const TextStyle
     return text;
 }
 
+std::string variable_text(const VariableChange& change, const TextStyle& style) {
+    const EditStyle look = style_of(change.kind);
+    const std::string place = change.source ? style.paint("2", "  " + printable(to_string(*change.source))) : "";
+    return fmt::format("  {} {}{}\n", style.paint(look.colour, fmt::format("{} {}:", look.sign, printable(change.name))),
+                       change.summary, place);
+}
+
 /// So few edits are their own summary.
 bool has_few_edits(const DiffSummary& summary) {
     constexpr std::size_t kFew = 5;
@@ -104,6 +112,31 @@ bool has_few_edits(const DiffSummary& summary) {
 
 std::string indented(const std::vector<std::string>& lines) {
     return join(lines, "", [](const std::string& line) { return "  " + line + "\n"; });
+}
+
+void add_edits(const Review& review, const TextStyle& style, Page& page) {
+    const DiffSummary& summary = review.summary;
+    std::vector<std::string> edits;
+    for (const EditGroup& group : summary.groups) {
+        edits.push_back(group_text(review.diff, group, style));
+    }
+    if (!summary.variables.empty()) {
+        std::vector<std::string> variables;
+        for (const VariableChange& change : summary.variables) {
+            variables.push_back(variable_text(change, style));
+        }
+        page.add_list("\n", std::move(variables), "more variable");
+        const char* offer = style.verbose ? "" : "; -v lists them";
+        page.add(join(summary.effect_lines, "", [&](const std::string& line) { return "  " + line + offer + "\n"; }));
+        page.add_list("\n", style.verbose ? std::move(edits) : std::vector<std::string>(), "more edit");
+        return;
+    }
+    const std::string head =
+        (has_few_edits(summary) ? join(edits, "") : indented(summary.edit_lines)) + indented(summary.effect_lines);
+    page.add(head.empty() ? "" : "\n" + head);
+    if (!has_few_edits(summary)) {
+        page.add_list("\n", std::move(edits), "more edit");
+    }
 }
 
 std::string percent(double before, double after) {
@@ -160,10 +193,6 @@ std::string review_text(const Review& review, const TextStyle& style) {
     const DiffSummary& summary = review.summary;
     const std::string verdict =
         fmt::format("{}: {}; {}", printable(review.new_model->file), summary.verdict, findings_verdict(causes));
-    std::vector<std::string> edits;
-    for (const EditGroup& group : summary.groups) {
-        edits.push_back(group_text(review.diff, group, style));
-    }
     Page page;
     page.add(style.paint("1", verdict) + "\n");
     if (review.agreement) {
@@ -171,12 +200,7 @@ std::string review_text(const Review& review, const TextStyle& style) {
         page.add(style.paint("1", agreement_verdict(review.sides())) + "\n");
         page.add(divergence.empty() ? "" : "\n" + divergence);
     }
-    const std::string head =
-        (has_few_edits(summary) ? join(edits, "") : indented(summary.edit_lines)) + indented(summary.effect_lines);
-    page.add(head.empty() ? "" : "\n" + head);
-    if (!has_few_edits(summary)) {
-        page.add_list("\n", std::move(edits), "more edit");
-    }
+    add_edits(review, style, page);
     if (review.times) {
         page.add("\n" + join(totals(*review.times), "\n") + "\n");
         std::vector<std::string> nodes;

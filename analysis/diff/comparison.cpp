@@ -3,6 +3,7 @@
 #include "analysis/diff.h"
 #include "analysis/diff/graph_match.h"
 #include "graph/scope.h"
+#include "graph/statistical_model.h"
 
 namespace opscope {
 namespace {
@@ -22,6 +23,7 @@ public:
     Comparison merge(const GraphMatch& match) {
         Graph top = merge_graph(match, Scope(old_), Scope(new_), {}, 0);
         merged_.graphs[0] = std::move(top);
+        merge_variables();
         std::ranges::sort(marks_, {}, &ChangeMark::node);
         return {std::make_shared<const Model>(std::move(merged_)), std::move(marks_)};
     }
@@ -29,6 +31,20 @@ public:
 private:
     TraceId old_trace(TraceId trace) const {
         return trace == kNone ? kNone : trace + static_cast<TraceId>(new_.traces.size());
+    }
+
+    void merge_variables() {
+        if (!old_.statistical || !new_.statistical) {
+            return;
+        }
+        StatisticalModel both = *new_.statistical;
+        for (const ModelVariable& variable : old_.statistical->variables) {
+            if (new_.statistical->find(variable.name) == nullptr) {
+                both.variables.push_back(variable);
+                both.variables.back().trace = old_trace(variable.trace);
+            }
+        }
+        merged_.statistical = std::make_shared<const StatisticalModel>(std::move(both));
     }
 
     GraphId store(Graph graph) {

@@ -1,10 +1,12 @@
 // The first lines of a review.
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
 #include "analysis/cost.h"
 #include "analysis/diff/summary_parts.h"
+#include "analysis/variables/changes.h"
 #include "base/text.h"
 #include "dialects/dialect.h"
 #include "dialects/label.h"
@@ -196,6 +198,27 @@ void add_value_lines(const Model& model, const Diff& diff, std::vector<std::stri
     }
 }
 
+void tell_of_variables(const Diff& diff, DiffSummary& summary) {
+    constexpr std::array kVerbs{"added", "removed", "changed"};
+    std::vector<std::string> parts;
+    for (const ChangeKind kind : {ChangeKind::Changed, ChangeKind::Added, ChangeKind::Removed}) {
+        if (const auto count = std::ranges::count(summary.variables, kind, &VariableChange::kind)) {
+            parts.push_back((parts.empty() ? plural(count, "variable") : format_count(count)) + " " +
+                            kVerbs[static_cast<std::size_t>(kind)]);
+        }
+    }
+    summary.verdict = join(parts, ", ");
+    summary.edit_lines.clear();
+    for (const VariableChange& change : summary.variables) {
+        const std::string verb = change.kind == ChangeKind::Changed ? "" : kVerbs[static_cast<std::size_t>(change.kind)] + std::string(" ");
+        summary.edit_lines.push_back(verb + printable(change.name) + ": " + change.summary);
+    }
+    summary.effect_lines.clear();
+    if (!diff.changes.empty()) {
+        summary.effect_lines.push_back("in the graph: " + nodes_verdict(diff));
+    }
+}
+
 }  // namespace
 
 std::string op_word(const NodeRef& at) {
@@ -249,13 +272,21 @@ DiffSummary summarise(const Model& old_model, const Model& new_model, const Diff
             summary.effect_lines.push_back(std::move(line));
         }
     }
+    if (old_model.statistical && new_model.statistical) {
+        summary.variables = variable_changes(old_model, new_model);
+        if (!summary.variables.empty()) {
+            tell_of_variables(diff, summary);
+            return summary;
+        }
+    }
     add_value_lines(new_model, diff, summary.effect_lines);
     summary.is_same_graph = interface.empty() && (diff.edits.empty() || has_only_other_values(diff));
     if (summary.is_same_graph) {
         summary.verdict = has_only_other_values(diff) ? values_verdict(new_model, diff) : "the graph did not change";
         return summary;
     }
-    summary.verdict = nodes_verdict(diff);
+    const bool has_same_variables = old_model.statistical && new_model.statistical;
+    summary.verdict = (has_same_variables ? "no variable changed, but " : "") + nodes_verdict(diff);
     if (are_whole) {
         std::ranges::move(size_lines(old_model, new_model, interface), std::back_inserter(summary.effect_lines));
     }
