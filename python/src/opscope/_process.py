@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 
 class OpscopeError(RuntimeError):
@@ -19,12 +20,12 @@ def program() -> str:
             f"cannot find the program {wanted!r}, which this package calls but does not contain. Install opscope's "
             ".deb package, or run ./build.sh in its source; then put it on the PATH, or set OPSCOPE to its path."
         )
-    return found
+    return os.path.abspath(found)
 
 
-def call(*words: str, graph: str = "") -> str:
+def call(*words: str, graph: str = "", folder: Path | None = None) -> str:
     """What the program prints. It reads `graph` as the file "-". Findings are no failure."""
-    done = subprocess.run([program(), *words], input=graph, capture_output=True, encoding="utf-8")
+    done = subprocess.run([program(), *words], input=graph, capture_output=True, encoding="utf-8", cwd=folder)
     if done.returncode not in (0, 1):
         raise OpscopeError(done.stderr.strip() or f"opscope ended with code {done.returncode}")
     return done.stdout
