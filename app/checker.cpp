@@ -10,6 +10,7 @@
 #include "base/input_file.h"
 #include "base/text.h"
 #include "formats/decode_text.h"
+#include "graph/statistical_model.h"
 
 namespace opscope {
 
@@ -47,6 +48,10 @@ Verdict Checker::check(const Model& model, const Profile* profile) const {
 
 Overlay Checker::overlay(const Model& model, std::shared_ptr<const Profile> profile) const {
     std::vector<Finding> findings = merge_by_cause(model, check(model, profile.get()).findings);
+    // That a model is float64 by choice holds for all of it, so no card should carry the badge.
+    if (model.statistical && model.statistical->float_type == DType::Float64) {
+        std::erase_if(findings, [](const Finding& finding) { return finding.rule == kFloat64Source.name && finding.severity == Severity::Note; });
+    }
     return {std::move(findings), std::move(profile)};
 }
 

@@ -60,6 +60,11 @@ std::vector<ElementId> elements_named(const Subject& subject, const std::string&
         }
         return hottest_elements(subject);
     }
+    for (ElementId id = 0; id < hierarchy.elements.size(); ++id) {
+        if (hierarchy.elements[id].group == GroupKind::Variable && hierarchy.elements[id].title == printable(name)) {
+            return {id};
+        }
+    }
     try {
         return {hierarchy.find(require_node(subject.model(), name).path())};
     } catch (const InputError& error) {

@@ -233,13 +233,23 @@ bool HierarchyBuilder::is_worked_out(ValueId value) const {
            !is_written_inside(maker);
 }
 
+/// The gradient of one variable may read a variable whose card comes later.
+bool HierarchyBuilder::has_own_card(ValueId leaf) const {
+    const StatisticalModel* statistical = scope_.model().statistical.get();
+    const auto holds_it = [&](const ModelVariable& variable) {
+        return (variable.role == VariableRole::Data ? variable.name : variable.input) == graph_.values[leaf].name;
+    };
+    return owner_ == kNone && statistical != nullptr && position_[leaf] != kNone &&
+           !graph_.values[leaf].name.empty() && std::ranges::any_of(statistical->variables, holds_it);
+}
+
 void HierarchyBuilder::add_card(const outline::Block& block, ElementId parent) {
     const outline::Roles& roles = blocks_->roles;
     std::vector<ElementId> held;
     for (const NodeIndex node : served_[block.node]) {
         for (const ValueId input : graph_.nodes[node].inputs) {
             const bool is_leaf = input != kNone && graph_.producer(input) == nullptr;
-            if (is_leaf && source_[input] == kNone && !is_small_constant(scope_.model(), graph_, input)) {
+            if (is_leaf && source_[input] == kNone && !is_small_constant(scope_.model(), graph_, input) && !has_own_card(input)) {
                 held.push_back(add_leaf(input, parent));
                 whole_.elements.back().is_fixed = roles.of_value[input] != outline::Content::Shape;
             }

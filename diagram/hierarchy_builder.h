@@ -50,6 +50,7 @@ private:
     GroupKind group_kind(const outline::Block& block, const outline::Block& outer) const;
     void name_after_outer(ElementId entry, ValueId outer);
     bool is_worked_out(ValueId value) const;
+    bool has_own_card(ValueId leaf) const;
     void add_card(const outline::Block& block, ElementId parent);
 
     // In variable_hierarchy.cpp.

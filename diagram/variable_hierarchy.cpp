@@ -71,9 +71,17 @@ std::vector<HierarchyBuilder::VariableContents> HierarchyBuilder::contents_of_va
         const auto found = places.find(name);
         return found != places.end() ? found->second : variables.size();
     };
-    const auto owner_of = [&](NodeIndex node) {
-        const std::string_view scope = graph_.nodes[node].scope;
-        return place_in(by_name, scope.substr(0, scope.rfind('/')));
+    const auto place_of = [&](std::string_view scope) { return place_in(by_name, scope.substr(0, scope.rfind('/'))); };
+    // What serves many alike, such as the sum of all densities, lies with the last of them.
+    const auto owner_of = [&](NodeIndex index) {
+        const Node& node = graph_.nodes[index];
+        std::size_t owner = place_of(node.scope);
+        if (!node.shares.empty() && node.shares[0].share <= 0.5) {
+            for (const ScopeShare& share : node.shares) {
+                owner = std::max(owner, place_of(share.scope));
+            }
+        }
+        return owner;
     };
     std::vector<VariableContents> contents(variables.size() + 1);
     for (const ValueId id : graph_.inputs) {
@@ -163,7 +171,8 @@ void HierarchyBuilder::add_variables() {
         }
     }
     const VariableContents& rest = contents.back();
-    if (!rest.inputs.empty() || !rest.halves[0].empty() || !rest.halves[1].empty()) {
+    const bool has_loose_input = std::ranges::any_of(rest.inputs, [&](ValueId id) { return source_[id] == kNone; });
+    if (has_loose_input || !rest.halves[0].empty() || !rest.halves[1].empty()) {
         add_variable_contents(rest, add_group(GroupKind::Frame, kNone, "of no variable", kNone));
     }
 }

@@ -4,7 +4,7 @@ namespace opscope {
 namespace {
 
 /// More than the tersest file that shares nothing needs, so that only sharing counts against the limit.
-constexpr std::uint64_t kHonestRatio = 64;
+constexpr std::uint64_t kHonestRatio = 80;
 
 }  // namespace
 

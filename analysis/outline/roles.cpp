@@ -37,9 +37,13 @@ public:
     }
 
 private:
-    static Content leaf_content(const Value& value) {
+    Content leaf_content(const Value& value) const {
         if (value.kind == ValueKind::Shared) {
             return Content::State;
+        }
+        // The default of a variable is the point that was dumped, and no weight.
+        if (value.kind == ValueKind::Input && scope_.model().statistical) {
+            return Content::Data;
         }
         return value.kind == ValueKind::Constant || value.data != nullptr ? Content::Fixed : Content::Data;
     }

@@ -291,7 +291,7 @@ void InputSet::supply_sparse(const SlotInfo& whole, std::size_t input, std::int6
     const Value& leaf = *whole.leaf;
     const SparseFormat format = whole.sparse_format.value_or(SparseFormat::ByRows);
     const std::string name = input != kNone ? inputs_[input].name : leaf.name;
-    const std::string shown = name.empty() ? "a sparse constant" : "the sparse matrix " + quoted(name);
+    const std::string shown = name.empty() ? "a sparse constant" : (input != kNone ? "sparse input " : "sparse constant ") + quoted(name);
     std::optional<SparseMatrix> matrix = stored_matrix(leaf);
     if (!is_supported(leaf.type.dtype) || leaf.type.rank() != 2 || (input == kNone && !matrix)) {
         return;

@@ -114,6 +114,17 @@ def _operands(node: Any) -> list[Any]:
     return operands[len(getattr(node.op, "extra_dims", ())) :]
 
 
+def _mean_behind(count: Any, chance: Any) -> Any:
+    """PyMC 5 makes the chance as alpha / (mu + alpha), and PyMC 6 as sigmoid(log(alpha) - log(mu))."""
+    alpha = str(_plain(count))
+    if ratio := _made_by(chance, "TrueDiv"):
+        total = _made_by(ratio[1], "Add")
+        return total[0] if len(total) == 2 and str(total[1]) == str(ratio[0]) == alpha else None
+    terms = [term for logit in _made_by(chance, "Sigmoid") for term in _made_by(logit, "Sub")]
+    logged = [operand for term in terms for operand in _made_by(term, "Log")]
+    return logged[1] if len(logged) == 2 and str(logged[0]) == alpha else None
+
+
 def parameters_of(node: Any) -> list[tuple[str, Any]]:
     """As the user gave them, where PyMC's conversion of them can be undone."""
     operands = _operands(node)
@@ -124,10 +135,8 @@ def parameters_of(node: Any) -> list[tuple[str, Any]]:
         return parameters[1:]
     if name in _RATES and (rate := _made_by(operands[-1], "Reciprocal")):
         return [*parameters[:-1], (_RATES[name], rate[0])]
-    if name == "NegativeBinomial" and (ratio := _made_by(operands[1], "TrueDiv")):
-        total = _made_by(ratio[1], "Add")
-        if len(total) == 2 and str(total[1]) == str(ratio[0]) == str(_plain(operands[0])):
-            return [("mu", total[0]), ("alpha", operands[0])]
+    if name == "NegativeBinomial" and (mean := _mean_behind(*operands)) is not None:
+        return [("mu", mean), ("alpha", operands[0])]
     if name == "Bernoulli" and (logit := _made_by(operands[0], "Sigmoid")):
         return [("logit_p", logit[0])]
     return parameters
@@ -190,12 +199,16 @@ class Formulas:
         return [self._named[each] for each in (reads if is_own else [expression, *reads]) if each in self._named]
 
     def text(self, expression: Any, is_own: bool = False) -> str:
+        """An expression that is too long to read only names its variables: f(a, b)."""
         for node in self._nodes(expression, is_own):
             if node.outputs[0] not in self._texts:
                 text, binding = self._node_text(node)
                 cut = text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
                 self._texts.update((output, (cut, binding)) for output in node.outputs)
-        return self._texts[expression][0] if is_own and expression.owner else self._operand(expression)
+        text = self._texts[expression][0] if is_own and expression.owner else self._operand(expression)
+        if len(text) < LONGEST_TEXT:
+            return text
+        return f"f({', '.join(dict.fromkeys(self.parents(expression, is_own)))})"
 
     def _bound_text(self, variable: Any) -> tuple[str, int]:
         """The text, and how tightly its outermost operator binds."""
