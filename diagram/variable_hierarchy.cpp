@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "analysis/outline/name_scopes.h"
 #include "analysis/outline/numbered_names.h"
@@ -46,6 +47,20 @@ std::vector<std::string> families_of(const StatisticalModel& model) {
         key = counts[key] >= kFewestInFamily ? key : "";
     }
     return keys;
+}
+
+/// By variable. A family whose members differ in size would be torn by their plates, and gets none.
+std::vector<std::string> plates_of(const StatisticalModel& model, const std::vector<std::string>& families) {
+    std::vector<std::string> plates;
+    std::map<std::string_view, std::set<std::string>> by_family;
+    for (const ModelVariable& variable : model.variables) {
+        by_family[families[plates.size()]].insert(axes_text(variable));
+        plates.push_back(axes_text(variable));
+    }
+    for (std::size_t at = 0; at < plates.size(); ++at) {
+        plates[at] = !families[at].empty() && by_family[families[at]].size() > 1 ? "" : plates[at];
+    }
+    return plates;
 }
 
 }  // namespace
@@ -138,8 +153,7 @@ void HierarchyBuilder::add_variables() {
     const StatisticalModel& model = *scope_.model().statistical;
     const outline::Dag dag = dependencies_of(model);
     const std::vector<std::string> families = families_of(model);
-    std::vector<std::string> plates;
-    std::ranges::transform(model.variables, std::back_inserter(plates), axes_text);
+    const std::vector<std::string> plates = plates_of(model, families);
     outline::ScopeTree tree;
     std::vector<outline::ScopeId> scope_of;
     for (outline::Vertex at = 0; at < dag.size(); ++at) {

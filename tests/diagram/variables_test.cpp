@@ -147,7 +147,7 @@ private slots:
     void variables_from_a_loop_share_a_card() {
         std::string variables = "a: {role: free, distribution: Normal, input: a}, b: {role: potential}";
         for (int group = 0; group < 200; ++group) {
-            variables += fmt::format(", effect_{}: {{role: free, distribution: Normal, parents: [a]}}", group);
+            variables += fmt::format(", effect_{}: {{role: free, distribution: Normal, parents: [a], axes: [{}]}}", group, group % 7);
         }
         const Diagram page = make_page(subject_of(model_with(variables)), {});
         QCOMPARE(page.boxes.size(), 3U);
