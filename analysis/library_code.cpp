@@ -35,7 +35,9 @@ bool only_builds_nodes(const std::vector<std::string_view>& path, const Frame& f
     const bool is_core =
         among(path[1], "tensor graph gof compile scalar scan scan_module link gpuarray sandbox fx jit onnx") ||
         path[1].starts_with('_') || frame.function.starts_with('_');
-    return path[0] == "numpy" || (among(path[0], kFrameworks) && is_core);
+    // A dump files Python's own library among the packages.
+    const bool is_standard = path[0].starts_with("python3.");
+    return is_standard || path[0] == "numpy" || (among(path[0], kFrameworks) && is_core);
 }
 
 }  // namespace

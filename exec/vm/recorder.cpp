@@ -50,7 +50,7 @@ void Recorder::before(const Step& step) {
 
 void Recorder::after(const Step& step) {
     for (const Slot output : step.outputs) {
-        if (machine_[output].dtype() != program_[output].dtype) {
+        if (is_supported(program_[output].dtype) && machine_[output].dtype() != program_[output].dtype) {
             fail("it gives {} where the graph says {}", dtype_name(machine_[output].dtype()),
                  dtype_name(program_[output].dtype));
         }

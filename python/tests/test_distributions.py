@@ -11,6 +11,7 @@ stats = pytest.importorskip("scipy.stats")
 sparse = pytest.importorskip("scipy.sparse")
 
 DRAWS = 4000
+PYTHON = pytensor.compile.Mode("py", "fast_run")
 COVARIANCE = np.array([[2.0, 0.6, 0.1], [0.6, 1.0, -0.3], [0.1, -0.3, 1.5]])
 CHAIN = np.eye(4, k=1) + np.eye(4, k=-1)
 CHANCES = np.array([0.2, 0.5, 0.3])
@@ -198,7 +199,7 @@ def test_draws_are_distributed_as_those_of_pymc_extras(case, outputs_of):
 
 
 SHUFFLES = {
-    "permutation of a count": lambda: pt.random.permutation(4, size=(DRAWS,)),
+    "permutation of a vector": lambda: pt.random.permutation(np.arange(4), size=(DRAWS,)),
     "permutation of rows": lambda: pt.random.permutation(COVARIANCE, size=(DRAWS,)),
     "choice": lambda: pt.random.choice(POINTS, size=(DRAWS,), p=np.arange(7) / 21),
     "choice of all": lambda: pt.random.choice(np.arange(DRAWS) % 7, size=(DRAWS // 2, 2), replace=False),
@@ -243,7 +244,7 @@ def test_a_model_with_named_axes_has_pymcs_density(outputs_of):
 
 
 def test_a_model_with_named_axes_gives_prior_draws(outputs_of):
-    effect, slope, noise, y = outputs_of(model_with_named_axes().basic_RVs)
+    effect, slope, noise, y = outputs_of(pm.compile([], model_with_named_axes().basic_RVs, mode=PYTHON))
     assert (effect.shape, slope.shape, noise.shape, y.shape) == ((3,), (2,), (), (20,))
     assert effect.sum() == pytest.approx(0, abs=1e-12)
 

@@ -28,7 +28,7 @@ class Shown(HTMLParser):
 
 def regression(prior_sd=1, likelihood="y"):
     with pm.Model() as model:
-        pm.StudentT(likelihood, 4, pm.Normal("b", 0, prior_sd), 1, observed=np.linspace(-3, 3, 200_000))
+        pm.StudentT(likelihood, 4, mu=pm.Normal("b", 0, prior_sd), sigma=1, observed=np.linspace(-3, 3, 200_000))
     return model
 
 

@@ -48,7 +48,7 @@ def test_a_new_prior_is_one_edit(cli, tmp_path):
         opscope.dump(regression(prior_sd), tmp_path / f"{name}.yaml")
     assert (tmp_path / "old.yaml").read_text() == (tmp_path / "rebuilt.yaml").read_text()
     report = cli("diff", tmp_path / "old.yaml", tmp_path / "new.yaml", "--format", "json")
-    assert [edit["summary"] for edit in report["edits"]] == ["constant 2.5 → 3.5"]
+    assert [each["summary"] for each in report["variables"]] == ["Normal(0, 2.5) → Normal(0, 3.5)"]
 
 
 def test_the_worked_review_in_the_manual(cli, tmp_path):

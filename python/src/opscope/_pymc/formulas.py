@@ -131,7 +131,8 @@ def parameters_of(node: Any) -> list[tuple[str, Any]]:
     name = distribution_name(node.op)
     op_class: type = type(getattr(node.op, "core_op", node.op))
     parameters = list(zip(_parameter_names(op_class, len(operands)), operands))
-    if name.startswith("Half") and parameters[0][0] == "loc" and np.all(getattr(_plain(operands[0]), "data", 1) == 0):
+    has_location = name.startswith("Half") and [each for each, _ in parameters[:1]] == ["loc"]
+    if has_location and np.all(getattr(_plain(operands[0]), "data", 1) == 0):
         return parameters[1:]
     if name in _RATES and (rate := _made_by(operands[-1], "Reciprocal")):
         return [*parameters[:-1], (_RATES[name], rate[0])]
