@@ -53,6 +53,9 @@ private:
     };
 
     void show(Slot slot, const std::function<Array()>& array) {
+        if (program_[slot].is_text) {
+            return;  // observers look at numbers
+        }
         for (const Result& result : results_[slot.id]) {
             observer_.see({*result.value, result.node, program_[slot].dtype, array});
         }

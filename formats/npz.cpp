@@ -40,19 +40,62 @@ std::vector<std::int64_t> read_shape(std::string_view header) {
     return shape;
 }
 
-std::string npy_bytes(const NamedArray& named) {
+std::u32string code_points(std::string_view text) {
+    std::u32string codes;
+    while (!text.empty()) {
+        const std::size_t length = utf8_length(text);
+        char32_t code = length == 0 ? U'\uFFFD' : static_cast<unsigned char>(text[0]);
+        code &= length > 1 ? 0x7FU >> length : ~0U;
+        for (std::size_t at = 1; at < length; ++at) {
+            code = code << 6U | (static_cast<unsigned char>(text[at]) & 0x3FU);
+        }
+        codes.push_back(code);
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return codes;
+}
+
+struct NumpyData {
+    std::string type_code;
+    Bytes bytes;
+};
+
+/// NumPy holds strings as UTF-32, each padded to the length of the longest.
+NumpyData numpy_strings(const Array& array) {
+    std::vector<std::u32string> strings;
+    std::size_t longest = 1;
+    for (const std::string& text : array.strings()) {
+        longest = std::max(longest, strings.emplace_back(code_points(text)).size());
+    }
+    std::string bytes;
+    for (std::u32string& codes : strings) {
+        codes.resize(longest);
+        bytes.append(reinterpret_cast<const char*>(codes.data()), longest * sizeof(char32_t));
+    }
+    return {"<U" + std::to_string(longest), Bytes::own(std::move(bytes))};
+}
+
+NumpyData numpy_data(const NamedArray& named) {
     const Array& array = named.array;
-    if (numpy_code(array.dtype()).empty() || array.dtype() == DType::String || !array.has_data()) {
+    if (array.has_data() && array.dtype() == DType::String) {
+        return numpy_strings(array);
+    }
+    if (numpy_code(array.dtype()).empty() || !array.has_data()) {
         throw InputError("NumPy cannot store " + quoted(named.name) + ", which is " + to_string(array.type()));
     }
-    std::string header = "{'descr': '" + std::string(dtype_size(array.dtype()) == 1 ? "|" : "<") +
-                         std::string(numpy_code(array.dtype())) + "', 'fortran_order': False, 'shape': (" +
+    return {(dtype_size(array.dtype()) == 1 ? "|" : "<") + std::string(numpy_code(array.dtype())), array.bytes()};
+}
+
+std::string npy_bytes(const NamedArray& named) {
+    const Array& array = named.array;
+    const NumpyData data = numpy_data(named);
+    std::string header = "{'descr': '" + data.type_code + "', 'fortran_order': False, 'shape': (" +
                          join(array.shape(), ", ", [](std::int64_t size) { return std::to_string(size); }) +
                          (array.shape().size() == 1 ? ",), }" : "), }");
     header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
     std::string bytes(kNpyMagic);
     bytes.append({1, 0, static_cast<char>(header.size() & 0xFFU), static_cast<char>(header.size() >> 8U)});
-    return bytes.append(header).append(array.bytes().view);
+    return bytes.append(header).append(data.bytes.view);
 }
 
 std::vector<NamedArray> read_npz(const Bytes& bytes, UnpackBudget& budget) {

@@ -75,6 +75,18 @@ Slot Builder::number(DType dtype, double value) {
     return constant(Array::of_reals(dtype, {}, {&value, 1}));
 }
 
+Slot Builder::text(const Array& strings) {
+    Integers positions;
+    for (std::string& each : strings.strings()) {
+        spend(sizeof(std::string) + each.size());
+        positions.push_back(std::ssize(program_.texts));
+        program_.texts.push_back(std::move(each));
+    }
+    const Slot slot = constant(Array::of_integers(DType::Int64, strings.shape(), positions));
+    program_[slot].is_text = true;
+    return slot;
+}
+
 Slot Builder::bundle(Slots parts) {
     spend(kSlotBytes + parts.size() * sizeof(Slot));
     return program_.add_slot({.parts = std::move(parts)});

@@ -29,6 +29,8 @@ public:
     Slot integers(const Integers& values);
     /// A scalar of any type.
     Slot number(DType dtype, double value);
+    /// A constant that stands for strings. See SlotInfo::is_text.
+    Slot text(const Array& strings);
     /// A value that is only a list of others, for a later converter to take apart.
     Slot bundle(Slots parts);
 

@@ -132,6 +132,8 @@ struct SlotInfo {
     std::optional<SparseFormat> sparse_format;
     /// It is one of the parts of a sparse input, shared variable or constant, and is loaded once.
     bool is_part_of_leaf = false;
+    /// It stands for strings, and its int64 elements are positions in Program::texts.
+    bool is_text = false;
 
     bool is_constant() const {
         return constant != nullptr || copy_of || is_part_of_leaf ||
@@ -144,11 +146,14 @@ struct Program {
     std::vector<SlotInfo> slots = std::vector<SlotInfo>(1);
     std::vector<Site> sites;
     std::deque<Array> arrays;  ///< constants that lowering made
+    std::vector<std::string> texts;
     std::uint32_t step_count = 0;
 
     const SlotInfo& operator[](Slot slot) const { return slots[slot.id]; }
     SlotInfo& operator[](Slot slot) { return slots[slot.id]; }
     Slot add_slot(SlotInfo info);
+    /// The elements of a value as the graph means them: strings, if it is text.
+    Array decoded(Slot slot, const Array& elements) const;
     /// Empty for kNone.
     NodePath path(SiteId site) const;
 };

@@ -156,6 +156,8 @@ private:
                 bounds.push_back(bound.is_integer() ? b_.integer(bound.as_integer()) : Slot());
             }
             found->second = b_.bundle(bounds);
+        } else if (added && value.data && value.data->has_data() && value.data->dtype() == DType::String) {
+            found->second = b_.text(*value.data);
         } else if (added && value.type.kind != TypeKind::None) {
             const Array* data = value.data && value.data->has_data() ? value.data.get() : nullptr;
             const DType dtype = value.data ? value.data->dtype() : slot_type(value.type);
@@ -174,6 +176,7 @@ private:
         std::string reason;
         try {
             if (convert != nullptr || n.definition.has(Trait::Call)) {
+                refuse_text(n);
                 const std::size_t emitted = b_.steps_emitted();
                 Slots outputs = convert != nullptr ? (*convert)(n) : call(n);
                 return conform(n, std::move(outputs), emitted);
@@ -190,6 +193,17 @@ private:
             result_.refusals.push_back({site, reason});
         }
         return stand_in(n);
+    }
+
+    bool is_text(Slot slot) const { return b_.program()[slot].is_text; }
+
+    /// Kernels would take the numbers that stand for strings at face value.
+    void refuse_text(const Lowering& n) const {
+        const bool passes =
+            n.definition.has(Trait::Call) || converters_of(model_.family).passes_text(n.definition.name);
+        if (!passes && std::ranges::any_of(inputs_of_site(), [&](Slot slot) { return is_text(slot); })) {
+            fail("there are no kernels for string");
+        }
     }
 
     Slots call(const Lowering& n) const {
@@ -226,13 +240,19 @@ private:
             if (!outputs[at]) {
                 fail("there is no kernel for its output {}", at);
             }
-            if (const DType declared = slot_type(n.output_type(at)); declared != DType::Unknown) {
+            const DType declared = slot_type(n.output_type(at));
+            if (declared == DType::String && is_text(n.optional(0)) && !n.definition.has(Trait::Call)) {
+                b_.program()[outputs[at]].is_text = true;
+            }
+            if (declared != DType::Unknown && !is_text(outputs[at])) {
                 outputs[at] = cast(b_, outputs[at], declared);
             }
         }
         const SlotInfo& first = b_.program()[outputs.empty() ? Slot() : outputs[0]];
         if (b_.steps_emitted() == emitted && is_supported(first.dtype) && first.constant == nullptr) {
+            const bool holds_text = first.is_text;
             outputs[0] = identity(b_, outputs[0]);
+            b_.program()[outputs[0]].is_text = holds_text;
         }
         return outputs;
     }
@@ -296,6 +316,17 @@ void Converters::add_converter(std::string_view names, const Converter& convert)
     for (const std::string_view name : opscope::split(names, ' ')) {
         by_name_.emplace(name, convert);
     }
+}
+
+void Converters::let_pass_text(std::string_view names) {
+    for (const std::string_view name : opscope::split(names, ' ')) {
+        text_passers_.emplace(name);
+    }
+}
+
+std::string Converters::advice_for(const std::string& domain) const {
+    const auto found = advice_.find(domain);
+    return found != advice_.end() ? found->second : "";
 }
 
 std::vector<std::string> Converters::names() const {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -68,6 +70,15 @@ public:
         add_converter(names, [convert](const Lowering& node) { return Slots{convert(node)}; });
     }
 
+    /// These ops take strings too, because they only move the elements of their first input or look at its shape.
+    void let_pass_text(std::string_view names);
+    bool passes_text(std::string_view name) const { return text_passers_.contains(name); }
+
+    /// What to tell a user whose graph is refused for ops of this domain.
+    void advise(std::string domain, std::string advice) { advice_.emplace(std::move(domain), std::move(advice)); }
+    /// Empty when there is none.
+    std::string advice_for(const std::string& domain) const;
+
     /// Null when there is none.
     const Converter* find(std::string_view name) const;
     std::vector<std::string> names() const;
@@ -76,6 +87,8 @@ private:
     void add_converter(std::string_view names, const Converter& convert);
 
     std::unordered_map<std::string, Converter> by_name_;
+    std::set<std::string, std::less<>> text_passers_;
+    std::map<std::string, std::string> advice_;
 };
 
 const Converters& converters_of(Family family);

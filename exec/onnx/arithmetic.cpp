@@ -84,6 +84,12 @@ Slot infinite(const Lowering& n) {
 }
 
 Slot convert(const Lowering& n) {
+    if (n.b.program()[n.in(0)].is_text) {
+        if (n.output_dtype() != DType::String) {
+            fail("there is no kernel that reads numbers from strings");
+        }
+        return n.in(0);
+    }
     // A graph that was given another precision says so only by its types.
     if (is_float(n.output_dtype())) {
         return cast(n.b, n.in(0), n.output_dtype());

@@ -1,4 +1,4 @@
-// The standard's attention ops, and rotary position embedding.
+// The standard's attention ops.
 #include "exec/onnx/attention.h"
 
 #include "exec/onnx/families.h"
@@ -9,15 +9,24 @@
 namespace opscope::exec::onnx {
 namespace {
 
-/// Repeats each head of x until there are as many as `like` has.
-Slot share_heads(Builder& b, Slot x, Slot like) {
-    return view_like(b, {x, like}, [](Call& call) {
+/// (batch, heads, length, size) with the heads that share a head of `shared` below each other, as one taller matrix.
+Slot stack_groups(Builder& b, Slot x, Slot shared) {
+    return reshape_by(b, {x, shared}, [](Call& call) {
         const Tensor& heads = call.in(0);
-        require_shape(heads, {-1, -1, -1, -1}, "the keys and the values");
-        const Dims& s = heads.shape();
-        const std::int64_t each = call.in(1).dim(1) / std::max<std::int64_t>(s[1], 1);
-        return call.reshaped(heads.with_axis_inserted(2).broadcast_to({s[0], s[1], each, s[2], s[3]}),
-                             {s[0], call.in(1).dim(1), s[2], s[3]});
+        require_shape(heads, {-1, -1, -1, -1}, "the queries");
+        require_shape(call.in(1), {-1, -1, -1, -1}, "the keys and the values");
+        const std::int64_t groups = call.in(1).dim(1);
+        if (groups == 0 || heads.dim(1) % groups != 0) {
+            fail("{} heads of queries cannot share {} heads of keys", heads.dim(1), groups);
+        }
+        return Dims{heads.dim(0), groups, heads.dim(1) / groups * heads.dim(2), heads.dim(3)};
+    });
+}
+
+/// The product of each head of x with its head of `shared`, which is not copied for each.
+Slot grouped_product(Builder& b, Slot x, Slot shared, Slot factor = {}) {
+    return reshape_by(b, {matmul(b, stack_groups(b, x, shared), shared, factor), x}, [](Call& call) {
+        return Dims{call.in(0).dim(0), call.in(1).dim(1), call.in(1).dim(2), call.in(0).dim(3)};
     });
 }
 
@@ -80,11 +89,8 @@ Slots attention(const Lowering& n) {
     };
     const Slot keys = with_past(1, 4);
     const Slot values = with_past(2, 5);
-    const double cap = n.attributes.real("softcap", 0);
     Slots stages{attention_scores(n, split_heads(b, n.in(0), n.attributes.integer("q_num_heads", 0)), keys)};
-    stages.push_back(
-        cap > 0 ? map(b, stages, [cap](const Scalars& v) { return hyperbolic_tangent(v[0] * (1 / cap)) * cap; })
-                : stages[0]);
+    stages.push_back(soft_capped(n, stages[0]));
     stages.push_back(apply_masks(n, stages[1]));
     stages.push_back(softmax(b, stages[2], Integers{-1}));
     if (stages[2] != stages[1]) {  // a query that may see no key gives zeros
@@ -142,50 +148,25 @@ Slots linear_attention(const Lowering& n) {
                         [](const Scalars& v) { return (v[0] - v[1]) * v[2]; });
         }
         state = map(b, {state, now(keys, 3), value}, [](const Scalars& v) { return v[0] + v[1] * v[2]; });
-        return Slots{inputs[0], state,
-                     squeeze(b, matmul(b, now(queries, 2), share_heads(b, state, queries), scale), {2})};
+        return Slots{inputs[0], state, squeeze(b, grouped_product(b, now(queries, 2), state, scale), {2})};
     });
     return {cast(b, merge_heads(b, transpose(b, results[1], {1, 2, 0, 3}), n.in(0)), b.dtype(n.in(0))), results[0]};
 }
 
-Slot rotary_embedding(const Lowering& n) {
-    Builder& b = n.b;
-    const Slot x = split_heads(b, n.in(0), n.attributes.integer("num_heads", 0));
-    const std::int64_t given = n.attributes.integer("rotary_embedding_dim", 0);
-    const Slot width = given > 0 ? b.integer(given) : dimension(b, x, 3);
-    const auto columns = [&](Slot array, Slot start, Slot stop, Slot step = {}) {
-        return index(b, array, {Index::slice(), Index::slice(), Index::slice(), Index::slice(start, stop, step)});
-    };
-    const auto table = [&](std::size_t input) {
-        return expand_dims(b, n.optional(3) ? take(b, n.in(input), n.in(3), 0) : n.in(input), {1});
-    };
-    const bool interleaved = n.attributes.flag("interleaved");
-    const Slot turning = columns(x, {}, width);
-    const Slots pairs =
-        interleaved ? Slots{columns(turning, {}, {}, b.integer(2)), columns(turning, b.integer(1), {}, b.integer(2))}
-                    : split_evenly(b, turning, 3, 2);
-    Slots turned = map_many(b, pairs + Slots{table(1), table(2)}, [](const Scalars& v) {
-        return Scalars{(v[2] * v[0] - v[3] * v[1]).to(v[0].dtype()), (v[3] * v[0] + v[2] * v[1]).to(v[0].dtype())};
-    });
-    if (interleaved) {
-        turned = {reshape_like(b, move_axis(b, stack(b, turned, b.dtype(x)), 0, -1), turning)};
-    }
-    return merge_heads(b, concatenate(b, turned + Slots{columns(x, width, {})}, b.integer(3)), n.in(0));
-}
-
 }  // namespace
 
+Tensor with_heads_split(const Call& call, const Tensor& x, std::int64_t heads) {
+    if (x.rank() == 4) {
+        return x;
+    }
+    if (x.rank() != 3 || heads < 1) {
+        fail("shape {} cannot be split into {} heads", to_string(x.shape()), heads);
+    }
+    return call.reshaped(x, {x.dim(0), x.dim(1), heads, x.dim(2) / heads}).with_axis_moved(2, 1);
+}
+
 Slot split_heads(Builder& b, Slot x, std::int64_t heads) {
-    return view(b, x, {}, [heads](Call& call) {
-        const Tensor& given = call.in(0);
-        if (given.rank() == 4) {
-            return given;
-        }
-        if (given.rank() != 3 || heads < 1) {
-            fail("shape {} cannot be split into {} heads", to_string(given.shape()), heads);
-        }
-        return call.reshaped(given, {given.dim(0), given.dim(1), heads, given.dim(2) / heads}).with_axis_moved(2, 1);
-    });
+    return view(b, x, {}, [heads](Call& call) { return with_heads_split(call, call.in(0), heads); });
 }
 
 Slot merge_heads(Builder& b, Slot x, Slot like) {
@@ -198,12 +179,19 @@ Slot merge_heads(Builder& b, Slot x, Slot like) {
 
 Slot attention_scores(const Lowering& n, Slot queries, Slot keys) {
     Builder& b = n.b;
-    return matmul(b, widen(b, queries), transpose(b, share_heads(b, widen(b, keys), queries), {0, 1, 3, 2}),
-                  scale_of(n, queries));
+    return grouped_product(b, widen(b, queries), transpose(b, widen(b, keys), {0, 1, 3, 2}), scale_of(n, queries));
+}
+
+Slot soft_capped(const Lowering& n, Slot scores) {
+    const double cap = n.attributes.real("softcap", 0);
+    if (cap <= 0) {
+        return scores;
+    }
+    return map(n.b, {scores}, [cap](const Scalars& v) { return hyperbolic_tangent(v[0] * (1 / cap)) * cap; });
 }
 
 Slot attend(Builder& b, Slot weights, Slot values) {
-    return matmul(b, weights, share_heads(b, values, weights));
+    return grouped_product(b, weights, values);
 }
 
 Slot key_distances(Builder& b, Slot scores) {
@@ -214,7 +202,6 @@ void add_attention(Converters& all) {
     all.add("Attention", attention);
     all.add("ai.onnx.preview.FlexAttention", flex_attention);
     all.add("LinearAttention", linear_attention);
-    all.add("RotaryEmbedding", rotary_embedding);
 }
 
 }  // namespace opscope::exec::onnx

@@ -24,9 +24,9 @@ Slot linear_scores(const Lowering& n, const std::string& intercepts, std::int64_
 }
 
 Slots linear_classifier(const Lowering& n) {
-    const Integers labels = class_labels(n, "classlabels_ints");
+    const Array labels = class_labels(n, "classlabels_ints");
     const bool one_row = labels.size() == 2 && reals(n, "intercepts").size() == 1;
-    const Slot given = linear_scores(n, "intercepts", one_row ? 1 : std::ssize(labels));
+    const Slot given = linear_scores(n, "intercepts", one_row ? 1 : labels.size());
     const Slot scores = one_row ? both_classes(n.b, given, 0) : given;
     return {best_label(n.b, labels, scores), post_transform(n.b, scores, post_transform_of(n))};
 }
@@ -188,14 +188,14 @@ Slot count_votes(Builder& b, Slot decisions, std::int64_t classes) {
 
 Slots svm_classifier(const Lowering& n) {
     Builder& b = n.b;
-    const Integers labels = class_labels(n, "classlabels_ints");
-    const std::int64_t classes = std::ssize(labels);
+    const Array labels = class_labels(n, "classlabels_ints");
+    const std::int64_t classes = labels.size();
     const Integers counts = n.attributes.integers("vectors_per_class");
     if (reals(n, "support_vectors").empty()) {
         const Slot scores = linear_scores(n, "rho", classes);
         return {best_label(b, labels, scores), post_transform(b, scores, post_transform_of(n))};
     }
-    if (counts.size() != labels.size()) {
+    if (std::ssize(counts) != labels.size()) {
         fail("vectors_per_class has {} entries for {} classes", counts.size(), classes);
     }
     const Slot decisions = pairwise_decisions(n, counts);

@@ -10,7 +10,7 @@ Slot array_constant(Builder& b, const Array& array) {
     if (!array.has_data()) {
         fail("the file leaves its data out; `convert --with-data` keeps it");
     }
-    return b.constant(array);
+    return array.dtype() == DType::String ? b.text(array) : b.constant(array);
 }
 
 Slot constant(const Lowering& n) {

@@ -64,24 +64,37 @@ Slot encoder_attribute(const Lowering& n, const std::string& stem, const std::st
                                     : attribute_or_input(n, stem + "_int64" + plural, kNone);
 }
 
-Slot label_encoder(const Lowering& n) {
+/// The position of each element of input 0 among the keys, or `otherwise`.
+Slot key_positions(const Lowering& n, Slot keys, Slot otherwise) {
     Builder& b = n.b;
-    const Slot keys = encoder_attribute(n, "keys", "s");
-    const Slot values = encoder_attribute(n, "values", "s");
-    if (!keys || !values) {
-        fail("there are no kernels for string");
-    }
-    const DType dtype = b.dtype(values);
-    const Slot number = is_float(dtype) ? b.number(dtype, n.attributes.real("default_float", -0.0))
-                                        : b.integer(n.attributes.integer("default_int64", -1));
-    const Slot otherwise = n.attributes.has("default_tensor") ? ravel(b, encoder_attribute(n, "default", "")) : number;
     const Slot order = argsort(b, keys, b.integer(0));
     const Slot x = ravel(b, n.in(0));
     const Slot after = search_sorted(b, take(b, keys, order, 0), x, true);
     const Slot nearest = take(b, order, map(b, {after}, [](const Scalars& v) { return v[0] - 1; }), 0);
-    const Slot found = map(b, {x, take(b, keys, nearest, 0), take(b, values, nearest, 0), otherwise},
-                           [dtype](const Scalars& v) { return select(same(v[0], v[1]), v[2], v[3].to(dtype)); });
+    const Slot found = map(b, {x, take(b, keys, nearest, 0), nearest, otherwise},
+                           [](const Scalars& v) { return select(same(v[0], v[1]), v[2], v[3]); });
     return reshape_like(b, found, n.in(0));
+}
+
+/// The default goes after the values.
+Slot label_encoder(const Lowering& n) {
+    Builder& b = n.b;
+    const Slot keys = encoder_attribute(n, "keys", "s");
+    if (!keys) {
+        fail("there is no kernel for keys that are strings");
+    }
+    if (std::vector<std::string> names = texts(n, "values_strings"); !names.empty()) {
+        const Slot positions = key_positions(n, keys, b.integer(std::ssize(names)));
+        names.push_back(n.attributes.has("default_string") ? n.attributes.text("default_string") : "_Unused");
+        return look_up(b, Array::of_strings({std::ssize(names)}, names), positions);
+    }
+    const Slot values = encoder_attribute(n, "values", "s");
+    const DType dtype = b.dtype(values);
+    const Slot number = is_float(dtype) ? b.number(dtype, n.attributes.real("default_float", -0.0))
+                                        : b.integer(n.attributes.integer("default_int64", -1));
+    const Slot otherwise = n.attributes.has("default_tensor") ? encoder_attribute(n, "default", "") : number;
+    const Slot table = concatenate(b, {values, ravel(b, cast(b, otherwise, dtype))}, b.integer(0));
+    return take(b, table, key_positions(n, keys, dimension(b, values, 0)), 0);
 }
 
 Slot array_feature_extractor(const Lowering& n) {

@@ -3,6 +3,7 @@
 #include "exec/onnx/attention.h"
 #include "exec/onnx/families.h"
 #include "exec/onnx/layers.h"
+#include "exec/onnx/quantization.h"
 #include "exec/ops/indexing.h"
 #include "exec/ops/matmul.h"
 
@@ -46,14 +47,34 @@ Slots skip_layer_normalization(const Lowering& n) {
            Slots{sum};
 }
 
-Slots embed_layer_normalization(const Lowering& n) {
+/// `table` gives the rows of one of the inputs 2 to 4, or without rows the whole of input 5 or 6.
+Slots normalized_embeddings(const Lowering& n, Slot given_positions,
+                            const std::function<Slot(std::size_t input, Slot rows)>& table) {
     Builder& b = n.b;
-    const Slot positions = n.optional(8) ? n.in(8) : positions_along(b, n.in(0), 1);
-    Slot sum = add_optional(b, take(b, n.in(2), n.in(0), 0), take(b, n.in(3), positions, 0));
-    sum = add_optional(b, sum, n.optional(1) ? take(b, n.in(4), n.in(1), 0) : Slot());
+    const Slot positions = given_positions ? given_positions : positions_along(b, n.in(0), 1);
+    const Slot words = table(2, n.in(0));
+    Slot sum = add_optional(b, words, table(3, positions));
+    sum = add_optional(b, sum, n.optional(1) ? table(4, n.in(1)) : Slot());
     const Slot lengths = n.optional(7) ? fold(b, ScalarOp::Add, n.in(7), Integers{1}, false)
                                        : zeros(b, DType::Int32, {dimension(b, n.in(0), 0)});
-    return {layer_normalize(b, sum, n.in(5), n.in(6), -1, n.attributes.real("epsilon", 1e-12))[0], lengths, sum};
+    const Slots affine{table(5, {}), table(6, {})};
+    return {layer_normalize(b, sum, affine[0], affine[1], -1, n.attributes.real("epsilon", 1e-12))[0], lengths, sum};
+}
+
+Slot rows_of_input(const Lowering& n, std::size_t input, Slot rows) {
+    return rows ? take(n.b, n.in(input), rows, 0) : n.in(input);
+}
+
+Slots embed_layer_normalization(const Lowering& n) {
+    return normalized_embeddings(n, n.optional(8),
+                                 [&](std::size_t input, Slot rows) { return rows_of_input(n, input, rows); });
+}
+
+/// The five scales follow the mask, and the five zero points follow them.
+Slots quantized_embed_layer_normalization(const Lowering& n) {
+    return normalized_embeddings(n, {}, [&](std::size_t input, Slot rows) {
+        return real_values(n.b, {rows_of_input(n, input, rows), n.in(input + 6), n.optional(input + 11)});
+    });
 }
 
 /// Turns any form of a key padding mask into a limit, such that a key is hidden unless its position is below it.
@@ -87,23 +108,33 @@ Slot masked_weights(const Lowering& n, Slot scores, Slot mask, Slot bias) {
     return softmax(b, scores, Integers{-1});
 }
 
-Slots packed_attention(const Lowering& n) {
+/// `product` holds the queries, the keys and the values side by side, without their bias. The others are optional.
+Slots attend_to_projection(const Lowering& n, Slot product, Slot mask, Slot pasts, Slot score_bias) {
     Builder& b = n.b;
     if (n.attributes.flag("do_rotary") || n.attributes.flag("past_present_share_buffer")) {
         fail("there is no kernel for do_rotary or past_present_share_buffer");
     }
-    const Slot projected = add_optional(b, matmul(b, n.in(0), n.in(1)), n.optional(2));
+    const Slot projected = add_optional(b, product, n.optional(2));
     const Slot sizes = attribute_or_input(n, "qkv_hidden_sizes", kNone);
     Slots parts = sizes ? split(b, projected, b.integer(2), sizes, 3) : split_evenly(b, projected, 2, 3);
     for (std::int64_t at = 0; at < 3; ++at) {
         parts[at] = split_heads(b, parts[at], n.attributes.integer("num_heads", 0));
-        if (at > 0 && n.optional(4)) {
-            const Slot past = cast(b, take(b, n.in(4), b.integer(at - 1), 0), b.dtype(projected));
+        if (at > 0 && pasts) {
+            const Slot past = cast(b, take(b, pasts, b.integer(at - 1), 0), b.dtype(projected));
             parts[at] = concatenate(b, {past, parts[at]}, b.integer(2));
         }
     }
-    const Slot weights = masked_weights(n, attention_scores(n, parts[0], parts[1]), n.optional(3), n.optional(5));
+    const Slot weights = masked_weights(n, attention_scores(n, parts[0], parts[1]), mask, score_bias);
     return {merge_heads(b, attend(b, weights, parts[2]), n.in(0)), stack(b, part(parts, 1), b.dtype(projected))};
+}
+
+Slots packed_attention(const Lowering& n) {
+    return attend_to_projection(n, matmul(n.b, n.in(0), n.in(1)), n.optional(3), n.optional(4), n.optional(5));
+}
+
+Slots quantized_attention(const Lowering& n) {
+    const Slot product = real_product(n.b, {n.in(0), n.in(3), n.optional(6)}, {n.in(1), n.in(4), n.optional(7)});
+    return cast(n.b, attend_to_projection(n, product, n.optional(5), n.optional(8), {}), n.b.dtype(n.in(2)));
 }
 
 Slots multi_head_attention(const Lowering& n) {
@@ -138,7 +169,9 @@ void add_fused(Converters& all) {
     all.add("com.microsoft.SkipLayerNormalization com.microsoft.SkipSimplifiedLayerNormalization",
             skip_layer_normalization);
     all.add("com.microsoft.EmbedLayerNormalization", embed_layer_normalization);
+    all.add("com.microsoft.QEmbedLayerNormalization", quantized_embed_layer_normalization);
     all.add("com.microsoft.Attention", packed_attention);
+    all.add("com.microsoft.QAttention", quantized_attention);
     all.add("com.microsoft.MultiHeadAttention", multi_head_attention);
 }
 

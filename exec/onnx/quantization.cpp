@@ -1,4 +1,6 @@
 // Quantised ops. Integer products are taken in float64, where they are exact and BLAS and devices can do them.
+#include "exec/onnx/quantization.h"
+
 #include "exec/onnx/families.h"
 #include "exec/onnx/layers.h"
 #include "exec/ops/indexing.h"
@@ -223,6 +225,19 @@ void add_runtime_ops(Converters& all) {
 }
 
 }  // namespace
+
+Quantized dynamically_quantized(Builder& b, Slot x) {
+    const Slots parts = quantize_by_range(b, x);
+    return {parts[0], parts[1], parts[2]};
+}
+
+Slot real_values(Builder& b, const Quantized& x) {
+    return dequantize(b, x.values, x.scale, x.zero_point);
+}
+
+Slot real_product(Builder& b, const Quantized& x, const Quantized& y) {
+    return rescale(b, integer_product(b, x.values, x.zero_point, y.values, y.zero_point), x.scale, y.scale);
+}
 
 void add_quantization(Converters& all) {
     all.add("QuantizeLinear com.microsoft.QuantizeLinear", quantize_node);

@@ -1,6 +1,7 @@
 // RNN, GRU and LSTM: one product for the inputs of all steps, then a loop with one fused formula a step.
 #include "exec/onnx/activations.h"
 #include "exec/onnx/families.h"
+#include "exec/onnx/quantization.h"
 #include "exec/ops/control.h"
 #include "exec/ops/indexing.h"
 #include "exec/ops/matmul.h"
@@ -31,24 +32,48 @@ std::vector<Activation> activations_of(const Lowering& n, const std::vector<std:
     return all;
 }
 
+enum class Cell : std::uint8_t { Plain, Gru, Lstm, QuantizedLstm };
+
+/// x[row]. That of a constant is a constant too, so that a product can prepare it once.
+Slot row_of_weights(Builder& b, Slot x, std::int64_t row) {
+    const Array* whole = b.constant_of(x);
+    if (whole == nullptr || !whole->is_numeric() || whole->shape().empty() || row >= whole->shape()[0]) {
+        return take(b, x, b.integer(row), 0);
+    }
+    const std::string_view bytes = whole->bytes().view;
+    const std::size_t each = bytes.size() / static_cast<std::size_t>(whole->shape()[0]);
+    const Bytes own = whole->bytes().sub(bytes.substr(static_cast<std::size_t>(row) * each, each));
+    return b.constant({whole->dtype(), part(whole->shape(), 1), own});
+}
+
 /// One direction of one layer. The states are the hidden one and, for an LSTM, the cell's.
 class Direction {
 public:
-    Direction(const Lowering& n, std::int64_t number, std::vector<Activation> activations)
-        : n_(n), b_(n.b), number_(number), activations_(std::move(activations)), one_(b_.number(DType::Float64, 1)) {
-        recurrence_ = transpose(b_, own(2), {1, 0});
+    Direction(const Lowering& n, Cell cell, std::int64_t number, std::vector<Activation> activations)
+        : n_(n),
+          b_(n.b),
+          cell_(cell),
+          number_(number),
+          activations_(std::move(activations)),
+          one_(b_.number(DType::Float64, 1)) {
+        if (cell_ == Cell::QuantizedLstm) {
+            quantized_recurrence_ = own_quantized(2, 10);
+            recurrence_ = quantized_recurrence_.values;
+        } else {
+            recurrence_ = transpose(b_, own(2), {1, 0});
+        }
     }
 
     /// Gives the hidden state of every step, then the last states.
     Slots run(Slot x, bool backwards) {
-        Slot projected = matmul(b_, x, transpose(b_, own(1), {1, 0}));
+        Slot projected = project(x);
         if (n_.optional(3)) {
             projected = add_biases(projected);
         }
-        if (n_.node.op == "LSTM" && n_.optional(7)) {
+        if (is_lstm() && n_.optional(7)) {
             peepholes_ = split_evenly(b_, own(7), 0, 3);
         }
-        if (n_.node.op == "GRU" && !n_.attributes.flag("linear_before_reset")) {
+        if (cell_ == Cell::Gru && !n_.attributes.flag("linear_before_reset")) {
             gate_recurrences_ = split_evenly(b_, recurrence_, 1, 3);
         }
         const Slot steps = dimension(b_, x, 0);
@@ -71,14 +96,30 @@ public:
     }
 
 private:
+    bool is_lstm() const { return cell_ == Cell::Lstm || cell_ == Cell::QuantizedLstm; }
+
     /// This direction's part of an input.
     Slot own(std::size_t input, std::int64_t axis = 0) const {
         return widen(b_, take(b_, n_.in(input), b_.integer(number_), axis));
     }
 
+    /// Quantised weights are stored transposed, and their zero points follow their scales.
+    Quantized own_quantized(std::size_t weights, std::size_t scales) const {
+        const auto own_row = [&](std::size_t input) { return row_of_weights(b_, n_.in(input), number_); };
+        return {own_row(weights), own_row(scales), own_row(scales + 1)};
+    }
+
+    Slot project(Slot x) const {
+        if (cell_ != Cell::QuantizedLstm) {
+            return matmul(b_, x, transpose(b_, own(1), {1, 0}));
+        }
+        const Quantized weights = own_quantized(1, 8);
+        return real_product(b_, dynamically_quantized(b_, x), weights);
+    }
+
     Slot add_biases(Slot projected) {
         const Slots biases = split_evenly(b_, own(3), 0, 2);
-        if (n_.node.op == "GRU" && n_.attributes.flag("linear_before_reset")) {
+        if (cell_ == Cell::Gru && n_.attributes.flag("linear_before_reset")) {
             recurrent_bias_ = biases[1];
             return add_optional(b_, projected, biases[0]);
         }
@@ -87,7 +128,7 @@ private:
 
     Slots first_states(Slot x) const {
         Slots states;
-        for (std::size_t input = 5; input < (n_.node.op == "LSTM" ? 7 : 6); ++input) {
+        for (std::size_t input = 5; input < (is_lstm() ? 7 : 6); ++input) {
             const int direction_axis = n_.attributes.flag("layout") ? 1 : 0;
             states.push_back(n_.optional(input)
                                  ? own(input, direction_axis)
@@ -104,18 +145,25 @@ private:
     Slot recur(Slot z, Slot hidden, Slot weights) const { return gemm(b_, z, one_, hidden, weights, one_); }
 
     Slots step(Slot input, const Slots& states) const {
-        if (n_.node.op == "LSTM") {
+        if (is_lstm()) {
             return lstm_step(input, states[0], states[1]);
         }
-        if (n_.node.op == "GRU") {
+        if (cell_ == Cell::Gru) {
             return {gate_recurrences_.empty() ? gru_step_reset_last(input, states[0]) : gru_step(input, states[0])};
         }
         return {map(b_, {recur(input, states[0], recurrence_)}, [&](const Scalars& v) { return activate(0, v[0]); })};
     }
 
+    Slot lstm_gates(Slot input, Slot hidden) const {
+        if (cell_ != Cell::QuantizedLstm) {
+            return recur(input, hidden, recurrence_);
+        }
+        return add_optional(b_, input, real_product(b_, dynamically_quantized(b_, hidden), quantized_recurrence_));
+    }
+
     /// The gates are in the order input, output, forget, cell.
     Slots lstm_step(Slot input, Slot hidden, Slot cell) const {
-        const Slots gates = split_evenly(b_, recur(input, hidden, recurrence_), 1, 4);
+        const Slots gates = split_evenly(b_, lstm_gates(input, hidden), 1, 4);
         return map_many(b_, gates + Slots{cell} + peepholes_, [&](const Scalars& v) {
             const auto gate = [&](std::size_t at, Scalar seen) {
                 return activate(0, peepholes_.empty() ? v[at] : v[at] + v[5 + at] * seen);
@@ -151,16 +199,18 @@ private:
 
     const Lowering& n_;
     Builder& b_;
+    Cell cell_;
     std::int64_t number_;
     std::vector<Activation> activations_;
     Slot one_;
     Slot recurrence_;
+    Quantized quantized_recurrence_;
     Slot recurrent_bias_;
     Slots gate_recurrences_;
     Slots peepholes_;
 };
 
-Slots recurrent_layer(const Lowering& n, const std::vector<std::string>& defaults) {
+Slots recurrent_layer(const Lowering& n, Cell cell, const std::vector<std::string>& defaults) {
     Builder& b = n.b;
     const int direction = choice(n, "direction", "forward reverse bidirectional");
     const std::size_t directions = direction == 2 ? 2 : 1;
@@ -170,7 +220,7 @@ Slots recurrent_layer(const Lowering& n, const std::vector<std::string>& default
     std::vector<Slots> each;
     for (std::size_t at = 0; at < directions; ++at) {
         each.push_back(
-            Direction(n, static_cast<std::int64_t>(at), part(activations, at * defaults.size(), defaults.size()))
+            Direction(n, cell, static_cast<std::int64_t>(at), part(activations, at * defaults.size(), defaults.size()))
                 .run(x, at == 1 || direction == 1));
     }
     Slots results;
@@ -188,9 +238,12 @@ Slots recurrent_layer(const Lowering& n, const std::vector<std::string>& default
 }  // namespace
 
 void add_recurrent(Converters& all) {
-    all.add("RNN", [](const Lowering& n) { return recurrent_layer(n, {"Tanh"}); });
-    all.add("GRU", [](const Lowering& n) { return recurrent_layer(n, {"Sigmoid", "Tanh"}); });
-    all.add("LSTM", [](const Lowering& n) { return recurrent_layer(n, {"Sigmoid", "Tanh", "Tanh"}); });
+    all.add("RNN", [](const Lowering& n) { return recurrent_layer(n, Cell::Plain, {"Tanh"}); });
+    all.add("GRU", [](const Lowering& n) { return recurrent_layer(n, Cell::Gru, {"Sigmoid", "Tanh"}); });
+    all.add("LSTM", [](const Lowering& n) { return recurrent_layer(n, Cell::Lstm, {"Sigmoid", "Tanh", "Tanh"}); });
+    all.add("com.microsoft.DynamicQuantizeLSTM", [](const Lowering& n) {
+        return recurrent_layer(n, Cell::QuantizedLstm, {"Sigmoid", "Tanh", "Tanh"});
+    });
 }
 
 }  // namespace opscope::exec::onnx

@@ -1,6 +1,7 @@
 // Reductions, running sums, the softmax family and losses.
 #include "exec/onnx/families.h"
 #include "exec/onnx/indexing.h"
+#include "exec/onnx/quantization.h"
 #include "exec/ops/indexing.h"
 
 namespace opscope::exec::onnx {
@@ -89,6 +90,20 @@ Slot softmax_node(const Lowering& n) {
         n, [&](Slot x, std::int64_t axis) { return softmax(n.b, x, Integers{axis}, n.node.op == "LogSoftmax"); });
 }
 
+/// Its attribute `opset` is that of the Softmax that it replaced.
+Slot quantized_softmax(const Lowering& n) {
+    Builder& b = n.b;
+    const Slot x = real_values(b, {n.in(0), n.in(1), n.optional(2)});
+    const bool flattens = n.attributes.at("opset").as_integer() < 13;
+    const std::int64_t axis = n.attributes.integer("axis", -1);
+    const Slot weights =
+        flattens ? reshape_like(b, softmax(b, flatten(b, x, axis), Integers{1}), x) : softmax(b, x, Integers{axis});
+    return map(b, {weights, n.in(3), n.in(4)}, [](const Scalars& v) {
+        const Scalar steps = compute(Op::Floor, {1 / v[1]});  // ONNX Runtime takes a whole number of them
+        return saturate(round_even(v[0] * steps) + v[2].to(DType::Float32), v[2].dtype());
+    });
+}
+
 Slot hardmax(const Lowering& n) {
     Builder& b = n.b;
     return along_softmax_axis(n, [&](Slot x, std::int64_t axis) {
@@ -137,6 +152,7 @@ void add_reductions(Converters& all) {
     all.add("CumSum", [](const Lowering& n) { return cumulative(n, Op::Add); });
     all.add("CumProd", [](const Lowering& n) { return cumulative(n, Op::Mul); });
     all.add("Softmax LogSoftmax", softmax_node);
+    all.add("com.microsoft.QLinearSoftmax", quantized_softmax);
     all.add("Hardmax", hardmax);
     all.add("NegativeLogLikelihoodLoss", [](const Lowering& n) { return likelihood_loss(n, widen(n.b, n.in(0))); });
     all.add("SoftmaxCrossEntropyLoss", [](const Lowering& n) {

@@ -44,16 +44,27 @@ DType sample_type(const Lowering& n) {
     return n.b.dtype(n.in(0)) == DType::Float64 ? DType::Float64 : DType::Float32;
 }
 
-Integers class_labels(const Lowering& n, std::string_view attribute) {
-    Integers labels = n.attributes.integers(attribute);
-    if (labels.empty()) {
-        fail("there are no kernels for string, so its class labels must be integers");
+Array class_labels(const Lowering& n, std::string_view integers_attribute) {
+    const std::vector<std::string> names = texts(n, "classlabels_strings");
+    if (!names.empty()) {
+        return Array::of_strings({std::ssize(names)}, names);
     }
-    return labels;
+    const Integers numbers = n.attributes.integers(integers_attribute);
+    if (numbers.empty()) {
+        fail("it has no class labels");
+    }
+    return Array::of_integers(DType::Int64, {std::ssize(numbers)}, numbers);
 }
 
-Slot best_label(Builder& b, const Integers& labels, Slot scores) {
-    return take(b, b.integers(labels), arg_reduce(b, scores, ScalarOp::Max, Integers{1}), 0);
+Slot look_up(Builder& b, const Array& table, Slot positions) {
+    const bool is_text = table.dtype() == DType::String;
+    const Slot found = take(b, is_text ? b.text(table) : b.constant(table), positions, 0);
+    b.program()[found].is_text = is_text;
+    return found;
+}
+
+Slot best_label(Builder& b, const Array& labels, Slot scores) {
+    return look_up(b, labels, arg_reduce(b, scores, ScalarOp::Max, Integers{1}));
 }
 
 Slot both_classes(Builder& b, Slot scores, double sum) {

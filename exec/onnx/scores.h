@@ -16,10 +16,12 @@ Slot samples(const Lowering& n, DType dtype);
 /// float64 for float64 samples, else float32.
 DType sample_type(const Lowering& n);
 
-/// Fails when the labels are strings.
-Integers class_labels(const Lowering& n, std::string_view attribute);
+/// A vector of strings, or else of the integers in this attribute.
+Array class_labels(const Lowering& n, std::string_view integers_attribute);
+/// table[positions], for a vector of numbers or of strings.
+Slot look_up(Builder& b, const Array& table, Slot positions);
 /// The label of each sample's highest score.
-Slot best_label(Builder& b, const Integers& labels, Slot scores);
+Slot best_label(Builder& b, const Array& labels, Slot scores);
 /// From the column of the second class's score s, the two columns `sum` - s and s.
 Slot both_classes(Builder& b, Slot scores, double sum);
 

@@ -106,10 +106,10 @@ Slot regressor(const Lowering& n) {
 /// With two classes, exporters give votes for only one: the second's probability, or its margin.
 Slots classifier(const Lowering& n) {
     Builder& b = n.b;
-    const Integers labels = class_labels(n, "classlabels_int64s");
+    const Array labels = class_labels(n, "classlabels_int64s");
     const Integers voted = n.attributes.integers("class_ids");
     const PostTransform transform = post_transform_of(n);
-    Forest forest = read_named_forest(n, "class", std::ssize(labels));
+    Forest forest = read_named_forest(n, "class", labels.size());
     const Reals base = reals(n, "base_values");
     if (labels.size() != 2 || std::set(voted.begin(), voted.end()).size() != 1) {
         const Slot scores = scores_of(n, std::move(forest), base);

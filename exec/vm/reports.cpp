@@ -214,9 +214,11 @@ private:
 
 NodeError refusal_report(const Model& model, const Lowered& lowered) {
     std::map<std::pair<std::string, std::string>, std::vector<SiteId>> groups;
+    std::set<std::string> advice;
     for (const Refusal& refusal : lowered.refusals) {
         const Node& node = *lowered.program.sites[refusal.site].node;
         groups[{node.domain.empty() ? node.op : node.domain + "." + node.op, refusal.reason}].push_back(refusal.site);
+        advice.insert(converters_of(model.family).advice_for(node.domain));
     }
     std::string text = printable(model.file) + " cannot be run, because opscope has no kernel for:";
     for (const auto& [key, sites] : groups) {
@@ -228,6 +230,9 @@ NodeError refusal_report(const Model& model, const Lowered& lowered) {
         const std::string why = reason.empty() ? "" : ": " + printable(reason);
         text +=
             fmt::format("\n  {} (node {}{}{}){}", shorten(printable(op), 100), path_text(first), where, others, why);
+    }
+    for (const std::string& line : advice) {
+        text += line.empty() ? "" : "\n" + line;
     }
     if (model.statistical) {
         text += "\nopscope.dump(model, path, data=True) records such ops in Python, and keeps that in the .npz file";

@@ -157,7 +157,8 @@ std::vector<Array> Session::copy_outputs() {
             }
             excess += value.bytes() - (copied.insert(value.storage()).second ? value.storage()->bytes : 0);
             host_memory_.require_room(excess);
-            outputs.push_back((value.on_device() ? machine_.transfer(value) : value).to_array());
+            const Tensor on_host = value.on_device() ? machine_.transfer(value) : value;
+            outputs.push_back(program_.decoded(slot, on_host.to_array()));
         } catch (const Failure& failure) {
             throw RunError(fmt::format("output {} of the graph cannot be kept: {}", outputs.size(), failure.what()));
         }

@@ -13,9 +13,9 @@ import numpy as np
 import onnx
 import onnxruntime as ort
 from onnx import helper, numpy_helper
+from runtime_op_cases import KINDS, Case, Draws, Input
 
 rng = np.random.default_rng(0)
-Input = np.ndarray | None
 
 
 @dataclass
@@ -54,14 +54,18 @@ def op(name: str, *inputs: Input, opset: int = 21, outputs: int = 1, **attribute
     """One node. No output type is declared, so inference is tested too."""
     domain, _, op_type = name.replace("ml.", "ai.onnx.ml.").replace("ms.", "com.microsoft.").rpartition(".")
     names = ["" if array is None else f"x{at}" for at, array in enumerate(inputs)]
-    feed = {name: array for name, array in zip(names, inputs, strict=True) if array is not None}
+    feed = {name: array for name, array in zip(names, inputs, strict=True) if isinstance(array, np.ndarray)}
+    constants = [tensor for tensor in inputs if isinstance(tensor, onnx.TensorProto)]
+    names = [
+        given.name if isinstance(given, onnx.TensorProto) else name for name, given in zip(names, inputs, strict=True)
+    ]
     declared = [
         helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(array.dtype), array.shape)
         for name, array in feed.items()
     ]
     results = [f"y{at}" for at in range(outputs)]
     node = helper.make_node(op_type, names, results, domain=domain, **attributes)
-    body = helper.make_graph([node], "g", declared, [onnx.ValueInfoProto(name=result) for result in results])
+    body = helper.make_graph([node], "g", declared, [onnx.ValueInfoProto(name=result) for result in results], constants)
     versions = {"": opset} | {domain: {"": opset, "ai.onnx.ml": 3, "com.microsoft": 1}[domain]}
     imports = [helper.make_opsetid(*version) for version in versions.items()]
     return Row(f"{name}-{opset}", helper.make_model(body, opset_imports=imports, ir_version=10), feed)
@@ -286,6 +290,17 @@ def fused() -> list[Row]:
     ]
 
 
+def row_of(case: Case) -> Row:
+    inputs = [np.asarray(given) if isinstance(given, np.generic) else given for given in case.inputs]
+    row = op("ms." + case.op, *inputs, outputs=case.outputs)
+    row.model.graph.node[0].attribute.extend(helper.make_attribute(*pair) for pair in case.attributes.items())
+    return row
+
+
+def drawn() -> list[Row]:
+    return [row_of(kind(Draws(seed))) for kind in KINDS for seed in range(16 if kind is KINDS[0] else 6)]
+
+
 def classical() -> list[Row]:
     def some(count: int) -> list[float]:
         return f(count).tolist()
@@ -387,7 +402,18 @@ def main() -> None:
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 3
-    families = [elementwise, layout, reductions, layers, images_and_signals, quantized, fused, classical, control]
+    families = [
+        elementwise,
+        layout,
+        reductions,
+        layers,
+        images_and_signals,
+        quantized,
+        fused,
+        classical,
+        control,
+        drawn,
+    ]
     arrays: dict[str, np.ndarray] = {}
     for row in (row for family in families for row in family()):
         while f"{row.name}/model" in arrays:
