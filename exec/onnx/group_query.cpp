@@ -31,18 +31,22 @@ void count_tokens(Call& call) {
     }
 }
 
-/// Takes the new keys or values, the optional past, the tokens of each sequence in that, and the longest length.
-/// The past may be a longer buffer, whose length the present keeps.
+/// Takes the new keys or values, the optional past, the two results of count_tokens, the longest length and the
+/// queries. The past may be a longer buffer, whose length the present keeps.
 void extend_cache(Call& call) {
     const Tensor& added = call.in(0);
     const std::int64_t capacity = call.has(1) ? call.in(1).dim(2) : 0;
-    const std::int64_t length = std::max(call.in(3).integer(), capacity);
+    const std::int64_t length = std::max(call.in(4).integer(), capacity);
+    // A layer that shares the cache of another adds nothing to it.
+    const bool adds_nothing = added.dim(2) == 0;
+    const Tensor& queries = call.in(5);
+    require_shape(added, {queries.dim(0), -1, adds_nothing ? 0 : queries.dim(2), -1}, "the heads of keys and values");
     if (call.has(1)) {
         require_shape(call.in(1), {added.dim(0), added.dim(1), -1, added.dim(3)}, "the past keys and values");
     }
     const Tensor& present = call.out(0, added.dtype(), {added.dim(0), added.dim(1), length, added.dim(3)});
     for (std::int64_t row = 0; row < added.dim(0); ++row) {
-        const std::int64_t kept = call.in(2).integer(row);
+        const std::int64_t kept = call.in(adds_nothing ? 3 : 2).integer(row);
         if (kept > capacity) {
             fail("seqlens_k[{}] needs {} past tokens, and the past holds {}", row, kept, capacity);
         }
@@ -144,7 +148,10 @@ private:
                                 n_.attributes.flag("rotary_interleaved")};
         const Slot width = map(b_, {dimension(b_, n_.in(kCosines), 1)}, [](const Scalars& v) { return v[0] * 2; });
         queries_ = rotate_heads(b_, queries_, width, rotation);
-        keys_ = rotate_heads(b_, keys_, width, rotation);
+        const std::vector<Index> of_keys{Index::slice(), Index::slice({}, dimension(b_, keys_, 2))};
+        keys_ = rotate_heads(
+            b_, keys_, width,
+            {index(b_, rotation.cosines, of_keys), index(b_, rotation.sines, of_keys), rotation.interleaved});
     }
 
     Slot rotary_positions() const {
@@ -170,8 +177,9 @@ private:
     Slot cached(Slot added, Input past) const {
         const DType dtype = b_.dtype(n_.in(0));
         const Slot earlier = n_.optional(past) ? cast(b_, n_.in(past), dtype) : Slot();
-        const Kernel kernel{"extend_cache", Affinity::Anywhere, {Use::Data, Use::Data, Use::Host}, extend_cache};
-        return b_.emit(kernel, {cast(b_, added, dtype), earlier, before_, n_.in(kLongest)}, dtype);
+        const Uses uses{Use::Data, Use::Data, Use::Host, Use::Host, Use::Host, Use::Shape};
+        const Kernel kernel{"extend_cache", Affinity::Anywhere, uses, extend_cache};
+        return b_.emit(kernel, {cast(b_, added, dtype), earlier, before_, after_, n_.in(kLongest), queries_}, dtype);
     }
 
     /// The part of an axis of keys that the longest sequence fills.

@@ -297,6 +297,12 @@ def row_of(case: Case) -> Row:
     return row
 
 
+def batches() -> list[Row]:
+    text = """g (float[3, 4, 5] x, float[6, 2, 3] w) => (float[?, ?, ?] y, float[?, ?, ?] back) {
+        y = Conv<group = 2>(x, w) back = ConvTranspose<group = 2, strides = [2]>(y, w) }"""
+    return [graph("grouped convolutions", text, x=f(3, 4, 5), w=f(6, 2, 3))]
+
+
 def drawn() -> list[Row]:
     return [row_of(kind(Draws(seed))) for kind in KINDS for seed in range(16 if kind is KINDS[0] else 6)]
 
@@ -402,18 +408,9 @@ def main() -> None:
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 3
-    families = [
-        elementwise,
-        layout,
-        reductions,
-        layers,
-        images_and_signals,
-        quantized,
-        fused,
-        classical,
-        control,
-        drawn,
-    ]
+    options.intra_op_num_threads = 1  # with more, DynamicQuantizeLSTM quantises each part of a batch by itself
+    families = [elementwise, layout, reductions, layers, images_and_signals, quantized, fused, classical, control]
+    families += [batches, drawn]
     arrays: dict[str, np.ndarray] = {}
     for row in (row for family in families for row in family()):
         while f"{row.name}/model" in arrays:

@@ -68,6 +68,9 @@ def group_query_attention(draw: Draws) -> Case:
     inputs: list[Input] = [draw.floats(batch, length, count * size) for count in (heads, key_heads, key_heads)]
     if draw.chance(0.3):
         inputs = [draw.floats(batch, length, (heads + 2 * key_heads) * size), None, None]
+    elif past and draw.chance(0.3):  # a layer that only reads another's cache
+        inputs[1:] = [draw.floats(batch, 0, key_heads * size)] * 2
+        past = total
     capacity = draw.one_of(past, total + 2)
     has_past = past > 0 or draw.chance()
     inputs += [draw.floats(batch, key_heads, capacity, size) if has_past else None for _ in range(2)]
