@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "exec/vm/interruptions.h"
+#include "exec/vm/typical.h"
 
 namespace opscope::exec {
 namespace {
@@ -13,19 +14,6 @@ constexpr std::int64_t kLeastCalls = 5;
 constexpr std::size_t kLeastRounds = 10;
 /// The relative error of the time for a call at which it counts as steady.
 constexpr double kSteady = 0.01;
-
-double median(std::vector<double> values) {
-    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
-}
-
-/// The standard deviation, from the median deviation, which a few interrupted rounds do not move.
-double robust_deviation(std::vector<double> values) {
-    const double centre = median(values);
-    std::ranges::for_each(values, [&](double& value) { value = std::abs(value - centre); });
-    return 1.4826 * median(values);
-}
 
 class Measurement {
 public:
@@ -54,7 +42,7 @@ public:
             profile.notes.emplace_back(
                 "a call failed after repeated updates, so the shared variables were reset while measuring");
         }
-        profile.seconds_per_call = median(rounds_);
+        profile.seconds_per_call = typical_mean(rounds_);
         builder_.fit_to_call(profile.seconds_per_call);
         profile.seconds_per_call += builder_.take_recorded_times();
         profile.spread = robust_deviation(rounds_);
@@ -102,6 +90,7 @@ private:
         for (std::int64_t call = 0; call < batch; ++call) {
             seconds += timed_call();
         }
+        builder_.end_round(seconds / static_cast<double>(batch));
         if (alternates_) {
             const double start = interruptions_.running_time();
             for (std::int64_t call = 0; call < batch; ++call) {

@@ -1,6 +1,7 @@
 #include "exec/vm/profile_builder.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "exec/lower/recorded.h"
 #include "exec/vm/reports.h"
@@ -25,7 +26,8 @@ ProfileBuilder::ProfileBuilder(const Model& model, const Program& program, std::
       steps_(program.step_count),
       output_positions_(program.slots.size(), kNone),
       step_totals_(program.step_count),
-      step_bests_(program.step_count),
+      round_seconds_(program.step_count),
+      rounds_(program.step_count),
       sites_(program.sites.size()) {
     for_each_step(program.top, [&](const Step& step) { steps_[step.id] = &step; });
     for (SiteId site = 0; site < program.sites.size(); ++site) {
@@ -67,29 +69,31 @@ void ProfileBuilder::add_call(const std::vector<Timer::Sample>& samples) {
     for (std::size_t step = 0; step < samples.size(); ++step) {
         step_totals_[step].seconds += samples[step].seconds;
         step_totals_[step].calls += samples[step].calls;
-        step_bests_[step] = calls_ == 0 ? samples[step].seconds : std::min(step_bests_[step], samples[step].seconds);
+        round_seconds_[step] += samples[step].seconds;
     }
     ++calls_;
+    ++round_calls_;
+}
+
+void ProfileBuilder::end_round(double seconds_per_call) {
+    std::ranges::for_each(round_seconds_, [&](double& seconds) { seconds /= static_cast<double>(round_calls_); });
+    rounds_.add(seconds_per_call, round_seconds_);
+    std::ranges::fill(round_seconds_, 0);
+    round_calls_ = 0;
 }
 
 void ProfileBuilder::fit_to_call(double seconds_per_call) {
     const auto calls = static_cast<double>(calls_);
-    const double allowed = seconds_per_call * calls;
-    double total = 0;
-    double best = 0;
-    for (std::size_t step = 0; step < step_totals_.size(); ++step) {
-        total += step_totals_[step].seconds;
-        best += step_bests_[step] * calls;
+    std::vector<double> typical = rounds_.typical_means();
+    for (std::size_t step = 0; step < typical.size(); ++step) {
+        if (typical[step] == 0) {  // a branch that no typical round took
+            typical[step] = step_totals_[step].seconds / calls;
+        }
     }
-    if (total <= allowed) {
-        return;
-    }
-    const double kept_of_best = best > allowed ? allowed / best : 1;
-    const double kept_of_excess = best < allowed ? (allowed - best) / (total - best) : 0;
-    for (std::size_t step = 0; step < step_totals_.size(); ++step) {
-        const double own_best = step_bests_[step] * calls;
-        double& seconds = step_totals_[step].seconds;
-        seconds = own_best * kept_of_best + (seconds - own_best) * kept_of_excess;
+    const double total = std::accumulate(typical.begin(), typical.end(), 0.0);
+    const double kept = total > seconds_per_call ? seconds_per_call / total : 1;
+    for (std::size_t step = 0; step < typical.size(); ++step) {
+        step_totals_[step].seconds = typical[step] * kept * calls;
     }
 }
 
@@ -166,7 +170,7 @@ std::string ProfileBuilder::result_name(Slot slot) const {
     return path_text(program_.path(program_[slot].site)) + (position > 0 ? "." + std::to_string(position) : "");
 }
 
-/// The first call's order, laid out with each step's mean time.
+/// The first call's order, laid out with each step's typical time.
 std::vector<MemorySample> ProfileBuilder::order(const Recorder& recorder) const {
     std::vector<MemorySample> samples;
     const Step* previous = nullptr;

@@ -2,6 +2,7 @@
 
 #include "exec/vm/recorder.h"
 #include "exec/vm/timer.h"
+#include "exec/vm/typical.h"
 #include "graph/profile.h"
 
 namespace opscope::exec {
@@ -30,8 +31,10 @@ public:
     void add_call(const std::vector<Timer::Sample>& samples);
     std::int64_t calls() const { return calls_; }
 
-    /// A call's time is a median, and a step's is a mean, which slow calls raise. This takes what the steps have
-    /// beyond the call off them: first where they were slower than their best, and then in proportion.
+    /// Closes the round of the calls that were added since the last, which took this long on average.
+    void end_round(double seconds_per_call);
+    /// Gives each step its time in the typical rounds. Where the call was timed apart from its steps, and was faster
+    /// than they are together, all are scaled down to it.
     void fit_to_call(double seconds_per_call);
     /// Gives each replayed node the time of its recording. Returns the seconds that this adds to a call.
     double take_recorded_times();
@@ -53,7 +56,9 @@ private:
     std::vector<const Step*> steps_;
     std::vector<std::uint32_t> output_positions_;  ///< by slot: its place among the results of its node, or kNone
     std::vector<Timer::Sample> step_totals_;
-    std::vector<double> step_bests_;  ///< the least time in one call
+    std::vector<double> round_seconds_;  ///< by step, in the round that is open
+    std::int64_t round_calls_ = 0;
+    StepRounds rounds_;
     std::vector<Statistics> sites_;
     std::vector<double> first_;
     std::vector<double> scratch_;
