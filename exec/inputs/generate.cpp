@@ -41,6 +41,10 @@ Array generate_array(const Recipe& recipe, const Progress& progress) {
         progress.throw_if_stopped();
         values.clear();
         for (std::int64_t at = first; at < std::min(first + kBatch, count); ++at) {
+            if (recipe.only_value) {
+                values.push_back(static_cast<double>(*recipe.only_value));
+                continue;
+            }
             const auto choice =
                 static_cast<std::int64_t>(random_bits(recipe, at) % static_cast<std::uint64_t>(recipe.choices));
             values.push_back(is_float(recipe.dtype) ? real_at(recipe, at, count)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/progress.h"
@@ -20,6 +21,8 @@ struct Recipe {
     /// is centred and scaled so that products stay moderate, and a positive definite one has a heavy diagonal.
     bool weights = false;
     bool positive_definite = false;
+    /// If present, every element is this, whatever the type.
+    std::optional<std::int64_t> only_value;
 };
 
 Array generate_array(const Recipe& recipe, const Progress& progress);

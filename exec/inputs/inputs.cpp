@@ -6,7 +6,9 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "exec/core/tensor.h"
+#include "exec/inputs/roles.h"
 #include "exec/inputs/sparse_inputs.h"
+#include "exec/inputs/steering.h"
 #include "exec/ops/random.h"
 
 namespace opscope::exec {
@@ -271,7 +273,10 @@ Recipe InputSet::recipe_for(std::size_t input, std::optional<std::int64_t> integ
                   .positive_definite = sizes_->needs_positive_definite(input)};
     const std::optional<std::int64_t> required = sizes_->required_value(input);
     const std::optional<std::int64_t> index_count = sizes_->index_count(input);
-    if (required || integers) {
+    const std::optional<std::int64_t> usual = usual_value(inputs_, input, *sizes_);
+    if (usual && (is_float(wanted.value->type.dtype) || !(required || integers))) {
+        recipe.only_value = usual;
+    } else if (required || integers) {
         recipe.least = required ? *required : *integers;
         recipe.choices = 1;
     } else if (index_count) {
@@ -291,7 +296,8 @@ void InputSet::supply_sparse(const SlotInfo& whole, std::size_t input, std::int6
     const Value& leaf = *whole.leaf;
     const SparseFormat format = whole.sparse_format.value_or(SparseFormat::ByRows);
     const std::string name = input != kNone ? inputs_[input].name : leaf.name;
-    const std::string shown = name.empty() ? "a sparse constant" : (input != kNone ? "sparse input " : "sparse constant ") + quoted(name);
+    const std::string shown =
+        name.empty() ? "a sparse constant" : (input != kNone ? "sparse input " : "sparse constant ") + quoted(name);
     std::optional<SparseMatrix> matrix = stored_matrix(leaf);
     if (!is_supported(leaf.type.dtype) || leaf.type.rank() != 2 || (input == kNone && !matrix)) {
         return;
@@ -344,7 +350,9 @@ void InputSet::generate(const Program& program, std::int64_t limit, std::optiona
         options_.progress.report("generating inputs");
         arrays_[slot] = generate_array(recipe, options_.progress);
         generated_integers_ = generated_integers_ || !is_float(recipe.dtype);
-        generated_.push_back(shorten(printable(name), 40) + " " + to_string(arrays_[slot].type()));
+        generated_names_[slot] = shorten(printable(name), 40);
+        const std::string value = recipe.only_value ? fmt::format(" = {}", *recipe.only_value) : "";
+        generated_.push_back(generated_names_[slot] + " " + to_string(arrays_[slot].type()) + value);
     };
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
         const GraphInput& input = inputs_[at];
@@ -388,6 +396,24 @@ const Array& InputSet::array(Slot slot) const {
     return arrays_.at(slot);
 }
 
+std::string InputSet::steering_note() const {
+    Slots generated;
+    for (const auto& [slot, name] : generated_names_) {
+        generated.push_back(slot);
+    }
+    const Steering steering =
+        generated.empty() ? Steering() : find_steering(*program_, generated, sizes_ ? &*sizes_ : nullptr);
+    if (steering.sources.empty()) {
+        return {};
+    }
+    const std::string names = join(steering.sources, ", ", [&](Slot slot) { return generated_names_.at(slot); });
+    return fmt::format(
+        "the amount of work depends on the values generated for {}, first at node {} ({}), so these times may not be "
+        "typical. Give real arrays with --inputs",
+        shorten(names, 120), path_text(program_->path(steering.first)),
+        shorten(printable(program_->sites[steering.first].node->op), 60));
+}
+
 std::vector<std::string> InputSet::notes() const {
     constexpr std::size_t kMostNamed = 8;
     std::vector<std::string> notes = notes_;
@@ -401,6 +427,9 @@ std::vector<std::string> InputSet::notes() const {
         notes.push_back(
             fmt::format("generated from seed {}: {}{}", options_.seed, join(std::span(generated_).first(named), ", "),
                         named < generated_.size() ? fmt::format(", and {} more", generated_.size() - named) : ""));
+    }
+    if (std::string note = steering_note(); !note.empty()) {
+        notes.push_back(std::move(note));
     }
     return notes;
 }

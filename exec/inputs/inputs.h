@@ -56,6 +56,8 @@ private:
     /// Fills the parts of a sparse value. `input` is kNone for a constant. Takes what it generates from `limit`.
     void supply_sparse(const SlotInfo& whole, std::size_t input, std::int64_t& limit);
     Recipe recipe_for(std::size_t input, std::optional<std::int64_t> integers) const;
+    /// Empty unless the values that were generated decide how much work a call does.
+    std::string steering_note() const;
 
     const Model& model_;
     const RunOptions& options_;
@@ -66,6 +68,7 @@ private:
     std::map<Slot, Array> arrays_;
     std::vector<std::string> notes_;
     std::vector<std::string> generated_;
+    std::map<Slot, std::string> generated_names_;
     bool generated_integers_ = false;
 };
 

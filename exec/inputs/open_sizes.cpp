@@ -254,6 +254,11 @@ std::optional<std::int64_t> OpenSizes::size(ValueId value, std::size_t axis) con
     return std::cmp_less(axis, fact.rank()) ? chosen_.resolve((*fact.shape)[axis]).number() : std::nullopt;
 }
 
+bool OpenSizes::settles(ValueId value) const {
+    const auto is_settled = [&](const Extent& size) { return chosen_.resolve(size).number().has_value(); };
+    return facts_[value].shape && std::ranges::all_of(*facts_[value].shape, is_settled);
+}
+
 std::optional<std::vector<std::int64_t>> OpenSizes::input_shape(std::size_t input) const {
     if (!fact_of_input(input).shape) {
         return std::nullopt;

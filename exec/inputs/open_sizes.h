@@ -41,6 +41,8 @@ public:
 
     /// Of a value of the top level. Absent where even a guess does not settle it.
     std::optional<std::int64_t> size(ValueId value, std::size_t axis) const;
+    /// Whether the guess gives every size of such a value.
+    bool settles(ValueId value) const;
     /// Absent when the file does not give the number of axes.
     std::optional<std::vector<std::int64_t>> input_shape(std::size_t input) const;
     /// The value that an integer input must have, because the graph uses it as a size.
