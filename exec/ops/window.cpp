@@ -54,7 +54,7 @@ Dims output_space(const Sliding& sliding, int count) {
     return Dims(std::span(sliding.output).last(static_cast<std::size_t>(count)));
 }
 
-/// The three arrays of a convolution, contiguous, as batches of matrices with one matrix for each group.
+/// The three arrays of a convolution, contiguous, as matrices: one for each image and group.
 class Convolution {
 public:
     Convolution(const Call& call, const Window& window, std::int64_t groups, const Dims& images, const Dims& filters)
@@ -77,14 +77,14 @@ public:
 
     /// Works through bands of output rows, so that the unfolded columns stay in the cache.
     void forward(const Tensor& result, const Tensor& images, const Tensor& filters) const {
-        const std::int64_t budget = result.on_device() ? 1 << 26 : 1 << 17;
+        const std::int64_t budget = result.on_device() ? kDeviceBudget : 1 << 17;
         const int axis = 3 - axes_;
         const std::int64_t rows = sliding_.output[axis];
         const std::int64_t row = Sliding::volume(sliding_.output) / std::max<std::int64_t>(rows, 1);
         const std::int64_t per_row = std::max<std::int64_t>(checked_size({groups_, depth_, row}), 1);
         const std::int64_t band = std::max(budget / per_row, divide_up(256, std::max<std::int64_t>(row, 1)));
-        const std::int64_t together =
-            groups_ == 1 && band > rows && rows > 0 ? std::max(budget / per_row / rows, 1L) : 1;
+        const bool may_join = band > rows && (groups_ == 1 || result.on_device());
+        const std::int64_t together = may_join ? images_within(budget) : 1;
         for (std::int64_t image = 0; image < batch_ && result.size() > 0; image += together) {
             const std::int64_t count = std::min(together, batch_ - image);
             const Tensor target = as_groups(result.sliced(0, image, count), filters_);
@@ -92,7 +92,7 @@ public:
                 Sliding part = sliding_;
                 part.output[axis] = std::min(band, rows - first);
                 part.before[axis] -= first * part.stride[axis];
-                multiply(call_, target.sliced(2, first * row, part.output[axis] * row), weights(filters),
+                multiply(call_, target.sliced(3, first * row, part.output[axis] * row), weights(filters),
                          unfolded(images.sliced(0, image, count), part));
             }
         }
@@ -100,28 +100,54 @@ public:
 
     void to_images(const Tensor& images, const Tensor& filters, const Tensor& gradient) const {
         require_gradient(gradient);
-        const Tensor columns = call_.make(images.dtype(), {groups_, depth_, Sliding::volume(sliding_.output)});
-        for (std::int64_t image = 0; image < batch_ && images.size() > 0; ++image) {
+        const std::int64_t together = images.on_device() ? images_within(kDeviceBudget) : 1;
+        for (std::int64_t image = 0; image < batch_ && images.size() > 0; image += together) {
+            const std::int64_t count = std::min(together, batch_ - image);
+            const Tensor columns =
+                call_.make(images.dtype(), {count, groups_, depth_, Sliding::volume(sliding_.output)});
             multiply(call_, columns, weights(filters).matrix_transposed(),
-                     as_groups(gradient.sliced(0, image, 1), filters_));
-            call_.backend().fold(sliding_, images.at(image), columns);
+                     as_groups(gradient.sliced(0, image, count), filters_));
+            call_.backend().fold(sliding_, as_planes(images.sliced(0, image, count)), columns);
         }
     }
 
+    /// Images that go together each add to a sum of their own, and these are added up at the end.
     void to_filters(const Tensor& filters, const Tensor& images, const Tensor& gradient) const {
         require_gradient(gradient);
-        call_.clear(filters);
-        for (std::int64_t image = 0; image < batch_; ++image) {
-            multiply(call_, weights(filters), as_groups(gradient.sliced(0, image, 1), filters_),
-                     unfolded(images.sliced(0, image, 1), sliding_).matrix_transposed(), 1, 1);
+        const std::int64_t together = filters.on_device() ? images_within(kDeviceBudget, true) : 1;
+        const Dims shape = Dims{together} + weights(filters).shape();
+        const Tensor sums = together > 1 ? call_.make(filters.dtype(), shape) : filters.reshaped(shape);
+        call_.clear(sums);
+        for (std::int64_t image = 0; image < batch_; image += together) {
+            const std::int64_t count = std::min(together, batch_ - image);
+            multiply(call_, sums.sliced(0, 0, count), as_groups(gradient.sliced(0, image, count), filters_),
+                     unfolded(images.sliced(0, image, count), sliding_).matrix_transposed(), 1, 1);
+        }
+        if (together > 1) {
+            call_.backend().reduce(ScalarOp::Add, filters.dtype(), filters.reshaped({1, filters.size()}),
+                                   sums.reshaped({1, together, filters.size()}));
         }
     }
 
 private:
+    /// Elements of scratch on a device, where each launch costs more than a miss of the cache.
+    static constexpr std::int64_t kDeviceBudget = 1 << 26;
+
+    /// How many images have room for their columns. With groups, one product of many also needs the filters for each.
+    std::int64_t images_within(std::int64_t budget, bool repeats_filters = false) const {
+        const std::int64_t columns = checked_size({groups_, depth_, Sliding::volume(sliding_.output)});
+        const std::int64_t filters = groups_ > 1 || repeats_filters ? filters_ * depth_ : 0;
+        return std::max<std::int64_t>(std::min(budget / std::max<std::int64_t>(columns + filters, 1), batch_), 1);
+    }
+
     Tensor weights(const Tensor& filters) const { return filters.reshaped({groups_, filters_ / groups_, depth_}); }
 
     Tensor as_groups(const Tensor& maps, std::int64_t channels) const {
-        return maps.reshaped({maps.dim(0) * groups_, channels / groups_, space_of(maps).product()});
+        return maps.reshaped({maps.dim(0), groups_, channels / groups_, space_of(maps).product()});
+    }
+
+    Tensor as_planes(const Tensor& images) const {
+        return images.reshaped({images.dim(0) * channels_, space_of(images).product()});
     }
 
     Tensor unfolded(const Tensor& images, const Sliding& sliding) const {
@@ -130,9 +156,8 @@ private:
             sliding.before == Sliding::Triple{}) {
             return as_groups(images, channels_);
         }
-        Tensor columns = call_.make(images.dtype(), {images.dim(0) * groups_, depth_, Sliding::volume(sliding.output)});
-        call_.backend().unfold(sliding, columns,
-                               images.reshaped({images.dim(0) * channels_, space_of(images).product()}));
+        Tensor columns = call_.make(images.dtype(), {images.dim(0), groups_, depth_, Sliding::volume(sliding.output)});
+        call_.backend().unfold(sliding, columns, as_planes(images));
         return columns;
     }
 
