@@ -51,6 +51,7 @@ double ValueRange::largest_magnitude() const {
 void ValueRange::add(const Array& array) {
     dtype = array.dtype();
     if (!array.is_numeric()) {
+        elements += dtype == DType::String ? array.size() : 0;
         return;
     }
     if (dtype != DType::Float32) {
@@ -69,6 +70,9 @@ std::string number_text(double number) {
 }
 
 std::string range_text(const ValueRange& range) {
+    if (range.dtype == DType::String && range.elements > 0) {
+        return "text";
+    }
     std::vector<std::string> parts;
     if (range.has_finite()) {
         parts.push_back(number_text(range.least) + (range.least < range.most ? " to " + number_text(range.most) : ""));

@@ -31,7 +31,7 @@ double urgency_of(const ValueRange& range) {
 std::string results_table(const ProfileView& view) {
     Table table({"output", "name", "type", "elements", "value"}, "lllrl");
     for (const ValueRange& range : view.profile.results) {
-        const bool is_scalar = range.elements == 1 && range.has_finite();
+        const bool is_scalar = range.elements == 1 && range.has_finite() && range.dtype != DType::String;
         table.add({std::to_string(table.size()), shorten(range.name, 50), std::string(dtype_name(range.dtype)),
                    range.elements == 1 ? "" : format_count(range.elements),
                    is_scalar ? scalar_text(range) : range_text(range)});

@@ -140,8 +140,9 @@ private slots:
         if (std::ranges::count(survey_devices().devices, "opencl:0", &DeviceInfo::id) == 0) {
             QSKIP("there is no OpenCL device");
         }
-        for (const char* name : {"Pad-21+", "Resize-21++++", "Einsum-21", "GatherND-21", "ScatterND-21", "CumSum-21",
-                                 "Col2Im-21", "ConvTranspose-21", "Loop of 50"}) {
+        for (const char* name :
+             {"Pad-21+", "Resize-21++++", "Einsum-21", "GatherND-21", "ScatterND-21", "CumSum-21", "Col2Im-21",
+              "ConvTranspose-21", "Loop of 50", "ms.GroupQueryAttention-21", "grouped convolutions"}) {
             const Row& row = rows().at(name);
             RunOptions options = options_with(row.inputs);
             options.device = "opencl";
@@ -156,6 +157,8 @@ private slots:
         QVERIFY(failure(model, row.inputs).contains("no kernel for mode 'spiral'"));
         model.graphs[0].nodes[0].domain = "org.example";
         QVERIFY(failure(model, row.inputs).contains("org.example.Pad"));
+        model.graphs[0].nodes[0].domain = "com.microsoft.nchwc";
+        QVERIFY(failure(model, row.inputs).contains("ORT_ENABLE_EXTENDED"));
     }
 
     void refuses_a_tree_with_a_cycle() {
