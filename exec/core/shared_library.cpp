@@ -1,23 +1,12 @@
 #include "exec/core/shared_library.h"
 
-#include <vector>
-
 #include "base/dynamic_loader.h"
 #include "base/text.h"
 #include "exec/core/failure.h"
 
 namespace opscope::exec {
 
-SharedLibrary::SharedLibrary(const std::string& what, std::initializer_list<std::string> names,
-                             std::initializer_list<std::string> folders)
-    : what_(what) {
-    std::vector<std::string> paths;
-    for (const std::string& name : names) {
-        paths.push_back(name);
-        for (const std::string& folder : folders) {
-            paths.push_back(folder + "/" + name);
-        }
-    }
+SharedLibrary::SharedLibrary(const std::string& what, const std::vector<std::string>& paths) : what_(what) {
     std::string first_error;
     for (const std::string& path : paths) {
         const LoadedLibrary library = load_library(path);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <initializer_list>
 #include <string>
+#include <vector>
 
 namespace opscope::exec {
 
@@ -9,9 +9,8 @@ namespace opscope::exec {
 /// It is never unloaded.
 class SharedLibrary {
 public:
-    /// Tries each name in turn, also in `folders`. Fails with the loader's reason, naming `what` the library is.
-    SharedLibrary(const std::string& what, std::initializer_list<std::string> names,
-                  std::initializer_list<std::string> folders = {});
+    /// Tries each name or path in turn. Fails with the loader's reason, naming `what` the library is.
+    SharedLibrary(const std::string& what, const std::vector<std::string>& paths);
 
     /// Fails when the library lacks it.
     void* address(const char* symbol) const;

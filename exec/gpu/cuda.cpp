@@ -18,18 +18,15 @@ struct Cuda {
 };
 
 struct Cublas {
-    SharedLibrary library = toolkit_library("cuBLAS", "libcublas.so");
+    explicit Cublas(int newest) : library(toolkit_library("cuBLAS", "libcublas.so", newest)) {}
+
+    SharedLibrary library;
     OPSCOPE_CUBLAS_FUNCTIONS(OPSCOPE_CUDA_MEMBER)
 };
 
 const Cuda& api() {
     static const Cuda kCuda;
     return kCuda;
-}
-
-const Cublas& blas() {
-    static const Cublas kCublas;
-    return kCublas;
 }
 
 void check(int status, const char* call) {
@@ -57,6 +54,22 @@ int attribute(int device, int which) {
 
 int capability(int device) {
     return 10 * attribute(device, kCapabilityMajor) + attribute(device, kCapabilityMinor);
+}
+
+int newest_toolkit(int device) {
+    int driver_version = 0;
+    OPSCOPE_CALL(cuDriverGetVersion, &driver_version);
+    return newest_toolkit_for(driver_version, capability(device));
+}
+
+/// One card that lacks its compiler must not hide the others. Opening it tells what it needs.
+std::string listed_compiler(int device) {
+    const int newest = newest_toolkit(device);
+    try {
+        return compiler_name(newest);
+    } catch (const Failure&) {
+        return fmt::format("no NVRTC {}, and {} is too new", newest, compiler_name());
+    }
 }
 
 Pointer pointer_to(DeviceAddress address) {
@@ -88,7 +101,10 @@ public:
 class CudaDriver final : public Driver {
 public:
     CudaDriver(DeviceInfo info, int index)
-        : info_(std::move(info)), context_(index), option_(architecture_option(capability(context_.device))) {
+        : info_(std::move(info)),
+          context_(index),
+          newest_(newest_toolkit(context_.device)),
+          option_(architecture_option(capability(context_.device), newest_)) {
         OPSCOPE_CALL(cuCtxSetCurrent, context_.handle);
         OPSCOPE_CALL(cuStreamCreate, &stream_, kNonBlockingStream);
     }
@@ -106,7 +122,7 @@ public:
     const DeviceInfo& info() const override { return info_; }
     std::string_view prelude() const override { return cuda::prelude(); }
     std::string options() const override { return option_; }
-    std::string compile(const std::string& source) override { return cuda::compile(source, option_); }
+    std::string compile(const std::string& source) override { return cuda::compile(source, option_, newest_); }
 
     void* allocate(std::size_t bytes) override {
         Pointer pointer = 0;
@@ -181,6 +197,8 @@ public:
     }
 
 private:
+    const Cublas& blas() const { return loaded_once<Cublas>(newest_); }
+
     /// cuBLAS is column-major, so it sees each of our matrices transposed. It is asked for cᵀ = bᵀ aᵀ.
     template <class T, class Single, class Batched>
     int multiply(const DeviceProduct& product, Single single, Batched batched) const {
@@ -213,6 +231,7 @@ private:
 
     DeviceInfo info_;
     Context context_;
+    int newest_;  ///< the toolkit
     std::string option_;
     Handle stream_ = nullptr;
     Handle blas_ = nullptr;
@@ -245,7 +264,7 @@ std::vector<DeviceInfo> devices() {
                          static_cast<std::int64_t>(memory),
                          attribute(device, kMultiprocessorCount),
                          true,
-                         {"cuda", compiler_name(), "sm_" + std::to_string(capability(device))}});
+                         {"cuda", listed_compiler(device), "sm_" + std::to_string(capability(device))}});
     }
     return found;
 }

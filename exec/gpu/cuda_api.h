@@ -13,6 +13,7 @@ using Pointer = unsigned long long;
 // clang-format off
 #define OPSCOPE_CUDA_FUNCTIONS(X) \
     X(cuInit, unsigned) \
+    X(cuDriverGetVersion, int*) \
     X(cuGetErrorString, int, const char**) \
     X(cuDeviceGetCount, int*) \
     X(cuDeviceGet, int*, int) \

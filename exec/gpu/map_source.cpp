@@ -134,7 +134,7 @@ KERNEL void run(ARRAY($T, target), i64 target_batch, i64 target_row, ARRAY($T, s
 /// Combines `value` into `*place`, whatever other work items do to it.
 std::string atomic_combine(const IndexingForm& form, std::string& helpers) {
     const std::string type(device_type(form.dtype));
-    const std::string exchange =
+    std::string exchange =
         substitute(R"(
         for ($B seen = *(GLOBAL $B*)place, tried = ~seen; tried != seen;) {
             $T old = $FROM(tried = seen);
@@ -146,10 +146,12 @@ std::string atomic_combine(const IndexingForm& form, std::string& helpers) {
                     {"INTO", is_float(form.dtype) ? type + "_to_bits" : "(u64)"},
                     {"COMBINED", scalar_expression(form.combine, form.dtype, {"old", "value"}, helpers)},
                     {"T", type}});
-    return form.combine == ScalarOp::Add && is_float(form.dtype)
-               ? "#ifdef add_float_atomically\n        add_float_atomically(place, value);\n#else" + exchange +
-                     "#endif\n"
-               : exchange;
+    if (form.combine != ScalarOp::Add || !is_float(form.dtype)) {
+        return exchange;
+    }
+    // A driver defines the macro where the hardware has the instruction.
+    return fmt::format("#ifdef add_{0}_atomically\n        add_{0}_atomically(place, value);\n#else{1}#endif\n", type,
+                       exchange);
 }
 
 std::string indexing_action(const IndexingForm& form, std::string& helpers) {

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/dynamic_loader.h"
-#include "base/environment.h"
 #include "base/text.h"
 #include "exec/core/failure.h"
 #include "exec/gpu/cuda.h"
@@ -11,11 +10,11 @@ namespace opscope::exec::cuda {
 namespace {
 
 struct Nvrtc {
-    SharedLibrary library = toolkit_library("NVRTC, the CUDA Toolkit's compiler,", "libnvrtc.so");
+    SharedLibrary library;
     OPSCOPE_NVRTC_FUNCTIONS(OPSCOPE_CUDA_MEMBER)
 
     /// NVRTC opens this by name, which fails when the toolkit's folder is not on the loader's path.
-    Nvrtc() {
+    explicit Nvrtc(int newest) : library(toolkit_library("the compiler NVRTC", "libnvrtc.so", newest)) {
         const std::string path = library.path("nvrtcVersion");
         load_library(path.substr(0, path.rfind('/') + 1) + "libnvrtc-builtins.so." + version());
     }
@@ -27,11 +26,6 @@ struct Nvrtc {
         return fmt::format("{}.{}", major, minor);
     }
 };
-
-const Nvrtc& nvrtc() {
-    static const Nvrtc kNvrtc;
-    return kNvrtc;
-}
 
 void check_nvrtc(int status, const char* call) {
     if (status != 0) {
@@ -49,32 +43,31 @@ std::string fetch(Handle program, int (*size_of)(Handle, std::size_t*), int (*ge
 
 }  // namespace
 
-SharedLibrary toolkit_library(const std::string& what, const std::string& file) {
-    const std::string usual_home = environment_variable("CUDA_HOME").value_or("/usr/local/cuda");
-    const std::string home = environment_variable("CUDA_PATH").value_or(usual_home);
-    // NVIDIA's wheels and conda's packages have lib, and its installer has lib64.
-    return {what, {file + ".13", file + ".12", file}, {home + "/lib64", home + "/lib"}};
+SharedLibrary toolkit_library(const std::string& what, const std::string& file, int newest) {
+    const std::string limit = fmt::format(" of CUDA {}, the newest that this card and its driver can use,", newest);
+    return {newest < kNewestToolkit ? what + limit : what + " of the CUDA Toolkit", toolkit_paths(file, newest)};
 }
 
-std::string compiler_name() {
-    return "NVRTC " + nvrtc().version();
+std::string compiler_name(int newest) {
+    return "NVRTC " + loaded_once<Nvrtc>(newest).version();
 }
 
-std::string architecture_option(int capability) {
+std::string architecture_option(int capability, int newest) {
+    const auto& api = loaded_once<Nvrtc>(newest);
     int count = 0;
-    check_nvrtc(nvrtc().nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+    check_nvrtc(api.nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
     std::vector<int> known(static_cast<std::size_t>(count));
-    check_nvrtc(nvrtc().nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
+    check_nvrtc(api.nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
     std::erase_if(known, [&](int other) { return other > capability; });
     if (known.empty()) {
-        fail("{} cannot compile for sm_{}; this card needs an older CUDA Toolkit", compiler_name(), capability);
+        fail("{} cannot compile for sm_{}; this card needs an older CUDA Toolkit", compiler_name(newest), capability);
     }
     const int best = std::ranges::max(known);
     return fmt::format("--gpu-architecture={}_{}", best == capability ? "sm" : "compute", best);
 }
 
-std::string compile(const std::string& source, const std::string& architecture_option) {
-    const Nvrtc& api = nvrtc();
+std::string compile(const std::string& source, const std::string& architecture_option, int newest) {
+    const auto& api = loaded_once<Nvrtc>(newest);
     Handle program = nullptr;
     check_nvrtc(api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr),
                 "nvrtcCreateProgram");
@@ -110,6 +103,9 @@ typedef unsigned char u8; typedef unsigned short u16; typedef unsigned int u32; 
 #define exchange_u32(p, old, x) atomicCAS(p, old, x)
 #define exchange_u64(p, old, x) atomicCAS(p, old, x)
 #define add_float_atomically(p, x) atomicAdd(p, x)
+#if __CUDA_ARCH__ >= 600
+#define add_double_atomically(p, x) atomicAdd(p, x)
+#endif
 FUNCTION float from_half(u16 h) { float x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(h)); return x; }
 FUNCTION u16 to_half(float x) { u16 h; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"(x)); return h; }
 )";

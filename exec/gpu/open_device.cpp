@@ -60,6 +60,9 @@ DeviceSurvey survey_devices() {
             survey.absences.push_back({std::string(kind.name), failure.what()});
         }
     }
+    if (std::ranges::count(survey.toolchains, "cuda", &Toolchain::driver) > 0) {
+        return survey;  // each card has named its compiler, which for an old one is not the newest
+    }
     try {
         survey.toolchains.push_back({"cuda", exec::cuda::compiler_name(), ""});
     } catch (const exec::Failure&) {

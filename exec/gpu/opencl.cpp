@@ -133,9 +133,17 @@ FUNCTION float from_half(u16 h) { return vload_half(0, (const half*)&h); }
 FUNCTION u16 to_half(float x) { u16 h; vstore_half_rte(x, 0, (half*)&h); return h; }
 )";
 
+/// OpenCL lets a float32 quotient be 2.5 ulp off, which would move floor(a / b) and quantised numbers by one.
+std::string build_options(cl_device_id device) {
+    const auto offered = number_of<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
+    const bool can_round = (offered & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    return std::string("-cl-std=CL1.2 -w") + (can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
 class OpenClDriver final : public Driver {
 public:
-    OpenClDriver(DeviceInfo info, cl_device_id device) : info_(std::move(info)), device_(device) {
+    OpenClDriver(DeviceInfo info, cl_device_id device)
+        : info_(std::move(info)), device_(device), options_(build_options(device)) {
         if (number_of<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) < kGroupSize) {
             fail("{} cannot run groups of {} work items, as opscope's kernels need", info_.name, kGroupSize);
         }
@@ -150,7 +158,7 @@ public:
 
     const DeviceInfo& info() const override { return info_; }
     std::string_view prelude() const override { return kPrelude; }
-    std::string options() const override { return "-cl-std=CL1.2 -w"; }
+    std::string options() const override { return options_; }
 
     void* allocate(std::size_t bytes) override {
         cl_int status = 0;
@@ -309,6 +317,7 @@ private:
 
     DeviceInfo info_;
     cl_device_id device_;
+    std::string options_;
     Owned<cl_context> context_{nullptr, OPSCOPE_CL(clReleaseContext)};
     Owned<cl_command_queue> queue_{nullptr, OPSCOPE_CL(clReleaseCommandQueue)};
     std::vector<Owned<cl_kernel>> kernels_;

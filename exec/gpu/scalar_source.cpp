@@ -117,6 +117,19 @@ std::string_view helper_for(ScalarOp op, DType dtype) {
     return op == ScalarOp::Digamma || op == ScalarOp::Trigamma ? kPolygammas : "";
 }
 
+/// Both languages leave a float that is out of range undefined, and cards saturate. This does as exec/cpu/casts.cpp:
+/// the least int32 or int64, which a narrower type then wraps.
+std::string truncation(DType to, const std::string& value) {
+    const bool through_int32 = dtype_size(to) < 4 || to == DType::Int32;
+    const std::string whole =
+        through_int32 ? fmt::format("(fabs({0}) < 2147483648.0f ? (i32){0} : (i32)0x80000000u)", value)
+                      : fmt::format("(fabs({0}) < 9223372036854775808.0f ? (i64){0} : (i64)((u64)1 << 63))", value);
+    if (to == DType::UInt64) {
+        return fmt::format("{0} >= 0 && {0} < 18446744073709551616.0f ? (u64){0} : (u64){1}", value, whole);
+    }
+    return fmt::format("({}){}", device_type(to), whole);
+}
+
 std::string cast_expression(DType from, DType to, const std::string& value) {
     if (from == DType::Float16 || from == DType::BFloat16) {
         return (from == DType::Float16 ? "from_half(" : "from_bfloat(") + value + ")";
@@ -127,8 +140,10 @@ std::string cast_expression(DType from, DType to, const std::string& value) {
     if (to == DType::Bool) {
         return value + " != 0";
     }
-    return fmt::format("({}){}{}", device_type(to),
-                       is_float(from) && dtype_size(to) < 8 && is_integer(to) ? "(i64)" : "", value);
+    if (is_float(from) && is_integer(to)) {
+        return truncation(to, value);
+    }
+    return fmt::format("({}){}", device_type(to), value);
 }
 
 std::string statement(const ScalarProgram& program, std::uint32_t id, std::string& helpers) {

@@ -89,7 +89,9 @@ std::unique_ptr<Accelerator> accelerator_for(const RunOptions& options) {
     if (options.device == "cpu") {
         return nullptr;
     }
-    return std::make_unique<GpuBackend>(open_driver(options.device), memory_limit(options));
+    std::unique_ptr<Driver> driver = open_driver(options.device);
+    const std::int64_t limit = options.max_memory > 0 ? options.max_memory : driver->info().memory;
+    return std::make_unique<GpuBackend>(std::move(driver), limit);
 }
 
 }  // namespace opscope::exec

@@ -1,4 +1,4 @@
-// Every primitive gives the same on a device as on the CPU. Usage: device_agreement cuda|opencl[:N]
+// Every primitive gives the same on a device as on the CPU. Usage: device_agreement cuda|opencl[:N] [CASE...]
 #include "exec/gpu/gpu_backend.h"
 #include "exec/gpu/open_device.h"
 #include "tests/device/cases.h"
@@ -25,7 +25,7 @@ std::string missed_bad_index(Host& host, Accelerator& device) {
     return "nothing was reported";
 }
 
-int compare(std::unique_ptr<Driver> driver) {
+int compare(std::unique_ptr<Driver> driver, const std::vector<std::string>& chosen) {
     const bool has_float64 = driver->info().has_float64;
     Host host;
     GpuBackend device(std::move(driver), kNoLimit);
@@ -37,7 +37,8 @@ int compare(std::unique_ptr<Driver> driver) {
         failures += problem.empty() ? 0 : 1;
     };
     for (const Case& test : device_cases()) {
-        if (has_float64 || !test.name.starts_with("float64")) {
+        const bool is_chosen = chosen.empty() || std::ranges::count(chosen, test.name) > 0;
+        if (is_chosen && (has_float64 || !test.name.starts_with("float64"))) {
             report(test.name, difference(test, host.backend, device));
         }
     }
@@ -52,7 +53,7 @@ int main(int argc, char** argv) {
     try {
         std::unique_ptr<Driver> driver = open_driver(argc > 1 ? argv[1] : "cuda");
         opened = true;
-        return compare(std::move(driver));
+        return compare(std::move(driver), {argv + std::min(argc, 2), argv + argc});
     } catch (const std::exception& error) {
         std::printf("%s %s\n", opened ? "FAIL" : "SKIP", error.what());
         return opened ? 1 : kSkipped;

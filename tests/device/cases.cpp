@@ -69,6 +69,30 @@ void casts(Rig& rig) {
     });
 }
 
+void casts_out_of_range(Rig& rig, DType from) {
+    const Tensor x =
+        rig.of(from, {-0.9, -1,     -200.5,  300,  70'000, -70'000, 0x1p31 - 128, 0x1p31,   -0x1p31,   3e9, -3e9,
+                      5e9,  0x1p63, -0x1p63, 1e19, -1e19,  0x1p64,  1e30,         HUGE_VAL, -HUGE_VAL, NAN});
+    map(rig, {x}, [](const Scalars& v) {
+        Scalars results;
+        for (const DType dtype : {DType::Int8, DType::UInt8, DType::Int16, DType::UInt16, DType::Int32, DType::UInt32,
+                                  DType::Int64, DType::UInt64}) {
+            results.push_back(v[0].to(dtype));
+        }
+        return results;
+    });
+}
+
+/// A quotient or a root that is one ulp too small gives another whole number.
+void whole_quotients(Rig& rig) {
+    map(rig, {rig.random(DType::Int32, {60, 1}, 1, 2000), rig.random(DType::Int32, {50}, 1, 2000)},
+        [](const Scalars& v) {
+            const Scalar first = v[0].to(DType::Float32);
+            const Scalar second = v[1].to(DType::Float32);
+            return Scalars{(first * second / second).to(DType::Int32), square_root(first * first).to(DType::Int32)};
+        });
+}
+
 void layouts(Rig& rig) {
     const Formulas formula = [](const Scalars& v) {
         return Scalars{select(v[0] > 0, v[0] * v[1], v[0].builder().position().to(DType::Float32))};
@@ -187,6 +211,12 @@ void indexing(Rig& rig) {
     }
 }
 
+void wide_scatter(Rig& rig) {
+    const Tensor target = rig.results.emplace_back(rig.random(DType::Float64, {6, 4}));
+    const std::array indices{rig.random(DType::Int64, {400}, -6, 6)};
+    rig.backend.scatter(Op::Add, target, rig.random(DType::Float64, {400, 4}), indices);
+}
+
 void products(Rig& rig, DType dtype) {
     const auto matrices = [&](Dims batch, std::int64_t height, std::int64_t width, bool column_major) {
         const Tensor padded =
@@ -256,6 +286,9 @@ std::vector<Case> device_cases() {
             {"float64 ops", [](Rig& rig) { float_ops(rig, DType::Float64); }},
             {"integer ops", integer_ops},
             {"casts", casts},
+            {"float32 casts out of range", [](Rig& rig) { casts_out_of_range(rig, DType::Float32); }},
+            {"float64 casts out of range", [](Rig& rig) { casts_out_of_range(rig, DType::Float64); }},
+            {"whole quotients", whole_quotients},
             {"layouts", layouts},
             {"large layouts", large_layouts},
             {"scalar loop", scalar_loop},
@@ -265,6 +298,7 @@ std::vector<Case> device_cases() {
             {"along lines", along_lines},
             {"rows", rows},
             {"indexing", indexing},
+            {"float64 scatter", wide_scatter},
             {"windows", windows},
             {"float32 products", [](Rig& rig) { products(rig, DType::Float32); }},
             {"float64 products", [](Rig& rig) { products(rig, DType::Float64); }}};

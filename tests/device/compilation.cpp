@@ -26,28 +26,40 @@ std::set<std::string> generated_sources() {
     return sources;
 }
 
-void compile_all() {
-    const std::set<std::string> sources = generated_sources();
+void compile_all(const std::set<std::string>& sources, int capability, int newest) {
     for (const std::string& source : sources) {
-        for (const int capability : {75, 90}) {
-            if (!cuda::compile(source, cuda::architecture_option(capability)).starts_with("\177ELF")) {
-                fail("sm_{} gave no cubin", capability);
-            }
+        if (!cuda::compile(source, cuda::architecture_option(capability, newest), newest).starts_with("\177ELF")) {
+            fail("sm_{} gave no cubin", capability);
         }
     }
-    fmt::print("PASS {} kernels compile with {} for sm_75 and sm_90\n", sources.size(), cuda::compiler_name());
+    fmt::print("PASS {} kernels compile with {} for sm_{}\n", sources.size(), cuda::compiler_name(newest), capability);
+}
+
+bool has_toolkit(int newest) {
+    try {
+        return !cuda::compiler_name(newest).empty();
+    } catch (const Failure& failure) {
+        fmt::print("SKIP {}\n", failure.what());
+        return false;
+    }
 }
 
 }  // namespace
 
 int main() {
-    bool installed = false;
     try {
-        installed = !cuda::compiler_name().empty();
-        compile_all();
+        if (!has_toolkit(cuda::kNewestToolkit)) {
+            return kSkipped;
+        }
+        const std::set<std::string> sources = generated_sources();
+        compile_all(sources, 75, cuda::kNewestToolkit);
+        compile_all(sources, 90, cuda::kNewestToolkit);
+        if (has_toolkit(cuda::kOldestToolkit)) {
+            compile_all(sources, 52, cuda::kOldestToolkit);
+        }
         return 0;
     } catch (const std::exception& error) {
-        std::printf("%s %s\n", installed ? "FAIL" : "SKIP", error.what());
-        return installed ? 1 : kSkipped;
+        std::printf("FAIL %s\n", error.what());
+        return 1;
     }
 }

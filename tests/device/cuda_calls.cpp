@@ -1,12 +1,16 @@
 // The CUDA driver against a stand-in for NVIDIA's libraries, which this program links so that the driver finds it.
+#include <filesystem>
+
 #include <cublas_v2.h>
 #include <cuda.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "exec/gpu/cuda.h"
 #include "exec/gpu/gpu_backend.h"
 #include "exec/gpu/open_device.h"
 #include "exec/run.h"
+#include "exec/vm/execution.h"
 #include "tests/device/cases.h"
 #include "tests/device/host.h"
 #include "tests/device/stand_in.h"
@@ -84,6 +88,78 @@ void check_run() {
     expect(run_with({.capability = 990}).empty(), "a card newer than the compiler gets PTX");
 }
 
+bool has_older_toolkit() {
+    try {
+        return !cuda::compiler_name(cuda::kOldestToolkit).empty();
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
+void check_older_toolkit() {
+    for (const StandIn& setup : {StandIn{.capability = 61}, StandIn{.driver_version = 12040}}) {
+        const std::string what = fmt::format("sm_{} with driver {}", setup.capability, setup.driver_version);
+        const std::string message = run_with(setup);
+        if (has_older_toolkit()) {
+            const bool is_older = cuda::devices()[0].toolchain.compiler.starts_with("NVRTC 12");
+            expect(message.empty() && is_older, what + " gets NVRTC 12 " + message);
+        } else {
+            expect(contains(message, "NVRTC of CUDA 12"), what + " asks for NVRTC 12");
+        }
+    }
+    if (has_older_toolkit()) {
+        expect(contains(run_with({.capability = 20}), "cannot compile for sm_20"), "a card too old for it is refused");
+    }
+}
+
+void check_memory_limit() {
+    constexpr std::int64_t kTebibyte = std::int64_t{1} << 40;
+    stand_in() = {.memory_bytes = 64 * kTebibyte};
+    const auto has_room = [](const RunOptions& options, std::int64_t bytes) {
+        try {
+            accelerator_for(options)->memory().require_room(bytes);
+            return true;
+        } catch (const Failure&) {
+            return false;
+        }
+    };
+    expect(has_room({.device = "cuda"}, 60 * kTebibyte), "a card may hold more than the host");
+    expect(!has_room({.device = "cuda"}, 65 * kTebibyte), "but no more than it has");
+    expect(!has_room({.device = "cuda", .max_memory = 1000}, 2000), "or than --max-memory allows");
+}
+
+/// The kernels and products that one call of a grouped convolution queues.
+std::int64_t launches_of_convolution(const std::string& op, std::int64_t images) {
+    Model model{.family = Family::Onnx};
+    Graph& graph = model.graphs.emplace_back();
+    const ValueId x = graph.add_input("x", tensor_type(DType::Float32, {images, 4, 6, 6}));
+    const ValueId filters = graph.add_input("w", tensor_type(DType::Float32, {4, 2, 3, 3}));
+    const Attributes settings{{"group", std::int64_t{2}}, {"pads", Attribute::of_integers({1, 1, 1, 1})}};
+    const Node node{.op = op, .opset = 21, .attributes = settings, .inputs = {x, filters}};
+    graph.outputs = graph.add_node(node, {graph.values[x].type}).outputs;
+    stand_in() = {};
+    run(model, {.device = "cuda", .calls = 1});
+    return std::ranges::count(stand_in().calls, "cuLaunchKernel") + std::ranges::count(stand_in().calls, "cublasGemm");
+}
+
+void check_convolutions() {
+    for (const std::string op : {"Conv", "ConvTranspose"}) {
+        const std::int64_t few = launches_of_convolution(op, 2);
+        expect(few > 0 && launches_of_convolution(op, 32) == few, "a grouped " + op + " takes all images at once");
+    }
+}
+
+/// CUDA_PATH comes first, so the stand-in for cuBLAS goes there, and the real toolkit for its NVRTC comes after it.
+void put_stand_in_first() {
+    if (const auto toolkit = environment_variable("CUDA_PATH")) {
+        ::setenv("CUDA_HOME", toolkit->c_str(), 1);
+    }
+    const std::filesystem::path root = STAND_IN_TOOLKIT;
+    std::error_code exists_already;
+    std::filesystem::create_symlink("libcublas.so.13", root / "lib" / "libcublas.so.12", exists_already);
+    ::setenv("CUDA_PATH", root.c_str(), 1);
+}
+
 void check_errors() {
     const auto expect_error = [](const StandIn& setup, const std::string& text) {
         const std::string message = run_with(setup);
@@ -91,7 +167,7 @@ void check_errors() {
     };
     expect_error({{{"cuInit", CUDA_ERROR_NO_DEVICE}}}, "no CUDA-capable device is detected");
     expect_error({.devices = 0}, "reports no device");
-    expect_error({.capability = 20}, "cannot compile for sm_20");
+    expect_error({.driver_version = 11080}, "supports CUDA 11.8, and opscope needs 12");
     expect_error({{{"cuMemAlloc", CUDA_ERROR_OUT_OF_MEMORY}}}, "the device cuda:0 is out of memory");
     expect_error({{{"cuModuleLoadData", CUDA_ERROR_NO_BINARY_FOR_GPU}}}, "refuses a kernel");
     expect_error({{{"cublasCreate", CUBLAS_STATUS_ALLOC_FAILED}}}, "the device is out of memory");
@@ -107,14 +183,18 @@ void check_errors() {
 }  // namespace
 
 int main() {
-    cublasHandle_t handle = nullptr;  // this use keeps the stand-in for cuBLAS linked
+    cublasHandle_t handle = nullptr;  // this use keeps the stand-ins linked
     cublasCreate(&handle);
     cublasDestroy(handle);
     bool installed = false;
     try {
+        put_stand_in_first();
         installed = !cuda::compiler_name().empty();
         check_products();
         check_run();
+        check_older_toolkit();
+        check_memory_limit();
+        check_convolutions();
         check_errors();
         return failures == 0 ? 0 : 1;
     } catch (const std::exception& error) {

@@ -12,6 +12,8 @@ struct StandIn {
     std::map<std::string, int> failing;
     int devices = 1;
     int capability = 86;
+    int driver_version = 13000;
+    std::size_t memory_bytes = std::size_t{8} << 30U;
 
     std::vector<std::string> calls;
     std::vector<std::string> broken_rules;

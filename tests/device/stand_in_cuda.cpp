@@ -135,7 +135,11 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice /*d
 }
 
 CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice /*device*/) {
-    return call(__func__, Needs::Driver, [&](StandIn&) { *bytes = std::size_t{8} << 30U; });
+    return call(__func__, Needs::Driver, [&](StandIn& state) { *bytes = state.memory_bytes; });
+}
+
+CUresult cuDriverGetVersion(int* version) {
+    return call(__func__, Needs::Nothing, [&](StandIn& state) { *version = state.driver_version; });
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
