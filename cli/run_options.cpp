@@ -68,7 +68,8 @@ std::vector<Option> run_options() {
         {"--check-nan", OptionKind::Flag, "Stop at the first node that makes a NaN or an infinity"},
         {"--verify", OptionKind::Flag, "Compare each node's device result with the CPU's"},
         {"-v,--verbose", OptionKind::Flag, "When a node fails, also show what feeds it and the live values"},
-        {"--max-memory", OptionKind::Size, "Limit on a run's arrays; by default 80% of the machine's memory", "SIZE"},
+        {"--max-memory", OptionKind::Size,
+         "Limit on a run's arrays; by default 80% of the host's memory, and all of a device's", "SIZE"},
     };
 }
 

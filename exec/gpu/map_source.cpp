@@ -131,12 +131,13 @@ KERNEL void run(ARRAY($T, target), i64 target_batch, i64 target_row, ARRAY($T, s
 }
 )";
 
-/// Combines `value` into `*place`, whatever other work items do to it.
+/// Combines `value` into `*place`, whatever other work items do to it. The first try guesses that it holds zero,
+/// because a plain read would race with their writes.
 std::string atomic_combine(const IndexingForm& form, std::string& helpers) {
     const std::string type(device_type(form.dtype));
     std::string exchange =
         substitute(R"(
-        for ($B seen = *(GLOBAL $B*)place, tried = ~seen; tried != seen;) {
+        for ($B seen = 0, tried = ~seen; tried != seen;) {
             $T old = $FROM(tried = seen);
             seen = exchange_$B((GLOBAL $B*)place, tried, $INTO($COMBINED));
         }

@@ -29,7 +29,7 @@ inputs: {scales: "float32[3]", sr: int64, grayscale: "float32[3]"}
 nodes: []
 outputs: [scales, sr, grayscale])");
         const std::vector<Array> outputs = run(model, {.calls = 1}).outputs;
-        COMPARE_TEXT(outputs[0].preview(), "[1, 1, 1]");
+        COMPARE_TEXT(outputs[0].preview(), "[1.0, 1.0, 1.0]");
         QCOMPARE(outputs[1].integer_at(0), 16000);
         QVERIFY(outputs[2].real_at(0) != outputs[2].real_at(1));
     }
