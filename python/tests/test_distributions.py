@@ -244,7 +244,7 @@ def test_a_model_with_named_axes_has_pymcs_density(outputs_of):
 
 
 def test_a_model_with_named_axes_gives_prior_draws(outputs_of):
-    effect, slope, noise, y = outputs_of(pm.compile([], model_with_named_axes().basic_RVs, mode=PYTHON))
+    effect, slope, noise, y = outputs_of(pm.compile([], model_with_named_axes().basic_RVs, mode=PYTHON))[:4]
     assert (effect.shape, slope.shape, noise.shape, y.shape) == ((3,), (2,), (), (20,))
     assert effect.sum() == pytest.approx(0, abs=1e-12)
 
