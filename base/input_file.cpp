@@ -92,9 +92,10 @@ Bytes map_file(const std::string& path, std::int64_t map_from) {
     return {{static_cast<const char*>(start), size}, std::shared_ptr<void>(start, Unmap{size})};
 }
 
-void release_pages(const Bytes& file) {
-    if (const Unmap* mapping = std::get_deleter<Unmap>(file.owner)) {
-        ::madvise(const_cast<void*>(file.owner.get()), mapping->size, MADV_DONTNEED);
+void release_pages(const Bytes& bytes) {
+    if (std::get_deleter<Unmap>(bytes.owner) != nullptr) {
+        const auto into_page = reinterpret_cast<std::uintptr_t>(bytes.view.data()) % ::sysconf(_SC_PAGESIZE);
+        ::madvise(const_cast<char*>(bytes.view.data()) - into_page, bytes.view.size() + into_page, MADV_DONTNEED);
     }
 }
 

@@ -16,8 +16,8 @@ Bytes map_file(const std::string& path, std::int64_t map_from = 16 << 20);
 /// As `map_from`, copies every file.
 inline constexpr std::int64_t kNeverMap = INT64_MAX;
 
-/// Gives back the memory of a mapped file; its bytes stay readable. Does nothing to other bytes.
-void release_pages(const Bytes& file);
+/// Gives back the memory of this part of a mapped file; it stays readable. Does nothing to other bytes.
+void release_pages(const Bytes& bytes);
 
 /// Unpacks gzip, and the zlib that joblib writes; other bytes come back unchanged. Throws InputError.
 Bytes gunzip(Bytes bytes, UnpackBudget& budget);

@@ -10,13 +10,8 @@ target_include_directories(opscope_exec SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${C
 # Integers wrap in a graph as they do in NumPy.
 target_compile_options(opscope_exec PRIVATE -fwrapv)
 
-find_library(VECTOR_MATH_LIBRARY mvec)
-if(VECTOR_MATH_LIBRARY)
-    target_link_libraries(opscope_exec PRIVATE mvec)
-endif()
-
 # The loops of the CPU kernels vectorise only if they need not set errno or keep floating-point traps. No value changes.
-file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
+file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
 set(cpu_options -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=fast -Wno-psabi)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     list(APPEND cpu_options -fvect-cost-model=dynamic)
@@ -29,6 +24,16 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Writing out the loop over the axes for each rank doubles this file's compile time, and saves no division.
     set_property(SOURCE cpu/gather.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-peel-loops)
     set_property(SOURCE cpu/arithmetic.cpp APPEND PROPERTY COMPILE_OPTIONS -funroll-loops --param=max-unroll-times=4)
+endif()
+
+# These move floats and small integers as words.
+file(GLOB product_sources CONFIGURE_DEPENDS cpu/products/*.cpp)
+set_property(SOURCE ${product_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-strict-aliasing $<$<CONFIG:Release>:-O3>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(avx512 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+    set_property(SOURCE cpu/vectors/avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mfma -mavx2)
+    set_property(SOURCE cpu/vectors/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS ${avx512})
+    set_property(SOURCE cpu/vectors/avx512_vnni.cpp APPEND PROPERTY COMPILE_OPTIONS ${avx512} -mavx512vnni)
 endif()
 
 # CUDA's enums and handles are declared as the integers and pointers that they are, which this check objects to.

@@ -12,7 +12,7 @@ std::vector<Fallback> predict_fallbacks(const Model& model, std::string_view tar
     if (target != "cuda" && target != "opencl") {
         return {};
     }
-    auto [program, refusals] = exec::lower(model, exec::memory_limit({}), {});
+    auto [program, refusals] = exec::lower(model, exec::memory_limit({}), {}, exec::Place::Device);
     std::map<NodePath, Fallback> found;
     const auto add = [&, &program = program](exec::SiteId site, std::string reason, std::string hint) {
         found.try_emplace(program.path(site), Fallback{program.path(site), std::move(reason), std::move(hint)});

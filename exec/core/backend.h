@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "exec/core/host_products.h"
 #include "exec/core/scalar.h"
 #include "exec/core/tensor.h"
 
@@ -35,6 +36,8 @@ public:
     virtual ~Backend() = default;
 
     virtual Memory& memory() = 0;
+    /// For the kernels of a program whose target is the host.
+    virtual HostProducts& host_products() { fail("this product has no form for a device"); }
 
     /// Same shape and type, any strides, no overlap.
     virtual void copy(const Tensor& target, const Tensor& source) = 0;

@@ -92,6 +92,7 @@ std::vector<Memory::Holding> Memory::alive_at_peak() const {
 Storage* Memory::count(Storage* storage, std::int64_t bytes) {
     storage->references = 1;
     storage->bytes = bytes;
+    storage->is_constant = false;
     storage->birth = ++clock_;
     storage->owner = owner_;
     live_ += bytes;

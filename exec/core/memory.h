@@ -20,6 +20,7 @@ struct Storage {
     std::uint64_t birth = 0;  ///< counts allocations
     std::uint32_t owner = 0;  ///< what Memory::set_owner said at the time
     int size_class = 0;
+    bool is_constant = false;  ///< it holds the same numbers for as long as its Memory lives
     Storage* next_free = nullptr;
     std::shared_ptr<const void> lender;  ///< keeps borrowed bytes alive
 };

@@ -148,6 +148,7 @@ struct Program {
     std::deque<Array> arrays;  ///< constants that lowering made
     std::vector<std::string> texts;
     std::uint32_t step_count = 0;
+    Place target = Place::Host;  ///< where it is meant to run
 
     const SlotInfo& operator[](Slot slot) const { return slots[slot.id]; }
     SlotInfo& operator[](Slot slot) { return slots[slot.id]; }

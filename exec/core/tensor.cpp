@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "base/input_file.h"
+
 namespace opscope::exec {
 namespace {
 
@@ -85,6 +87,7 @@ Tensor Tensor::of_array(Memory& memory, const Array& array) {
     if (checked_size(shape) == 0 || reinterpret_cast<std::uintptr_t>(bytes.data()) % item != 0) {
         Tensor copy(memory, array.dtype(), shape);
         std::ranges::copy(bytes, copy.data<char>());
+        release_pages(array.bytes());
         return copy;
     }
     Tensor tensor;

@@ -2,6 +2,7 @@
 
 #include "exec/core/backend.h"
 #include "exec/cpu/interpreter.h"
+#include "exec/cpu/products/products.h"
 #include "exec/cpu/threads.h"
 
 namespace opscope::exec {
@@ -12,6 +13,7 @@ public:
     CpuBackend(Memory& memory, int threads, const Progress& progress);
 
     Memory& memory() override { return memory_; }
+    HostProducts& host_products() override { return products_; }
     void copy(const Tensor& target, const Tensor& source) override;
     void map(const ScalarProgram& program, Tensors inputs, Tensors outputs) override {
         interpreter_.map(program, inputs, outputs);
@@ -37,6 +39,7 @@ private:
     const Progress& progress_;
     ThreadPool pool_;
     Interpreter interpreter_;
+    CpuProducts products_{memory_, pool_, progress_};
 };
 
 }  // namespace opscope::exec

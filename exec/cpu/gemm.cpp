@@ -164,6 +164,9 @@ void CpuBackend::gemm(const Tensor& c, const Tensor& a, const Tensor& b, double 
     if (c.size() == 0) {
         return;
     }
+    if (alpha == 1 && (beta == 0 || beta == 1) && products_.multiply_by_constant(c, a, b, beta == 1)) {
+        return;
+    }
     if (is_float(c.dtype())) {
         with_float_type(c.dtype(), [&]<class T>(T) { gemm_of<T>(pool_, progress_, c, a, b, alpha, beta); });
     } else if (!(std::abs(alpha) < 0x1p63 && std::abs(beta) < 0x1p63)) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/environment.h"
+#include "exec/cpu/vectors/loops.h"
 
 namespace opscope::exec {
 namespace {
@@ -28,6 +29,15 @@ Simd detect() {
 Simd simd_level() {
     static const Simd kLevel = detect();
     return kLevel;
+}
+
+const VectorLoops& vector_loops() {
+#if defined(__x86_64__)
+    if (simd_level() == Simd::Avx512) {
+        return __builtin_cpu_supports("avx512vnni") ? kAvx512VnniLoops : kAvx512Loops;
+    }
+#endif
+    return simd_level() == Simd::Avx2 ? kAvx2Loops : kBaselineLoops;
 }
 
 std::string_view simd_name() {

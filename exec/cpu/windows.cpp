@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "exec/cpu/cpu_backend.h"
+#include "exec/cpu/inside.h"
 #include "exec/cpu/simd.h"
 
 namespace opscope::exec {
@@ -19,16 +20,6 @@ void for_each_point(const Triple& sizes, const Visit& visit) {
         }
     }
 }
-
-/// The k in [0, count) for which start + k step lies in [0, size).
-struct Inside {
-    Inside(std::int64_t start, std::int64_t step, std::int64_t count, std::int64_t size)
-        : first(start >= 0 ? 0 : std::min(divide_up(-start, step), count)),
-          last(start + (count - 1) * step < size ? count : std::max(divide_up(size - start, step), first)) {}
-
-    std::int64_t first;
-    std::int64_t last;
-};
 
 /// For each row of one plane's columns, calls `visit(offset of the row, offset in the plane of its element 0, the
 /// part of it that is not padding)`.

@@ -345,8 +345,9 @@ const Converters& converters_of(Family family) {
     return theano_converters();
 }
 
-Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress) {
+Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress, Place target) {
     Lowered plain;
+    plain.program.target = target;
     GraphLowering(model, plain, memory_limit, progress).lower_top({});
     std::set<NodeIndex> replayed = unrunnable_nodes(plain);
     std::erase_if(replayed, [&](NodeIndex index) { return !can_replay(model.top().nodes[index]); });
@@ -354,6 +355,7 @@ Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& pro
         return plain;
     }
     Lowered with_recordings;
+    with_recordings.program.target = target;
     GraphLowering(model, with_recordings, memory_limit, progress).lower_top(replayed);
     // A node that only fails to read another's result is not listed, so nothing would stop this program from running.
     if (with_recordings.refusals.empty() && !unrunnable_nodes(with_recordings).empty()) {

@@ -106,6 +106,6 @@ struct Lowered {
 
 /// Only a call, or an op that has a definition and a converter, runs. Any other node is refused.
 /// Throws RunError when the program would not fit the limit, and Cancelled.
-Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress);
+Lowered lower(const Model& model, std::int64_t memory_limit, const Progress& progress, Place target = Place::Host);
 
 }  // namespace opscope::exec

@@ -1,4 +1,4 @@
-// Quantised ops. Integer products are taken in float64, where they are exact and BLAS and devices can do them.
+// Quantised ops. A device takes integer products in float64, where they are exact.
 #include "exec/onnx/quantization.h"
 
 #include "exec/onnx/families.h"
@@ -99,11 +99,16 @@ Slot by_row(Builder& b, Slot parameter) {
 }
 
 Slot integer_product(Builder& b, Slot x, Slot x_zero, Slot y, Slot y_zero) {
-    return matmul(b, centred(b, x, by_row(b, x_zero)), centred(b, y, y_zero));
+    const Slot row_zeros = by_row(b, x_zero);
+    const Slot on_host = integer_matmul(b, {x, row_zeros}, {y, y_zero});
+    return on_host ? on_host : matmul(b, centred(b, x, row_zeros), centred(b, y, y_zero));
 }
 
 Slot integer_convolution(const Lowering& n, Slot x, Slot x_zero, Slot filters, Slot filter_zero, Slot bias) {
     Builder& b = n.b;
+    if (const Slot sums = convolve_integers(b, {x, x_zero}, {filters, filter_zero}, window_of(n), n.attributes.integer("group", 1))) {
+        return bias ? map(b, ScalarOp::Add, {sums, align(b, bias, sums, 1)}) : sums;
+    }
     return convolution(n, centred(b, x, x_zero),
                        centred(b, filters, filter_zero ? align(b, filter_zero, filters, 0) : Slot()), bias);
 }
@@ -129,11 +134,17 @@ Slot quantized_convolution(const Lowering& n) {
 
 Slot quantized_gemm(const Lowering& n) {
     Builder& b = n.b;
-    const Slot y_zero = n.attributes.flag("transB") ? by_row(b, n.in(5)) : n.in(5);
-    if (n.optional(6) && n.attributes.real("alpha", 1) != 1) {
+    const double alpha = n.attributes.real("alpha", 1);
+    if (n.optional(6) && alpha != 1) {
         fail("there is no kernel for a bias together with alpha");
     }
-    const Slot sums = general_product(n, centred(b, n.in(0), n.in(2)), centred(b, n.in(3), y_zero), n.optional(6));
+    const auto operand = [&](Slot matrix, std::string_view flag) {
+        return n.attributes.flag(flag) ? transpose(b, matrix, {1, 0}) : matrix;
+    };
+    Slot sums = add_optional(b, integer_product(b, operand(n.in(0), "transA"), n.in(2), operand(n.in(3), "transB"), n.in(5)), n.optional(6));
+    if (alpha != 1) {
+        sums = map(b, {sums}, [alpha](const Scalars& v) { return v[0].to(kExact) * alpha; });
+    }
     return n.optional(7) ? requantize(b, sums, n.in(1), n.in(4), n.in(7), n.in(8)) : rescale(b, sums, n.in(1), n.in(4));
 }
 
@@ -167,7 +178,7 @@ Slot split_bytes(Builder& b, Slot bytes, std::int64_t bits) {
 }
 
 /// A product with weights of a few bits, which have a scale and a zero point for each block of each column.
-Slot narrow_matmul(const Lowering& n) {
+Slot narrow_product(const Lowering& n) {
     Builder& b = n.b;
     refuse_inputs(n, {4});
     const std::int64_t bits = n.attributes.integer("bits", 4);
@@ -175,6 +186,10 @@ Slot narrow_matmul(const Lowering& n) {
         fail("there is no kernel for weights of {} bits", bits);
     }
     const std::int64_t columns = n.attributes.at("N").as_integer();
+    const std::int64_t block = n.attributes.at("block_size").as_integer();
+    if (const Slot on_host = narrow_matmul(b, n.in(0), {n.in(1), n.optional(3)}, n.in(2), columns, static_cast<int>(bits), block)) {
+        return cast(b, add_optional(b, on_host, n.optional(5)), b.dtype(n.in(0)));
+    }
     const auto shaped = [&](Slot x, std::int64_t last) { return reshape(b, x, b.integers({columns, -1, last})); };
     const auto first = [&](Slot x, Slot count) { return index(b, x, {Index::slice(), Index::slice({}, count)}); };
     const Slot scales = shaped(n.in(2), 1);
@@ -183,7 +198,7 @@ Slot narrow_matmul(const Lowering& n) {
         const Slot given = is_float(b.dtype(n.in(3))) ? n.in(3) : split_bytes(b, n.in(3), bits);
         zero_points = first(shaped(given, 1), dimension(b, scales, 1));
     }
-    const Slot codes = shaped(split_bytes(b, n.in(1), bits), n.attributes.at("block_size").as_integer());
+    const Slot codes = shaped(split_bytes(b, n.in(1), bits), block);
     const Slot weights = first(flatten(b, dequantize(b, codes, scales, zero_points), 1), dimension(b, n.in(0), -1));
     return cast(b, add_optional(b, matmul(b, n.in(0), transpose(b, weights, {1, 0})), n.optional(5)), b.dtype(n.in(0)));
 }
@@ -211,7 +226,7 @@ void add_runtime_ops(Converters& all) {
         }
         return quantize(n.b, concatenate(n.b, parts, n.b.integer(n.attributes.integer("axis", 0))), n.in(0), n.in(1));
     });
-    all.add("com.microsoft.MatMulNBits", narrow_matmul);
+    all.add("com.microsoft.MatMulNBits", narrow_product);
     all.add("com.microsoft.QGemm", quantized_gemm);
     all.add("com.microsoft.MatMulIntegerToFloat", [](const Lowering& n) {
         const Slot sums = integer_product(n.b, n.in(0), n.optional(4), n.in(1), n.optional(5));

@@ -174,7 +174,9 @@ Window window_of(const Lowering& n) {
 }
 
 Slot convolution(const Lowering& n, Slot images, Slot filters, Slot bias) {
-    return add_channel_bias(n.b, convolve(n.b, images, filters, window_of(n), n.attributes.integer("group", 1)), bias);
+    const std::int64_t groups = n.attributes.integer("group", 1);
+    const Slot on_host = convolve_on_host(n.b, images, filters, bias, window_of(n), groups);
+    return on_host ? on_host : add_channel_bias(n.b, convolve(n.b, images, filters, window_of(n), groups), bias);
 }
 
 Slot average_pool(const Lowering& n, Slot x) {

@@ -19,19 +19,6 @@ Tensor as_batch(const Call& call, const Tensor& x, const Dims& batch) {
     return flat && flat.strides()[0] >= 0 && matrix_layout(flat).usable ? flat : call.copy_of(spread).reshaped(shape);
 }
 
-Dims product_shape(const Tensor& a, const Tensor& b) {
-    if (a.rank() < 2 || b.rank() < 2) {
-        fail("a matrix product does not take shapes {} and {}", to_string(a.shape()), to_string(b.shape()));
-    }
-    if (a.dim(-1) != b.dim(-2)) {
-        fail("shapes {} and {} cannot be multiplied: {} columns against {} rows", to_string(a.shape()),
-             to_string(b.shape()), a.dim(-1), b.dim(-2));
-    }
-    Dims batch = a.shape().part(0, a.rank() - 2);
-    broadcast_into(batch, b.shape().part(0, b.rank() - 2));
-    return batch + Dims{a.dim(-2), b.dim(-1)};
-}
-
 void run_matmul(Call& call) {
     const bool row = call.in(0).rank() == 1;
     const bool column = call.in(1).rank() == 1;
@@ -87,6 +74,19 @@ Kernel product_kernel(DType work, Uses uses, void (*run)(Call&)) {
 }
 
 }  // namespace
+
+Dims product_shape(const Tensor& a, const Tensor& b) {
+    if (a.rank() < 2 || b.rank() < 2) {
+        fail("a matrix product does not take shapes {} and {}", to_string(a.shape()), to_string(b.shape()));
+    }
+    if (a.dim(-1) != b.dim(-2)) {
+        fail("shapes {} and {} cannot be multiplied: {} columns against {} rows", to_string(a.shape()),
+             to_string(b.shape()), a.dim(-1), b.dim(-2));
+    }
+    Dims batch = a.shape().part(0, a.rank() - 2);
+    broadcast_into(batch, b.shape().part(0, b.rank() - 2));
+    return batch + Dims{a.dim(-2), b.dim(-1)};
+}
 
 DType product_type(DType dtype) {
     return is_float(dtype) ? arithmetic_type(dtype) : DType::Int64;

@@ -13,6 +13,9 @@ Slot matmul(Builder& b, Slot x, Slot y, Slot alpha = {});
 /// With a vector z, y is a vector too. Where beta is zero, z may hold anything.
 Slot gemm(Builder& b, Slot z, Slot alpha, Slot x, Slot y, Slot beta);
 
+/// Of matrices, or of batches of them that broadcast. Fails when they do not suit each other.
+Dims product_shape(const Tensor& a, const Tensor& b);
+
 /// The type that products of this type are computed in.
 DType product_type(DType dtype);
 

@@ -12,11 +12,11 @@
 namespace opscope::exec {
 namespace {
 
-Program lower_or_refuse(const Model& model, const RunOptions& options) {
+Program lower_or_refuse(const Model& model, const RunOptions& options, Place target) {
     if (!model.cannot_run.empty()) {
         throw RunError(printable(model.file) + " cannot be run: " + model.cannot_run);
     }
-    Lowered lowered = lower(model, memory_limit(options), options.progress);
+    Lowered lowered = lower(model, memory_limit(options), options.progress, target);
     if (!lowered.refusals.empty()) {
         throw refusal_report(model, lowered);
     }
@@ -26,7 +26,7 @@ Program lower_or_refuse(const Model& model, const RunOptions& options) {
 }  // namespace
 
 Execution::Execution(const Model& model, const RunOptions& options, std::unique_ptr<Accelerator> device)
-    : options_(options), program_(lower_or_refuse(model, options)), inputs_(model, options) {
+    : options_(options), program_(lower_or_refuse(model, options, device ? Place::Device : Place::Host)), inputs_(model, options) {
     prune(program_);
     order_steps(program_, options.schedule, [&](Slot slot) { return inputs_.estimate_bytes(program_, slot); });
     if (device) {

@@ -38,6 +38,25 @@ public:
         return order;
     }
 
+    /// As given, except that the `late` steps come just before their first reader.
+    Order with_late(std::vector<bool> late) const {
+        Order order;
+        const auto take_if_late = [&](std::uint32_t step) {
+            if (late[step]) {
+                late[step] = false;
+                order.push_back(step);
+            }
+        };
+        for (const std::uint32_t step : as_given()) {
+            if (!late[step]) {
+                std::ranges::for_each(nodes_[step].after, take_if_late);
+                order.push_back(step);
+            }
+        }
+        std::ranges::for_each(as_given(), take_if_late);
+        return order;
+    }
+
     /// The valid order nearest to `preferred`.
     Order nearest(const Order& preferred) const {
         std::vector<std::int64_t> ranks(nodes_.size());
@@ -212,18 +231,22 @@ private:
 
 void order_block(const Program& program, Block& block, Schedule schedule, const SizeEstimate& bytes) {
     bool destroys = false;
+    // An array that is made from nothing is no use before it is read, and some files make all their weights first.
+    std::vector<bool> late;
+    const auto is_constant = [&](Slot input) { return !input || program[input].is_constant(); };
     for (Step& step : block.steps) {
         std::ranges::for_each(step.bodies, [&](Block& body) { order_block(program, body, schedule, bytes); });
         destroys = destroys || destroyed_input(program, step);
+        late.push_back(step.kernel.affinity == Affinity::Creates && std::ranges::all_of(step.inputs, is_constant));
     }
-    if (!destroys && schedule == Schedule::Topological) {
+    if (!destroys && std::ranges::count(late, true) == 0 && schedule == Schedule::Topological) {
         return;
     }
     Dependencies dependencies(program, block);
     std::vector<Step> steps;
     steps.reserve(block.steps.size());
     for (const std::uint32_t at : schedule == Schedule::Memory ? dependencies.lowest_memory(bytes)
-                                                               : dependencies.nearest(dependencies.as_given())) {
+                                                               : dependencies.nearest(dependencies.with_late(late))) {
         steps.push_back(std::move(block.steps[at]));
     }
     block.steps = std::move(steps);

@@ -64,6 +64,7 @@ void Session::load(const InputSet& inputs) {
     const auto load_constant = [&](Slot slot) {
         if (program_[slot].is_constant() && !machine_[slot]) {
             machine_[slot] = materialize(slot);
+            machine_[slot].storage()->is_constant = true;
         }
     };
     std::ranges::for_each(program_.top.outputs, load_constant);

@@ -74,6 +74,8 @@ def test_the_worked_review_in_the_manual(cli, tmp_path):
 
     assert f"`float64-source` at `model.py:{number}`" in comment
     assert f"model.py:{number}" in (tmp_path / "change.svg").read_text()
+    if not pm.__version__.startswith("5."):
+        return  # the manual's nodes and notes are those of PyMC 5
     if os.environ.get("OPSCOPE_UPDATE_DOCS"):
         (DOCS / "review" / "comment.md").write_text(comment)
         cli("diff", "--base", "HEAD", "model.yaml", "-o", DOCS / "review" / "change.png", exits=(1,), cwd=tmp_path)

@@ -1,0 +1,3 @@
+#include "exec/cpu/vectors/definitions.h"
+
+constinit const opscope::exec::VectorLoops opscope::exec::kAvx512Loops = kLoops;
