@@ -19,6 +19,8 @@ enum class Single : std::uint8_t { Neither, First, Second };
 BlockFunction arithmetic_function(ScalarOp op, DType dtype, Single single = Single::Neither);
 /// One of the two types is the arithmetic type of `from`.
 BlockFunction cast_function(DType from, DType to);
+/// From a narrow integer in one step. Null for a type that has no such short cut.
+BlockFunction cast_to_float32(DType from);
 /// The functions of C's library, from Sqrt to Erfc, and Pow.
 BlockFunction math_function(ScalarOp op, DType dtype);
 BlockFunction special_function(ScalarOp op, DType dtype);

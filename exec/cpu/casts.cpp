@@ -63,6 +63,15 @@ BlockFunction from_arithmetic(DType to) {
 
 }  // namespace
 
+BlockFunction cast_to_float32(DType from) {
+    switch (from) {
+        case DType::Int8: return converter<float, std::int8_t>();
+        case DType::UInt8: return converter<float, std::uint8_t>();
+        case DType::Int32: return converter<float, std::int32_t>();
+        default: return nullptr;
+    }
+}
+
 BlockFunction cast_function(DType from, DType to) {
     const auto from_half = [](std::uint16_t bits) { return half_to_float(bits); };
     const auto from_bfloat = [](std::uint16_t bits) { return bfloat16_to_float(bits); };

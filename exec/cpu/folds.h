@@ -7,6 +7,20 @@
 
 namespace opscope::exec {
 
+template <class Op, class Total, std::size_t kLanes>
+Total fold_halves(const std::array<Total, kLanes>& lanes) {
+    if constexpr (kLanes == 1) {
+        return lanes[0];
+    } else {
+        std::array<Total, kLanes / 2> half;
+#pragma omp simd
+        for (std::size_t lane = 0; lane < kLanes / 2; ++lane) {
+            half[lane] = static_cast<Total>(Op()(lanes[lane], lanes[lane + kLanes / 2]));
+        }
+        return fold_halves<Op>(half);
+    }
+}
+
 /// Folds `item(0)` to `item(count - 1)`. Independent lanes let the compiler vectorise it, and lessen rounding error.
 template <class Op, class Total, class Item>
 Total fold_items(std::int64_t count, const Item& item) {
@@ -22,11 +36,7 @@ Total fold_items(std::int64_t count, const Item& item) {
                 lanes[lane] = static_cast<Total>(Op()(lanes[lane], static_cast<Total>(item(at + lane))));
             }
         }
-        for (std::int64_t lane = 0; lane < kLanes / 4; ++lane) {
-            const Total* four = &lanes[lane];
-            const auto pair = [&](std::int64_t first) { return Op()(four[first], four[first + kLanes / 4]); };
-            total = static_cast<Total>(Op()(total, static_cast<Total>(Op()(pair(0), pair(kLanes / 2)))));
-        }
+        total = fold_halves<Op>(lanes);
     }
     for (; at < count; ++at) {
         total = static_cast<Total>(Op()(total, static_cast<Total>(item(at))));

@@ -57,7 +57,10 @@ public:
         schedule.table.resize(schedule.first_register);
         for (std::uint32_t id = 0; id < code_.size(); ++id) {
             schedule.table[first_cell_ + id] = &schedule.cells[id];
-            std::ranges::for_each(arguments(id), [&](std::uint32_t argument) { values_[argument].last_use = id; });
+            std::ranges::for_each(arguments(id), [&](std::uint32_t argument) {
+                values_[argument].last_use = id;
+                ++values_[argument].uses;
+            });
         }
         for (std::uint32_t at = 0; at < program.outputs.size(); ++at) {
             values_[program.outputs[at]].output = at;
@@ -86,11 +89,21 @@ private:
         std::uint32_t entry = 0;
         std::uint32_t block = kNone;  ///< the register that a cell was spread into
         std::uint32_t last_use = 0;
+        std::uint32_t uses = 0;
         std::uint32_t output = kNone;
     };
 
     std::span<const std::uint32_t> arguments(std::uint32_t id) const {
         return {code_[id].arguments.data(), static_cast<std::size_t>(info_of(code_[id].op).arity)};
+    }
+
+    /// Quantised values would pass through int64 on their way to float32.
+    bool is_skipped_widening(std::uint32_t id) const {
+        const Value& value = values_[id];
+        const std::uint32_t source = code_[id].arguments[0];
+        return code_[id].op == ScalarOp::Cast && code_[source].op == ScalarOp::Input && is_varying(schedule_.varying, source) &&
+               value.uses == 1 && value.output == kNone && code_[value.last_use].op == ScalarOp::Cast &&
+               code_[value.last_use].dtype == DType::Float32 && cast_to_float32(code_[source].dtype) != nullptr;
     }
 
     void place(std::uint32_t id) {
@@ -106,6 +119,9 @@ private:
             schedule_.cells[id] = instruction.bits;
         } else if (is_between(instruction.op, ScalarOp::Carry, ScalarOp::While)) {
             place_loop_part(id);
+        } else if (is_skipped_widening(id)) {
+            value.varies = true;
+            value.entry = instruction.arguments[0];
         } else if (instruction.op == ScalarOp::Position || std::ranges::any_of(arguments(id), varies)) {
             place_varying(id);
         } else {
@@ -178,6 +194,9 @@ private:
         const Instruction& instruction = code_[id];
         if (instruction.op == ScalarOp::Position) {
             return best_build<count_up>();
+        }
+        if (const std::uint32_t argument = arguments(id).back(); is_skipped_widening(argument)) {
+            return cast_to_float32(code_[code_[argument].arguments[0]].dtype);
         }
         const DType last = code_[arguments(id).back()].dtype;
         return instruction.op == ScalarOp::Cast ? cast_function(last, instruction.dtype)

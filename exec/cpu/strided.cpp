@@ -2,17 +2,39 @@
 
 #include <cstring>
 
+#include "exec/cpu/simd.h"
+
 namespace opscope::exec {
 namespace {
+
+/// Fills each row, of at least a vector, with one element. The last vector of a row overlaps the one before it.
+template <class T>
+void spread_rows(T* target, std::int64_t target_down, const T* source, std::int64_t source_down, std::int64_t rows,
+                 std::int64_t columns) {
+    using Vector [[gnu::vector_size(32)]] = T;
+    constexpr std::int64_t kCount = sizeof(Vector) / sizeof(T);
+    for (std::int64_t row = 0; row < rows; ++row, target += target_down) {
+        const Vector copies = Vector{} + source[row * source_down];
+#pragma GCC unroll 4
+        for (std::int64_t at = 0; at + kCount < columns; at += kCount) {
+            std::memcpy(target + at, &copies, sizeof copies);
+        }
+        std::memcpy(target + columns - kCount, &copies, sizeof copies);
+    }
+}
+
+template <class T>
+bool is_worth_spreading(std::int64_t target_step, std::int64_t source_step, std::int64_t count) {
+    return target_step == 1 && source_step == 0 && count * sizeof(T) >= 32;
+}
 
 template <class T>
 void copy_run(T* target, std::int64_t target_step, const T* source, std::int64_t source_step, std::int64_t count) {
     if (target_step == 1 && source_step == 1 && count > 8) {
         std::memcpy(target, source, static_cast<std::size_t>(count) * sizeof(T));
-    } else if (target_step == 1 && source_step == 0 && count > 8) {
-        const T value = *source;
-        value == 0 ? void(std::memset(target, 0, static_cast<std::size_t>(count) * sizeof(T)))
-                   : void(std::fill_n(target, count, value));
+    } else if (is_worth_spreading<T>(target_step, source_step, count)) {
+        *source == 0 ? void(std::memset(target, 0, static_cast<std::size_t>(count) * sizeof(T)))
+                     : best_build<spread_rows<T>>()(target, 0, source, 0, 1, count);
     } else {
         for (std::int64_t at = 0; at < count; ++at) {
             target[at * target_step] = source[at * source_step];
@@ -27,6 +49,10 @@ struct Steps {
 
 template <class T>
 void copy_matrix(T* target, Steps to, const T* source, Steps from, std::int64_t rows, std::int64_t columns) {
+    if (is_worth_spreading<T>(to.across, from.across, columns)) {
+        static const auto kSpread = best_build<spread_rows<T>>();
+        return kSpread(target, to.down, source, from.down, rows, columns);
+    }
     if (columns <= 4 && rows > columns) {  // long runs down the columns beat many short ones
         constexpr std::int64_t kBand = 512;
         for (std::int64_t row = 0; row < rows; row += kBand) {

@@ -99,34 +99,42 @@ void for_each_window(ThreadPool& pool, const Progress& progress, const Sliding& 
                });
 }
 
-/// Max pooling of one plane, a row of results at a time. `kStep` is the stride along rows, or 0 for any.
-template <class T, int kStep>
-void pool_rows(const Sliding* sliding, T* target, const T* source) {
+/// Pools one plane, a row of results at a time: to maxima, or to sums that are divided by `divisors`. `kStep` is the
+/// stride along rows, or 0 for any.
+template <class T, int kStep, bool kIsMax>
+void pool_rows(const Sliding* sliding, T* target, const T* source, const T* divisors) {
     const std::int64_t step = kStep != 0 ? kStep : sliding->stride[2];
     const std::int64_t results = Sliding::volume(sliding->output);
-    std::fill_n(target, results, -INFINITY);
+    std::fill_n(target, results, kIsMax ? -INFINITY : 0);
     T* row = target;
     for_each_unfolded_row(*sliding, [&](auto, auto from, auto first, auto last) {
 #pragma omp simd
         for (std::int64_t at = first; at < last; ++at) {
             const T value = source[from + at * step];
-            row[at] = row[at] < value ? value : row[at];
+            row[at] = kIsMax ? std::max(row[at], value) : row[at] + value;
         }
         row = row + sliding->output[2] == target + results ? target : row + sliding->output[2];
     });
+    for (std::int64_t at = 0; !kIsMax && at < results; ++at) {
+        target[at] /= divisors[at];
+    }
 }
 
-template <class T>
-void pool_planes(ThreadPool& pool, const Progress& progress, const Sliding& sliding, const Tensor& result,
+template <class T, bool kIsMax>
+void pool_planes(ThreadPool& pool, const Progress& progress, Pooling pooling, const Sliding& sliding, const Tensor& result,
                  const Tensor& planes) {
-    const auto rows = sliding.stride[2] == 2 ? best_build<pool_rows<T, 2>>() : best_build<pool_rows<T, 0>>();
+    const auto rows = sliding.stride[2] == 2 ? best_build<pool_rows<T, 2, kIsMax>>() : best_build<pool_rows<T, 0, kIsMax>>();
     const std::int64_t each = Sliding::volume(sliding.output);
+    std::vector<T> divisors;
+    if (!kIsMax && result.size() > 0) {
+        for_each_point(sliding.output, [&](const Triple& output) { divisors.push_back(Window(sliding, output).divisor(pooling)); });
+    }
     pool.share(each > 0 ? result.size() / each : 0, grain_for(each * Sliding::volume(sliding.window)),
                [&](std::int64_t begin, std::int64_t end, int) {
                    for (std::int64_t plane = begin; plane < end; ++plane) {
                        progress.throw_if_stopped();
                        rows(&sliding, result.data<T>() + plane * each,
-                            planes.data<T>() + plane * Sliding::volume(sliding.input));
+                            planes.data<T>() + plane * Sliding::volume(sliding.input), divisors.data());
                    }
                });
 }
@@ -179,8 +187,9 @@ void CpuBackend::pool(Pooling pooling, const Sliding& sliding, const Tensor& res
     with_float_type(planes.dtype(), [&]<class T>(T) {
         // Going by rows also visits the padding, and cannot be stopped inside a plane.
         const bool moderate = Sliding::volume(sliding.output) * Sliding::volume(sliding.window) <= 1 << 28;
-        if (pooling == Pooling::Max && !positions && sliding.output[2] >= 4 && moderate) {
-            return pool_planes<T>(pool_, progress_, sliding, result, planes);
+        if (!positions && sliding.output[2] >= 4 && moderate) {
+            const auto by_rows = pooling == Pooling::Max ? pool_planes<T, true> : pool_planes<T, false>;
+            return by_rows(pool_, progress_, pooling, sliding, result, planes);
         }
         const T* source = planes.data<T>();
         T* target = result.data<T>();

@@ -21,7 +21,7 @@ constexpr Activation kActivations[] = {
     {"Softsign", [](Scalar x, double, double) { return x / (magnitude(x) + 1); }},
     {"Mish", [](Scalar x, double, double) { return x * hyperbolic_tangent(softplus(x)); }},
     {"HardSwish", [](Scalar x, double, double) { return x * clamp(x * (1.0 / 6) + 0.5, 0, 1); }},
-    {"LeakyRelu", [](Scalar x, double a, double) { return select(x < 0, x * a, x); }, 1, 0.01},
+    {"LeakyRelu", [](Scalar x, double a, double) { return a > 0 && a <= 1 ? larger(x, x * a) : select(x < 0, x * a, x); }, 1, 0.01},
     {"ThresholdedRelu", [](Scalar x, double a, double) { return select(x > a, x, x.like(0)); }, 1, 1},
     {"Elu", [](Scalar x, double a, double) { return elu(x, a); }, 1, 1},
     {"Celu", [](Scalar x, double a, double) { return select(x < 0, compute(ScalarOp::Expm1, {x * (1 / a)}) * a, x); },

@@ -21,6 +21,7 @@ public:
           sign_(side == Side::Right ? 0x80 : 0) {}
 
     std::int32_t number(std::uint8_t byte) const { return (byte ^ flip_ ^ sign_) - sign_; }
+    std::uint8_t flip() const { return static_cast<std::uint8_t>(flip_); }
     std::int32_t zero(std::int64_t position) const { return number(zeros_.data<std::uint8_t>()[position * zeros_.strides()[0]]); }
 
     /// Up to a word's worth of `count` bytes that lie `step` apart; zeros fill the rest.
@@ -56,19 +57,20 @@ private:
     std::int32_t sign_;
 };
 
-/// A row of a left matrix as words, and the sum of its numbers.
+/// A row of a left matrix as words.
 template <class Item>
-std::int32_t pack_row(Word* target, const ByteReader* given, const std::uint8_t* row, std::int64_t count) {
-    const ByteReader codes = *given;
+void pack_row(Word* target, const std::uint8_t* row, std::int64_t count, std::uint8_t flip) {
+    constexpr std::int64_t kInWord = sizeof(Word) / sizeof(Item);
     auto* items = reinterpret_cast<Item*>(target);
-    std::int32_t sum = 0;
-#pragma omp simd reduction(+ : sum)
+#pragma omp simd
     for (std::int64_t at = 0; at < count; ++at) {
-        items[at] = static_cast<Item>(codes.number(row[at]));
-        sum += codes.number(row[at]);
+        items[at] = static_cast<std::uint8_t>(row[at] ^ flip);
     }
-    std::fill(items + count, items + divide_up(count, codes.in_word) * codes.in_word, 0);
-    return sum;
+    std::fill(items + count, items + divide_up(count, kInWord) * kInWord, 0);
+}
+
+std::int32_t sum_of_row(const ByteReader* codes, const std::uint8_t* row, std::int64_t count) {
+    return codes->sum(row, 1, count);
 }
 
 /// One plane of words from as many planes of bytes as a word holds. Those past `planes` repeat the last one.
@@ -86,12 +88,27 @@ void interleave(Word* target, const ByteReader* given, const std::uint8_t* first
     }
 }
 
-/// The two terms of the zeros, for one row of a tile.
-void take_out_zeros(Word* row, std::int64_t count, std::int32_t row_sum, std::int32_t row_zero,
-                    const std::int32_t* column_zeros, const std::int32_t* centred_sums) {
+/// What the formula needs, for the rows and the columns of one tile.
+struct ZeroTerms {
+    const ByteReader& left;
+    std::int64_t first_row;
+    const std::int32_t* row_sums;  ///< from row 0 on
+    const std::int32_t* column_zeros;
+    const std::int32_t* centred_sums;
+};
+
+void take_out_zeros(const Tile* tile, const ZeroTerms* terms) {
+    const std::int64_t columns = tile->columns;
+    const std::int32_t* column_zeros = terms->column_zeros;
+    const std::int32_t* centred_sums = terms->centred_sums;
+    for (std::int64_t row = 0; row < tile->rows; ++row) {
+        const std::int32_t sum = terms->row_sums[terms->first_row + row];
+        const std::int32_t zero = terms->left.zero(terms->first_row + row);
+        Word* c = tile->c + row * tile->c_down;
 #pragma omp simd
-    for (std::int64_t at = 0; at < count; ++at) {
-        row[at] -= static_cast<Word>(column_zeros[at] * row_sum + row_zero * centred_sums[at]);
+        for (std::int64_t at = 0; at < columns; ++at) {
+            c[at] -= static_cast<Word>(column_zeros[at] * sum + zero * centred_sums[at]);
+        }
     }
 }
 
@@ -147,9 +164,12 @@ void CpuProducts::multiply(const Tensor& c, const Quantized& a, const Quantized&
     }
     const Tensor words(memory_, DType::UInt32, {rows, panels.depth});
     const auto pack = left.in_word == 4 ? best_build<pack_row<std::uint8_t>>() : best_build<pack_row<std::int16_t>>();
+    const auto sum = best_build<sum_of_row>();
+    const bool needs_row_sums = std::count(column_zeros, column_zeros + columns, 0) < columns;
     pool_.share(rows, 4 * grain_for(depth), [&](std::int64_t begin, std::int64_t end, int) {
         for (std::int64_t row = begin; row < end; ++row) {
-            row_sums[row] = pack(words.data<Word>() + row * panels.depth, &left, left.bytes + row * depth, depth);
+            pack(words.data<Word>() + row * panels.depth, left.bytes + row * depth, depth, left.flip());
+            row_sums[row] = needs_row_sums ? sum(&left, left.bytes + row * depth, depth) : 0;
         }
     });
 
@@ -159,10 +179,8 @@ void CpuProducts::multiply(const Tensor& c, const Quantized& a, const Quantized&
         tile.b = weights.get() + panels.offset(panel);
         multiply_panel(loops_.multiply_integers, tile);
         const std::int64_t column = panel * panels.width;
-        for (std::int64_t row = 0; row < tile.rows; ++row) {
-            correct(tile.c + row * columns, tile.columns, row_sums[first_row + row], left.zero(first_row + row),
-                    column_zeros + column, centred_sums + column);
-        }
+        const ZeroTerms zeros{left, first_row, row_sums, column_zeros + column, centred_sums + column};
+        correct(&tile, &zeros);
     });
 }
 
@@ -179,7 +197,7 @@ void CpuProducts::convolve(const Sliding& sliding, std::int64_t groups, const Te
         packed_.get(filters.codes, PackedOperands::Form::IntegerFilters, 0, (count + 1) * depth + count,
                     [&](Word* target) { pack_filters(target, left, count, channels, taps); });
     const Word* ones = weights.get() + count * depth;
-    const Word* filter_sums = ones + depth;
+    const auto* filter_sums = reinterpret_cast<const std::int32_t*>(ones + depth);
 
     const std::int64_t size = Sliding::volume(sliding.input);
     const Tensor planes(memory_, DType::UInt32, {result.dim(0) * groups * channel_words, size});
@@ -208,10 +226,8 @@ void CpuProducts::convolve(const Sliding& sliding, std::int64_t groups, const Te
         sums.c = reinterpret_cast<Word*>(centred_sums);
         sums.bias = &start;
         loops_.multiply_integers(sums);
-        for (std::int64_t row = 0; row < tile.rows; ++row) {
-            correct(tile.c + row * tile.c_down, tile.columns, static_cast<std::int32_t>(filter_sums[first_filter + row]),
-                    left.zero(first_filter + row), terms.data(), centred_sums);
-        }
+        const ZeroTerms zeros{left, first_filter, filter_sums, terms.data(), centred_sums};
+        correct(&tile, &zeros);
     });
 }
 

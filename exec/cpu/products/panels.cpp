@@ -41,9 +41,10 @@ void CpuProducts::multiply_panel(void (*multiply_tile)(const Tile&), Tile tile) 
     std::int64_t left = tile.depth;
     do {
         tile.depth = std::min(left, kDeepestTile);
+        tile.next_b = tile.b + tile.depth * loops_.panel_width;
         multiply_tile(tile);
         tile.a += tile.depth;
-        tile.b += tile.depth * loops_.panel_width;
+        tile.b = tile.next_b;
         tile.adds = true;
         left -= tile.depth;
     } while (left > 0);

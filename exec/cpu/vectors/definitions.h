@@ -97,36 +97,55 @@ void store(Word* target, Vector<T> sum, std::int64_t lanes, bool adds) {
 #endif
 }
 
+/// Hides where a pointer came from. The compiler would keep each address in a register of its own, and run out of them.
+inline const char* opaque(const void* pointer) {
+    asm("" : "+r"(pointer));
+    return static_cast<const char*>(pointer);
+}
+
+/// What is fetched from memory while a block is worked on: `step` more bytes for each row of b.
+struct Fetch {
+    const void* first;
+    std::int64_t step;
+};
+
 template <class T, int kRows, int kVectors>
-[[gnu::noinline]] void multiply_block(const Tile& tile, std::int64_t row, std::int64_t column) {
+[[gnu::noinline]] void multiply_block(const Tile& tile, std::int64_t row, std::int64_t column, Fetch fetch) {
     Vector<T> sums[kRows][kVectors];
-    const Word* a[kRows];
+    Word* const c = tile.c + row * tile.c_down + column;
+    const std::int64_t c_down = tile.c_down;
 #pragma GCC unroll 8
     for (int down = 0; down < kRows; ++down) {
-        a[down] = tile.a + (row + down) * tile.a_down;
 #pragma GCC unroll 8
-        for (Vector<T>& sum : sums[down]) {
-            sum = tile.bias != nullptr ? repeat<T>(tile.bias + row + down) : Vector<T>{};
+        for (int across = 0; across < kVectors; ++across) {
+            sums[down][across] = tile.bias != nullptr ? repeat<T>(tile.bias + row + down) : Vector<T>{};
+            __builtin_prefetch(c + down * c_down + across * kLanes);
         }
     }
     const Word* const b = tile.b + column;
-    for (std::int64_t k = 0; k < tile.depth; ++k) {
+    const std::int64_t a_down = tile.a_down * std::int64_t{sizeof(Word)};
+    const char* a[] = {opaque(tile.a + row * tile.a_down), opaque(tile.a + (row + kRows / 2) * tile.a_down)};
+    const char* ahead = opaque(fetch.first);
+    for (const std::int64_t *at = tile.b_rows, *end = at + tile.depth; at != end; ++at) {
+        const char* b_row = opaque(b + *at);
+        __builtin_prefetch(ahead, 0, 2);
+        ahead += fetch.step;
         Vector<T> right[kVectors];
 #pragma GCC unroll 8
         for (int across = 0; across < kVectors; ++across) {
-            right[across] = load<T>(b + tile.b_rows[k] + across * kLanes);
+            right[across] = load<T>(b_row + across * kVectorBytes);
         }
 #pragma GCC unroll 8
         for (int down = 0; down < kRows; ++down) {
-            const Vector<T> left = repeat<T>(a[down] + k);
+            const Vector<T> left = repeat<T>(down < kRows / 2 ? a[0] + down * a_down : a[1] + (down - kRows / 2) * a_down);
 #pragma GCC unroll 8
             for (int across = 0; across < kVectors; ++across) {
                 sums[down][across] = multiply_add(sums[down][across], left, right[across]);
             }
         }
+        a[0] = opaque(a[0] + sizeof(Word));
+        a[1] = opaque(a[1] + sizeof(Word));
     }
-    Word* const c = tile.c + row * tile.c_down + column;
-    const std::int64_t c_down = tile.c_down;
     const std::int64_t last_lanes = tile.columns - column - (kVectors - 1) * kLanes;
     const bool adds = tile.adds;
 #pragma GCC unroll 8
@@ -138,19 +157,31 @@ template <class T, int kRows, int kVectors>
     }
 }
 
+/// The first strips fetch the next panel, a line for each row; the others fetch the next strip's rows of a.
+template <int kRows>
+Fetch fetch_for(const Tile& tile, std::int64_t row) {
+    constexpr std::int64_t kLine = 64;
+    const std::int64_t strip = row / kTileRows;
+    if (tile.next_b != nullptr && strip * kLine < kTileVectors * kVectorBytes) {
+        return {opaque(tile.next_b) + strip * tile.depth * kLine, kLine};
+    }
+    return {opaque(tile.a) + (row + kRows) * tile.a_down * std::int64_t{sizeof(Word)}, kRows * sizeof(Word)};
+}
+
 /// A block of one vector leaves the multipliers waiting, so the last four go as two and two.
 template <class T, int kRows>
 void multiply_strip(const Tile& tile, std::int64_t row) {
+    const Fetch fetch = fetch_for<kRows>(tile, row);
     std::int64_t column = 0;
     std::int64_t vectors = (tile.columns + kLanes - 1) / kLanes;
     for (; vectors >= kTileVectors && vectors != 4; vectors -= kTileVectors, column += kTileVectors * kLanes) {
-        multiply_block<T, kRows, kTileVectors>(tile, row, column);
+        multiply_block<T, kRows, kTileVectors>(tile, row, column, fetch);
     }
     for (; vectors >= 2; vectors -= 2, column += 2 * kLanes) {
-        multiply_block<T, kRows, 2>(tile, row, column);
+        multiply_block<T, kRows, 2>(tile, row, column, fetch);
     }
     if (vectors == 1) {
-        multiply_block<T, kRows, 1>(tile, row, column);
+        multiply_block<T, kRows, 1>(tile, row, column, fetch);
     }
 }
 

@@ -20,6 +20,7 @@ struct Tile {
     const Word* b = nullptr;
     const std::int64_t* b_rows = nullptr;  ///< where each row of b starts; rows may overlap
     const Word* bias = nullptr;            ///< what each row of c starts from; may be null
+    const Word* next_b = nullptr;          ///< a panel like b to fetch meanwhile; may be null
     bool adds = false;                     ///< the product is added to what c holds
 };
 
