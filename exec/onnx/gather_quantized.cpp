@@ -1,4 +1,5 @@
 // ONNX Runtime's GatherBlockQuantized: an embedding table that stays packed, of which only the wanted rows are read.
+#include "exec/onnx/common.h"
 #include "exec/onnx/families.h"
 
 namespace opscope::exec::onnx {
