@@ -13,6 +13,7 @@
 #include "analysis/rules/rule.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "dialects/label.h"
 
 namespace opscope {
 namespace {
@@ -114,7 +115,8 @@ private:
         return finding.rule == leaders_[0]->rule ? "" : finding.effect;
     }
     std::string op_of(const Finding& finding) const {
-        return printable(find_node(model_, finding.node).value().node().op);
+        const NodeRef at = find_node(model_, finding.node).value();
+        return printable(op_title(definition_of(at), at.node()));
     }
 
     void add_up(Finding& whole) const {

@@ -59,10 +59,10 @@ void add_times(const Flow& flow, const Profile& profile, std::vector<Finding>& f
 }  // namespace
 
 std::span<const Rule* const> all_rules() {
-    static constexpr std::array kRules{&kFloat64Source,   &kFloat64Accumulator, &kHostFallback,     &kTransferRoundTrip,
-                                       &kTransferInLoop,  &kPredictedFallback,  &kObservedFallback, &kTypeMismatch,
-                                       &kShapeMismatch,   &kNotPlaced,          &kNoKernel,         &kFixedAxis,
-                                       &kNonFiniteWeight, &kPrecisionLoss};
+    static constexpr std::array kRules{&kFloat64Source,  &kFloat64Accumulator, &kHostFallback,      &kTransferRoundTrip,
+                                       &kTransferInLoop, &kHostSync,           &kPredictedFallback, &kObservedFallback,
+                                       &kTypeMismatch,   &kShapeMismatch,      &kNotPlaced,         &kNoKernel,
+                                       &kFixedAxis,      &kNonFiniteWeight,    &kPrecisionLoss};
     return kRules;
 }
 
@@ -93,6 +93,13 @@ bool has_types(const Model& model) {
     return !dialect_of(model).records_types || std::ranges::all_of(model.top().nodes, [&](const Node& node) {
         return node.outputs.empty() || std::ranges::any_of(node.outputs, is_typed);
     });
+}
+
+std::string_view why_transfers_are_unseen(const Model& model) {
+    const auto uses_device = [](const Graph& graph) {
+        return std::ranges::any_of(graph.values, [](const Value& value) { return value.type.on_gpu; });
+    };
+    return std::ranges::any_of(model.graphs, uses_device) ? "" : dialect_of(model).advice.all_on_host;
 }
 
 std::int64_t count_large_weights(const Model& model) {

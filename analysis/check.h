@@ -48,4 +48,7 @@ void rank(std::vector<Finding>& findings);
 /// Whether the file gives the type of each node's result. If not, a lack of float64 findings means little.
 bool has_types(const Model& model);
 
+/// Why the file cannot show copies between host and device, and what to do about it. Empty if it can, or need not.
+std::string_view why_transfers_are_unseen(const Model& model);
+
 }  // namespace opscope

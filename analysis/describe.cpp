@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "dialects/definition.h"
+#include "dialects/dialect.h"
 #include "dialects/label.h"
 #include "dialects/source.h"
 
@@ -104,16 +104,17 @@ std::string describe_value(const Flow& flow, Flow::SlotId slot, const Frame* bla
     const Node& node = flow.node(site);
     const bool maps = flow.definition(site).has(Trait::MapsScalarOp);
     const std::string_view scalar_op = maps ? node.attributes.peek_text("scalar_op") : "";
-    return "result of " + printable(scalar_op.empty() ? node.op : scalar_op);
+    return "result of " + printable(scalar_op.empty() ? op_title(flow.definition(site), node) : scalar_op);
 }
 
 std::string describe_node(const Flow& flow, Flow::SiteId site) {
     const Scope& scope = flow.scope(site);
     const Node& node = flow.node(site);
     const std::string computes = formula(scope.model(), scope.graph(), node, 40);
+    const std::string title = printable(op_title(flow.definition(site), node));
     const std::string label =
-        computes.empty() ? op_label(scope.model(), scope.graph(), node) : printable(node.op) + "{" + computes + "}";
-    return node.name.empty() ? label : label + " " + quoted(node.name);
+        computes.empty() ? op_label(scope.model(), scope.graph(), node) : title + "{" + computes + "}";
+    return node.name.empty() || dialect_of(scope.model()).numbers_nodes ? label : label + " " + quoted(node.name);
 }
 
 const Frame* blame(const Flow& flow, Flow::SiteId site) {

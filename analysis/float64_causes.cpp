@@ -48,12 +48,31 @@ public:
             std::ranges::sort(cause.reached);
             cause.reached.erase(std::unique(cause.reached.begin(), cause.reached.end()), cause.reached.end());
         }
-        std::erase_if(causes_, [](const Float64Cause& cause) { return cause.reached.empty(); });
+        std::erase_if(causes_, [&](const Float64Cause& cause) { return !matters(cause); });
         return std::move(causes_);
     }
 
 private:
     bool is_float64(SlotId slot) const { return flow_.value(slot).type.dtype == DType::Float64; }
+    bool is_float64_array(SlotId slot) const { return is_float64(slot) && flow_.value(slot).type.rank() != 0; }
+
+    /// Whether the reader is float64 without this source, which is a scalar that could not have made it so.
+    bool is_outranked(SlotId source, SlotId reader) const {
+        constexpr std::size_t kMostLooks = 32;
+        if (!scalars_widen_nothing_ || is_float64_array(source)) {
+            return false;
+        }
+        const auto operands = flow_.sources(reader).first(std::min(flow_.sources(reader).size(), kMostLooks));
+        return std::ranges::any_of(operands, [&](SlotId operand) { return is_float64_array(operand); });
+    }
+
+    /// Float64 that stays in scalars costs nothing, if they widen nothing.
+    bool matters(const Float64Cause& cause) const {
+        return std::ranges::any_of(cause.reached, [&](Flow::SiteId site) {
+            return !scalars_widen_nothing_ ||
+                   std::ranges::any_of(flow_.outputs(site), [&](SlotId result) { return is_float64_array(result); });
+        });
+    }
 
     /// The top level's float values of one kind, if all of them are float64.
     std::optional<std::vector<SlotId>> all_float64(ValueKind kind) const {
@@ -159,6 +178,9 @@ private:
         strength_[slot] = Strength::Weak;
         first_array_[slot] = first_array(slot);
         for (const SlotId source : flow_.sources(slot)) {
+            if (is_outranked(source, slot)) {
+                continue;
+            }
             if (strength_[source] == Strength::Strong) {
                 strength_[slot] = Strength::Strong;
                 return;
@@ -286,7 +308,7 @@ private:
                 stack.pop_back();
                 for (const SlotId reader : flow_.readers(slot)) {
                     --budget_;
-                    if (!is_float64(reader) || owner_[reader] == cause) {
+                    if (!is_float64(reader) || owner_[reader] == cause || is_outranked(slot, reader)) {
                         continue;
                     }
                     const bool is_listed = owner_[reader] != kNone;
@@ -315,6 +337,7 @@ private:
     const Model& model_;
     const Flow& flow_;
     SlotId count_;
+    bool scalars_widen_nothing_ = dialect_of(model_).scalars_widen_nothing;
     std::vector<bool> is_data_ = std::vector<bool>(count_);
     std::vector<bool> is_matching_cast_ = std::vector<bool>(count_);
     std::vector<SlotId> first_array_ = std::vector<SlotId>(count_, kNone);

@@ -24,7 +24,31 @@ bool shows_compilation(const Flow& flow, Flow::SiteId site) {
     return was_moved || overwrites || definition.has(Trait::Fused);
 }
 
+/// The copy to the host that gives this value, with nothing but bookkeeping after it. kNone if there is none.
+Flow::SiteId download_of(const Flow& flow, Flow::SlotId slot) {
+    constexpr int kMostSteps = 32;
+    for (int step = 0; step < kMostSteps && slot != kNone && flow.slots()[slot].site != kNone; ++step) {
+        const Flow::SiteId maker = flow.slots()[slot].site;
+        if (flow.definition(maker).has(Trait::CopiesToHost)) {
+            return maker;
+        }
+        if (!flow.definition(maker).has(Trait::Bookkeeping) || flow.sources(slot).empty()) {
+            break;
+        }
+        slot = flow.sources(slot)[0];
+    }
+    return kNone;
+}
+
 }  // namespace
+
+Flow::SiteId users_copy_before(const Flow& flow, Flow::SiteId site) {
+    if (!dialect_of(flow.model()).user_writes_copies) {
+        return kNone;
+    }
+    const std::vector<Flow::SlotId> copied = inputs_from_device(flow, site);
+    return copied.empty() ? kNone : download_of(flow, copied[0]);
+}
 
 bool is_host_pinned(const Flow& flow, Flow::SiteId site, std::size_t position) {
     const OpDefinition& definition = flow.definition(site);
@@ -37,8 +61,18 @@ HostReason reason_for_host(const Flow& flow, Flow::SiteId site) {
     const Dialect& dialect = dialect_of(scope.model());
     const auto is_wide = [&](ValueId id) { return is_float64(scope, id); };
     const auto is_scalar = [&](ValueId id) { return id == kNone || scope.value(id).type.elements() == 1; };
-    if (flow.definition(site).has(Trait::CopiesToDevice)) {
-        return {"it only sends the value back", "remove the pair of transfers"};
+    const bool sends_back = flow.definition(site).has(Trait::CopiesToDevice);
+    const HostReason only_sends_back{"it only sends the value back", "remove the pair of transfers"};
+    if (const Flow::SiteId copy = users_copy_before(flow, site); copy != kNone) {
+        HostReason reason{"the code moves its input there", std::string(dialect.advice.host_node)};
+        reason = sends_back ? only_sends_back : reason;
+        const Frame* line = blame(flow, copy);
+        reason.cause = "host-copy-" + (line != nullptr ? printable(to_string(*line)) : path_text(flow.path(copy)));
+        reason.summary = "{ops} runs on the host because " + reason.why;
+        return reason;
+    }
+    if (sends_back) {
+        return only_sends_back;
     }
     const auto frameworks = dialect.lacks_gpu_form(flow.definition(site), scope.graph(), node);
     if (frameworks && !frameworks->why.empty()) {
@@ -79,9 +113,11 @@ Flow::SiteId first_unplaced_node(const Flow& flow) {
 std::vector<Flow::SlotId> inputs_from_device(const Flow& flow, Flow::SiteId site) {
     std::vector<Flow::SlotId> found;
     const Node& node = flow.node(site);
+    if (flow.definition(site).has(Trait::Bookkeeping)) {
+        return found;
+    }
     for (std::size_t position = 0; position < node.inputs.size(); ++position) {
-        const Node* maker = flow.scope(site).graph().producer(node.inputs[position]);
-        const bool is_copied = maker != nullptr && definition_of(flow.scope(site), *maker).has(Trait::CopiesToHost);
+        const bool is_copied = download_of(flow, flow.slot(site, node.inputs[position])) != kNone;
         if (is_copied && !is_host_pinned(flow, site, position)) {
             found.push_back(flow.slot(site, node.inputs[position]));
         }

@@ -21,6 +21,9 @@ Flow::SiteId first_unplaced_node(const Flow& flow);
 /// The inputs that the node works on as they come back from the device. With any, it runs on the host.
 std::vector<Flow::SlotId> inputs_from_device(const Flow& flow, Flow::SiteId site);
 
+/// The copy that brings the node an input from the device, if the user wrote it. Otherwise kNone.
+Flow::SiteId users_copy_before(const Flow& flow, Flow::SiteId site);
+
 /// "64.0 KiB", or the type where the size is not known.
 std::string describe_size(const Value& value);
 

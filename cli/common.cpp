@@ -6,7 +6,7 @@ namespace opscope {
 
 Option file_argument() {
     return {.names = "FILE",
-            .help = "A pickle, ONNX model, YAML graph or text dump; - is standard input",
+            .help = "A pickle, ONNX model, .pt2 archive, YAML graph or text dump; - is standard input",
             .required = true};
 }
 

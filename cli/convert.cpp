@@ -11,7 +11,8 @@ namespace {
 int convert(const Arguments& arguments) {
     const std::string output = arguments.text("--output");
     const std::string extension = to_lower(std::filesystem::path(output).extension().string());
-    for (const char* other : {".pkl", ".pickle", ".onnx", ".npz", ".gz", ".json", ".dot", ".png", ".svg", ".pdf"}) {
+    for (const char* other :
+         {".pkl", ".pickle", ".onnx", ".pt2", ".npz", ".gz", ".json", ".dot", ".png", ".svg", ".pdf"}) {
         if (extension == other) {
             throw InputError(printable(output) + ": `convert` writes only YAML; name the output .yaml");
         }

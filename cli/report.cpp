@@ -27,7 +27,8 @@ Command report_command() {
     Command command{
         "report",
         "Show a stored profile, or the one that the file carries",
-        {file_argument(), {"--profile", OptionKind::Text, "A profile from `opscope run` or ONNX Runtime", "PATH"}},
+        {file_argument(),
+         {"--profile", OptionKind::Text, "A profile from `opscope run`, ONNX Runtime or torch.profiler", "PATH"}},
         report};
     return command.add(profile_output_options()).add(limit_options());
 }

@@ -35,7 +35,7 @@ set(CPACK_PACKAGE_CONTACT "The opscope authors")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "opscope opens Theano, Aesara, PyTensor, PyMC and ONNX graphs without Python.
+    "opscope opens Theano, Aesara, PyTensor, PyMC, PyTorch and ONNX graphs without Python.
 It finds where float64 enters and where work falls back from the GPU, draws
 and profiles the graph, and shows a reviewer what a change did.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -48,7 +48,8 @@ std::string_view op_name(const Hierarchy& hierarchy, ElementId id) {
     const Node& node = *hierarchy.node_of(id);
     const bool may_map = !node.attributes.empty() && node.body(BodyKind::Scalar) == nullptr;
     const std::string_view scalar_op = may_map ? scalar_op_name(node) : "";
-    return !scalar_op.empty() && hierarchy.definition_of(id).has(Trait::MapsScalarOp) ? scalar_op : node.op;
+    const OpDefinition& definition = hierarchy.definition_of(id);
+    return !scalar_op.empty() && definition.has(Trait::MapsScalarOp) ? scalar_op : op_title(definition, node);
 }
 
 bool reads_from(const Hierarchy& hierarchy, ElementId reader, ElementId source) {

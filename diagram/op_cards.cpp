@@ -58,7 +58,7 @@ public:
 
     OpCard card() {
         const std::string computed = formula(hierarchy_.model(), graph_, node_, 3 * kLongestCardFormula);
-        card_.title = computed.empty() ? shorten(printable(node_.op), 60) : with_names(computed);
+        card_.title = computed.empty() ? shorten(printable(op_title(definition_, node_)), 60) : with_names(computed);
         if (computed.empty()) {
             add_attributes();
         }
@@ -101,6 +101,9 @@ private:
         const bool has_weight = std::ranges::count(operands_, Operand::Kind::Stored, &Operand::kind) > 0;
         if (!has_weight || !node_.attributes.has("kernel_shape")) {
             card_.details.push_back(op_detail(hierarchy_.model(), graph_, node_));
+        }
+        if (definition_.detail != nullptr) {
+            return;
         }
         for (const char* name : {"strides", "dilations", "group", "mode", "direction"}) {
             const Attribute* attribute = node_.attributes.find(name);

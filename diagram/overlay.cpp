@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "dialects/definition.h"
+#include "dialects/dialect.h"
 
 namespace opscope {
 
@@ -47,6 +48,11 @@ Subject::Subject(std::shared_ptr<const Model> model, Overlay overlay, Style styl
         return is_float(dtype) && dtype != DType::Float64;
     });
     mark_nodes();
+}
+
+bool Subject::stands_out(const Value& value) const {
+    const bool is_harmless = value.type.rank() == 0 && dialect_of(*model_).scalars_widen_nothing;
+    return has_narrow_floats_ && value.type.dtype == DType::Float64 && !is_harmless;
 }
 
 Subject::Subject(const Subject& other, Overlay overlay)

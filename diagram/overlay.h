@@ -35,7 +35,7 @@ struct Overlay {
 struct Marks {
     const NodeProfile* profile = nullptr;
     bool is_timed = false;
-    double seconds = 0;  ///< in one call of the graph
+    double seconds = 0;           ///< in one call of the graph
     double gradient_seconds = 0;  ///< of a variable, the part that its gradient takes
     std::int64_t bytes = 0;
     bool on_host = false;
@@ -91,7 +91,7 @@ public:
     double percent_of_time(const Marks& marks) const { return percent_of(marks.seconds); }
     double percent_of_time(ElementId id) const { return percent_of_time(marks(id)); }
     /// Whether it is float64 in a graph that also has narrower floats; only then is that worth pointing out.
-    bool stands_out(const Value& value) const { return has_narrow_floats_ && value.type.dtype == DType::Float64; }
+    bool stands_out(const Value& value) const;
 
 private:
     void mark_nodes();

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "dialects/dialect.h"
 
 namespace opscope {
 namespace {
@@ -37,9 +38,17 @@ DType usual_float(const Graph& graph) {
     return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
+/// Where the user moves a whole model to the device, what stays on the host is the thing to point out.
+bool is_mostly_on_gpu(const Model& model) {
+    const std::vector<Value>& values = model.top().values;
+    const auto on_gpu = std::ranges::count_if(values, [](const Value& value) { return value.type.on_gpu; });
+    return dialect_of(model).user_writes_copies && 2 * on_gpu > std::ssize(values);
+}
+
 }  // namespace
 
-ShortTypes::ShortTypes(const Model& model) : usual_(usual_float(model.top())) {
+ShortTypes::ShortTypes(const Model& model)
+    : usual_(usual_float(model.top())), is_usually_on_gpu_(is_mostly_on_gpu(model)) {
     std::vector<std::string_view> long_words;
     for (const ValueId input : model.top().inputs) {
         const Type& type = model.top().values[input].type;
@@ -95,7 +104,10 @@ std::string ShortTypes::size_text(const Dim& dim) const {
 std::string ShortTypes::element_text(const Type& type) const {
     const bool is_named = type.dtype != DType::Unknown && (type.dtype != usual_ || !type.shape);
     const std::string name(is_named ? dtype_name(type.dtype) : "");
-    return type.on_gpu ? std::string(trim("gpu " + name)) : name;
+    if (type.on_gpu == is_usually_on_gpu_) {
+        return name;
+    }
+    return std::string(trim((type.on_gpu ? "gpu " : "host ") + name));
 }
 
 std::string ShortTypes::text(const Type& type) const {
@@ -131,6 +143,7 @@ std::string ShortTypes::key() const {
     }
     std::string key =
         usual_ == DType::Unknown ? "" : "Types are " + std::string(dtype_name(usual_)) + " unless named. ";
+    key += is_usually_on_gpu_ ? "Values are on the GPU unless marked host. " : "";
     return key + (meanings.empty() ? "" : "Sizes: " + join(meanings, ", ") + ". ");
 }
 

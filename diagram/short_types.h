@@ -26,6 +26,7 @@ private:
     std::string size_text(const Dim& dim) const;
 
     DType usual_ = DType::Unknown;
+    bool is_usually_on_gpu_ = false;
     std::map<std::string, std::string, std::less<>> letters_;  ///< by the name of an axis
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -55,6 +56,7 @@ enum class Trait : std::uint8_t {
     HasGpuForm,
     Exact,    ///< it only picks among its operands, or changes their signs or cuts their fractions, so it never rounds
     Softmax,  ///< it turns scores into probabilities, where -inf gives 0
+    Bookkeeping,  ///< it hands its first input on or only asserts something, and computes nothing
 };
 
 class Traits {
@@ -79,6 +81,12 @@ struct Infix {
     std::string_view symbol;  ///< empty for an op that is written as a function
     int strength = 0;
     std::string_view words;  ///< for a sentence: "times"
+};
+
+/// Why the host must wait for the device at a node, and what the user can do about it.
+struct HostWait {
+    std::string_view why;  ///< completes "it makes the host wait for the GPU,"
+    std::string_view hint;
 };
 
 struct OpDefinition {
@@ -106,6 +114,12 @@ struct OpDefinition {
     std::string_view same_as;
     /// The element types that it takes and gives. Null unless a standard states them for this version.
     const TypeSignature* signature = nullptr;
+    /// Absent unless the node's result is of use only once the device has finished its work.
+    std::optional<HostWait> (*host_wait)(const Model& model, const Graph& graph, const Node& node) = nullptr;
+    /// The attributes that tell the node from others of its op. Null where their usual names show which.
+    std::string (*detail)(const OpDefinition& definition, const Node& node) = nullptr;
+    /// What people call the op, where that is less than a node's own `op`.
+    std::string title;
 
     /// The same for every spelling of the op. Empty for an op that is not defined, and for a call.
     std::string op;

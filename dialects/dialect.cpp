@@ -5,11 +5,12 @@
 
 #include "dialects/onnx/ops.h"
 #include "dialects/theano/ops.h"
+#include "dialects/torch/ops.h"
 
 namespace opscope {
 namespace {
 
-constexpr std::array kDialects{&dialects::theano::kDialect, &dialects::onnx::kDialect};
+constexpr std::array kDialects{&dialects::theano::kDialect, &dialects::onnx::kDialect, &dialects::torch::kDialect};
 
 }  // namespace
 

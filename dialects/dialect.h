@@ -26,6 +26,9 @@ struct Advice {
     std::string_view float64_accumulator;
     /// For a node on the host, when nothing in the graph shows why. "{}" stands for its op.
     std::string_view host_node;
+    /// Completes "transfers could not be seen, since" for a graph with no value on a device. Empty where such a graph
+    /// is meant for the host, or is placed later.
+    std::string_view all_on_host;
 };
 
 /// What holds for all graphs of one family.
@@ -46,13 +49,24 @@ struct Dialect {
     bool broadcasts_open_axes;
     /// Weights are saved as constants, and not as shared variables.
     bool weights_are_constants;
-    /// An integer that meets a float is converted without a cast.
+    /// An integer that meets a float is converted without a cast, and may widen it.
     bool promotes_integers;
     /// Users know a node by the name of its result, and not by its own.
     bool names_results;
     /// The guess for an open first axis.
     std::int64_t usual_batch;
     Advice advice;
+
+    /// The file gives each size as a formula in the named sizes, so ops need no rules for their shapes.
+    bool records_sizes = false;
+    /// A node with no scope lies in the outermost module, and is not merely of unknown place.
+    bool records_modules = false;
+    /// The names of nodes only count the uses of each op, so an edit elsewhere changes them.
+    bool numbers_nodes = false;
+    /// A float64 with no axes leaves the type of a float array as it is.
+    bool scalars_widen_nothing = false;
+    /// Copies between host and device are calls in the user's code, and no compiler adds any.
+    bool user_writes_copies = false;
 };
 
 const Dialect& dialect_of(const Model& model);

@@ -21,18 +21,27 @@ std::string_view scalar_op_name(const Node& node) {
     return definition != nullptr ? definition->op : written;
 }
 
+std::string_view op_title(const OpDefinition& definition, const Node& node) {
+    return definition.title.empty() ? node.op : definition.title;
+}
+
 std::string formula(const Model& model, const Graph& graph, const Node& node, std::size_t most) {
     const OpDefinition& definition = definition_of(model, graph, node);
     return definition.formula != nullptr ? definition.formula(model, graph, node, most) : "";
 }
 
 std::string op_detail(const Model& model, const Graph& graph, const Node& node) {
+    constexpr std::size_t kLongestDetail = 48;
+    const OpDefinition& definition = definition_of(model, graph, node);
+    if (definition.detail != nullptr) {
+        return shorten(printable(definition.detail(definition, node)), kLongestDetail);
+    }
     const Attributes& attributes = node.attributes;
     std::vector<std::string> parts;
     if (const Body* core = node.body(BodyKind::Core); core != nullptr && !model.graph_of(*core).nodes.empty()) {
         parts.push_back(model.graph_of(*core).nodes.back().op);
     }
-    if (definition_of(model, graph, node).has(Trait::FoldsScalarOp)) {
+    if (definition.has(Trait::FoldsScalarOp)) {
         parts.push_back(to_lower(scalar_op_name(node)));
     }
     if (attributes.has("set_instead_of_inc")) {
@@ -56,7 +65,7 @@ std::string op_detail(const Model& model, const Graph& graph, const Node& node) 
         parts.emplace_back(dtype_name(dtype_from_onnx(to->as_integer())));
     }
     std::erase(parts, "");
-    return shorten(printable(join(parts, ", ")), 48);
+    return shorten(printable(join(parts, ", ")), kLongestDetail);
 }
 
 std::string op_label(const Model& model, const Graph& graph, const Node& node, std::size_t most) {
@@ -64,7 +73,8 @@ std::string op_label(const Model& model, const Graph& graph, const Node& node, s
         return text;
     }
     const std::string detail = op_detail(model, graph, node);
-    return shorten(printable(node.op) + (detail.empty() ? "" : "{" + detail + "}"), most);
+    const std::string_view title = op_title(definition_of(model, graph, node), node);
+    return shorten(printable(title) + (detail.empty() ? "" : "{" + detail + "}"), most);
 }
 
 std::string value_label(const Graph& graph, ValueId value) {

@@ -2,13 +2,16 @@
 
 #include <string>
 
-#include "graph/model.h"
+#include "dialects/definition.h"
 
 // Words for people about nodes and values. All results are printable: one line of valid UTF-8.
 namespace opscope {
 
 /// The op that a node maps or folds with, by one name across the frameworks' renamings. Empty if it has none.
 std::string_view scalar_op_name(const Node& node);
+
+/// The op as people call it: "linear" for "aten.linear.default". It is not yet printable.
+std::string_view op_title(const OpDefinition& definition, const Node& node);
 
 /// What an elementwise node computes, such as "tanh(i0) * i1"; several outputs are joined by ", ".
 /// Empty for any other node. At most `most` characters.

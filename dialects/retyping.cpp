@@ -5,6 +5,7 @@ namespace opscope {
 const Retyping& retyping_of(const Model& model) {
     switch (model.family) {
         case Family::Onnx: return dialects::onnx::kRetyping;
+        case Family::Torch: return dialects::torch::kRetyping;
         case Family::Theano: break;
     }
     return dialects::theano::kRetyping;

@@ -25,6 +25,9 @@ const Retyping& retyping_of(const Model& model);
 namespace dialects::onnx {
 extern const Retyping kRetyping;
 }
+namespace dialects::torch {
+extern const Retyping kRetyping;
+}
 namespace dialects::theano {
 extern const Retyping kRetyping;
 }

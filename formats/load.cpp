@@ -12,6 +12,7 @@
 #include "formats/pickle/pickle.h"
 #include "formats/theano/pickle_archive.h"
 #include "formats/theano/read_pickle.h"
+#include "formats/torch/read_torch.h"
 #include "formats/yaml/yaml_graph.h"
 #include "graph/profile.h"
 
@@ -39,6 +40,9 @@ Model read_any(Bytes packed, const std::string& name, const LoadOptions& options
     if (theano::is_pickle_archive(bytes.view)) {
         return read_pickle(bytes, options, expansion);
     }
+    if (looks_like_pt2(bytes.view)) {
+        return read_pt2(bytes, options.limits, expansion);
+    }
     if (const std::string other = near_miss(bytes.view); !other.empty()) {
         // torch.save writes a zip archive, which people often name .pkl.
         if (bytes.view.starts_with("PK") && contains(bytes.view.substr(0, 400), "/data.pkl")) {
@@ -65,7 +69,8 @@ Model read_any(Bytes packed, const std::string& name, const LoadOptions& options
     if (const std::string other = near_miss_in_text(text.view); !other.empty()) {
         throw InputError(other);
     }
-    throw InputError("this is not a pickle, an ONNX model, a YAML graph, a debugprint dump or a d3viz DOT file");
+    throw InputError(
+        "this is not a pickle, an ONNX model, a .pt2 archive, a YAML graph, a debugprint dump or a d3viz DOT file");
 }
 
 }  // namespace

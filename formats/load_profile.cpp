@@ -10,6 +10,7 @@
 #include "formats/decode_text.h"
 #include "formats/onnx/ort_profile.h"
 #include "formats/profile_json.h"
+#include "formats/torch/torch_profile.h"
 #include "graph/scope.h"
 
 namespace opscope {
@@ -91,6 +92,9 @@ Profile load_profile(const std::string& path, const Model& model) {
     try {
         if (trim(text.view).starts_with('[')) {
             return read_ort_profile(text.view, model);
+        }
+        if (looks_like_torch_profile(text.view)) {
+            return read_torch_profile(text.view, model);
         }
         Profile profile = parse_profile_json(text.view);
         require_same_graph(profile, model);

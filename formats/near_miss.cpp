@@ -1,10 +1,12 @@
 #include "formats/near_miss.h"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "formats/zip.h"
 
 namespace opscope {
 namespace {
@@ -15,11 +17,25 @@ constexpr std::string_view kExport = "export the model to ONNX";
 
 std::string zip_contents(std::string_view bytes) {
     const std::string_view head = bytes.substr(0, 400);
+    const std::vector<std::string_view> names = zip_member_names(bytes);
+    const auto holds = [&](std::string_view ending) {
+        return std::ranges::any_of(names, [&](std::string_view name) { return name.ends_with(ending); });
+    };
+    if (holds("serialized_exported_program.json")) {
+        return "this is a torch.export program in an older layout; export the module again, and save it with the "
+               "torch.export.save of a recent PyTorch";
+    }
+    if (holds("/constants.pkl")) {
+        return fmt::format("this is a TorchScript file, which opscope does not read; {}", kExportFromTorch);
+    }
     if (contains(head, "/data.pkl") || contains(head, "/.data/") || contains(head, "/data/0")) {
-        return "this is a PyTorch checkpoint, which holds no graph; export the model with torch.onnx.export";
+        return fmt::format("this is a PyTorch checkpoint, which holds no graph; {}", kExportFromTorch);
     }
     if (contains(head, ".npy")) {
         return "this is a NumPy archive, which holds only arrays and no graph; it may be meant for `run --inputs`";
+    }
+    if (names.empty() && (contains(head, "/data/") || contains(head, "/models/"))) {
+        return "this looks like a PyTorch archive, but it is cut short or damaged";
     }
     return "this is a zip archive; unpack it, or save the graph with pickle.dump";
 }

@@ -97,7 +97,7 @@ std::string inflated(std::string_view packed, std::uint64_t size) {
     return bytes;
 }
 
-Bytes read_member(const Bytes& archive, const Entry& entry) {
+Bytes read_member(const Bytes& archive, const Entry& entry, std::uint64_t unchecked_from) {
     const std::string_view bytes = archive.view;
     expect(bytes, entry.header, kLocalHeader);
     const std::uint64_t start =
@@ -107,7 +107,8 @@ Bytes read_member(const Bytes& archive, const Entry& entry) {
         throw InputError("compression method " + std::to_string(entry.method) + " is not one that NumPy writes");
     }
     Bytes member = entry.method == 0 ? archive.sub(packed) : Bytes::own(inflated(packed, entry.size));
-    if (checksum(member.view) != entry.checksum) {
+    const bool is_checked = entry.method != 0 || packed.size() < unchecked_from;
+    if (is_checked && checksum(member.view) != entry.checksum) {
         throw InputError("the data does not match its checksum");
     }
     return member;
@@ -150,21 +151,33 @@ std::vector<Entry> read_directory(std::string_view bytes) {
 
 }  // namespace
 
-bool has_zip_member(std::string_view bytes, std::string_view name) {
+std::vector<std::string_view> zip_member_names(std::string_view bytes) {
     try {
-        return bytes.starts_with(kLocalHeader) && std::ranges::count(read_directory(bytes), name, &Entry::name) > 0;
+        std::vector<std::string_view> names;
+        for (const Entry& entry : bytes.starts_with(kLocalHeader) ? read_directory(bytes) : std::vector<Entry>()) {
+            names.push_back(entry.name);
+        }
+        return names;
     } catch (const InputError&) {
-        return false;
+        return {};
     }
 }
 
+bool has_zip_member(std::string_view bytes, std::string_view name) {
+    return std::ranges::count(zip_member_names(bytes), name) > 0;
+}
+
 std::vector<ZipMember> read_zip(const Bytes& archive, UnpackBudget& budget) {
+    return map_zip(archive, budget, UINT64_MAX);
+}
+
+std::vector<ZipMember> map_zip(const Bytes& archive, UnpackBudget& budget, std::uint64_t unchecked_from) {
     std::vector<ZipMember> members;
     budget.allow(archive.view.size());
     for (const Entry& entry : read_directory(archive.view)) {
         budget.add(std::max(entry.size, entry.packed_size));
         try {
-            members.push_back({std::string(entry.name), read_member(archive, entry)});
+            members.push_back({std::string(entry.name), read_member(archive, entry, unchecked_from)});
         } catch (const InputError& error) {
             throw InputError(quoted(entry.name) + ": " + error.what());
         }

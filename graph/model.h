@@ -94,7 +94,7 @@ struct Recording;
 /// - `idx_list`: one text for each axis, with ? where the next input goes: "?", "?:?", "::?", ":".
 /// - a dict: a list of [key, value]; a dtype or a type: its name.
 struct Node {
-    std::string op;      ///< the Python class, or the ONNX op_type
+    std::string op;      ///< the Python class, the ONNX op_type, or the ATen overload
     std::string domain;  ///< ONNX; empty for the default domain
     std::string name;
     std::string scope;  ///< the name scope, such as "encoder/layer.3"
@@ -148,6 +148,7 @@ struct Graph {
 enum class Family : std::uint8_t {
     Theano,  ///< Theano, Aesara, PyTensor
     Onnx,
+    Torch,  ///< torch.export
 };
 
 struct Profile;
@@ -156,7 +157,7 @@ struct StatisticalModel;
 struct Model {
     Family family = Family::Theano;
     std::string file;      ///< as the user named it
-    std::string format;    ///< "pickle", "yaml", "onnx", "debugprint", "dot"
+    std::string format;    ///< "pickle", "yaml", "onnx", "pt2", "debugprint", "dot"
     std::string producer;  ///< "theano", "pytensor", "pytorch 2.1"
     /// graphs[0] is the top level. An inner graph is defined once, however many nodes use it.
     std::vector<Graph> graphs;

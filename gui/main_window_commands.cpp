@@ -22,7 +22,8 @@ namespace opscope {
 namespace {
 
 constexpr int kMessageMilliseconds = 8000;
-constexpr const char* kGraphFilter = "Graphs (*.pkl *.pickle *.gz *.onnx *.yaml *.yml *.txt *.dot);;All files (*)";
+constexpr const char* kGraphFilter =
+    "Graphs (*.pkl *.pickle *.gz *.onnx *.pt2 *.yaml *.yml *.txt *.dot);;All files (*)";
 
 /// Read-only text leaves Ctrl+C to the window's own shortcut.
 template <class TextWidget>

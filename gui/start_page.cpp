@@ -69,7 +69,8 @@ StartPage::StartPage(QWidget* parent) : QWidget(parent), recent_(make_list("rece
     auto* open = new QPushButton(tr("Open a graph…"));
     open->setMinimumSize(150, 34);
     connect(open, &QPushButton::clicked, this, &StartPage::browse_requested);
-    auto* hint = new QLabel(tr("or drop one here: a pickle, an ONNX model, a YAML graph or a text dump"));
+    auto* hint =
+        new QLabel(tr("or drop one here: a pickle, an ONNX model, a .pt2 archive, a YAML graph or a text dump"));
     hint->setForegroundRole(QPalette::PlaceholderText);
     QListWidget* example_list = make_list("examples");
     for (const QString& path : examples()) {

@@ -75,6 +75,7 @@ std::string findings_json(const std::vector<CheckedFile>& files) {
         }
         document["files"].push_back({{"file", file.model->file},
                                      {"float64_checked", has_types(*file.model)},
+                                     {"transfers_checked", why_transfers_are_unseen(*file.model).empty()},
                                      {"suppressed", file.verdict.suppressed},
                                      {"in_baseline", file.verdict.in_baseline},
                                      {"unscanned_weights", file.verdict.unscanned_weights},

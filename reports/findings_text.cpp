@@ -25,7 +25,7 @@ std::string node_line(const Model& model, const NodeRef& at) {
         text += " → " + printable(to_string(at.scope.value(node.outputs[0]).type));
     }
     if (const auto outer = find_node(model, parent_path(at.path()))) {
-        text += ", inside " + printable(outer->node().op);
+        text += ", inside " + printable(op_title(definition_of(*outer), outer->node()));
     }
     return text;
 }
@@ -44,6 +44,9 @@ std::string unchecked_text(const CheckedFile& file) {
     std::string text = has_types(*file.model) ? "" : ", but float64 could not be checked, since the file lacks types";
     if (file.verdict.unscanned_weights > 0) {
         text += "; " + plural(file.verdict.unscanned_weights, "large weight") + " not scanned without --weights";
+    }
+    if (const std::string_view why = why_transfers_are_unseen(*file.model); !why.empty()) {
+        text += "; transfers could not be seen, since " + std::string(why);
     }
     return text;
 }

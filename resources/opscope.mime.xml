@@ -4,6 +4,11 @@
     <comment>ONNX model</comment>
     <glob pattern="*.onnx"/>
   </mime-type>
+  <mime-type type="application/x-torch-export">
+    <comment>Exported PyTorch program</comment>
+    <sub-class-of type="application/zip"/>
+    <glob pattern="*.pt2"/>
+  </mime-type>
   <mime-type type="application/x-python-pickle">
     <comment>Python pickle</comment>
     <glob pattern="*.pkl"/>

@@ -348,8 +348,10 @@ std::int64_t Diff::count(ChangeKind kind) const {
 
 Diff diff(const Model& old_model, const Model& new_model, const DiffOptions& options) {
     if (old_model.family != new_model.family) {
-        throw InputError(fmt::format("{} and {} cannot be compared: one is an ONNX model and the other is not",
-                                     printable(old_model.file), printable(new_model.file)));
+        throw InputError(fmt::format(
+            "{} and {} cannot be compared: one is of the {} family and the other of the {}; `compare` runs both",
+            printable(old_model.file), printable(new_model.file), dialect_of(old_model).name,
+            dialect_of(new_model).name));
     }
     const Detail detail = shared_detail(old_model, new_model);
     Signer old_signer(old_model, options.weights, detail);

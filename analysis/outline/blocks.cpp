@@ -127,7 +127,9 @@ void find_hosts(const Graph& graph, Blocks& found) {
     const std::vector<NodeIndex> fixed = found.host_of;
     for (auto reader = static_cast<NodeIndex>(graph.nodes.size()); reader-- > 0;) {
         if (found.host_of[reader] == kNone) {
-            serve(reader, roles.main_nodes.back());  // nothing reads it
+            // Nothing reads it. An assertion is about what comes next.
+            const bool is_assertion = graph.nodes[reader].outputs.empty() && reader + 1 < graph.nodes.size();
+            serve(reader, is_assertion ? reader + 1 : roles.main_nodes.back());
         }
         for (const ValueId input : graph.nodes[reader].inputs) {
             const NodeIndex helper = input == kNone ? kNone : graph.values[input].producer;

@@ -6,7 +6,7 @@
 
 #include "analysis/outline/name_scopes.h"
 #include "analysis/outline/numbered_names.h"
-#include "dialects/definition.h"
+#include "dialects/dialect.h"
 
 namespace opscope::outline {
 namespace {
@@ -115,10 +115,11 @@ void join_enclosing_scopes(const Dag& dag, const std::vector<std::vector<Vertex>
 }
 
 void take_recorded_scopes(const Scope& scope, const Roles& roles, NodeScopes& scopes) {
+    const bool records_modules = dialect_of(scope.model()).records_modules;
     for (const NodeIndex index : roles.main_nodes) {
         const Node& node = scope.node(index);
         // PyTorch calls a node of the outermost module "/Add".
-        const bool is_placed = !node.scope.empty() || node.name.starts_with('/');
+        const bool is_placed = !node.scope.empty() || node.name.starts_with('/') || records_modules;
         scopes.of_vertex.push_back(is_placed ? scopes.tree.add(node.scope) : kNone);
     }
     for (Vertex vertex = 0; vertex < roles.dag.size(); ++vertex) {

@@ -163,7 +163,7 @@ private:
         const Node& node = flow_.node(site_);
         const OpDefinition& definition = flow_.definition(site_);
         std::string_view op = definition.has(Trait::MapsScalarOp) ? scalar_op_name(node) : definition.scalar_op;
-        op = op.empty() ? node.op : op;
+        op = op.empty() ? op_title(definition, node) : op;
         const auto operands = flow_.sources(slot_).first(std::min<std::size_t>(flow_.sources(slot_).size(), 4));
         if (std::ranges::any_of(operands,
                                 [&](Flow::SlotId id) { return flow_.value(id).type.dtype == DType::Unknown; })) {
@@ -234,7 +234,7 @@ private:
             }
             case CauseKind::Creation: break;
         }
-        return {printable(flow_.node(site_).op) + " creates float64",
+        return {printable(op_title(flow_.definition(site_), flow_.node(site_))) + " creates float64",
                 std::string(dialect_of(model_).advice.float64_creation), name};
     }
 

@@ -22,6 +22,9 @@ std::vector<Finding> find_host_fallbacks(const RuleContext& context) {
         }
         const Fallback fallback = context.recorded.explain(site);
         Finding& finding = findings.emplace_back(finding_at(flow, site));
+        if (const Flow::SiteId copy = users_copy_before(flow, site); copy != kNone) {
+            finding.source = finding_at(flow, copy).source;
+        }
         const auto size = [&](Flow::SlotId slot) { return describe_size(flow.value(slot)); };
         finding.message = fmt::format(
             "{} runs on the host{}, which takes copying {} from the GPU", describe_node(flow, site),

@@ -47,6 +47,7 @@ extern const Rule kFloat64Accumulator;
 extern const Rule kHostFallback;
 extern const Rule kTransferRoundTrip;
 extern const Rule kTransferInLoop;
+extern const Rule kHostSync;
 extern const Rule kPredictedFallback;
 extern const Rule kObservedFallback;
 extern const Rule kTypeMismatch;

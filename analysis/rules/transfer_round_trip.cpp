@@ -43,7 +43,7 @@ Finding round_trip(const RuleContext& context, SlotId last, SlotId upload, const
     constexpr std::size_t kMostListed = 64;
     std::vector<Flow::SiteId> between;
     for (SlotId at = last; at != start[last] && between.size() < kMostListed; at = came_from[at]) {
-        if (flow.slots()[at].site != kNone) {
+        if (flow.slots()[at].site != kNone && !is_made_by(flow, at, Trait::Bookkeeping)) {
             between.push_back(flow.sites()[flow.slots()[at].site].shown);
         }
     }
@@ -53,6 +53,9 @@ Finding round_trip(const RuleContext& context, SlotId last, SlotId upload, const
     const Flow::SiteId up = flow.slots()[upload].site;
 
     Finding finding = finding_at(flow, between.empty() ? up : between[0]);
+    if (dialect_of(context.model).user_writes_copies) {
+        finding.source = finding_at(flow, down).source;
+    }
     finding.affected = {flow.path(down), flow.path(up)};
     for (const Flow::SiteId site : between) {
         finding.affected.push_back(flow.path(site));

@@ -193,6 +193,12 @@ std::int64_t Inference::declared_rank(std::size_t output) const {
     return declared;
 }
 
+Extents Inference::recorded_shape() const {
+    declared_rank();
+    const Type& type = graph.values[node.outputs[0]].type;
+    return solver_ != nullptr ? solver_->recorded_shape(type) : *fact_of(type).shape;
+}
+
 void Inference::note_mismatch(std::string why) {
     if (mismatch.empty()) {
         mismatch = std::move(why);

@@ -85,6 +85,8 @@ public:
     void keep_elements(std::size_t input = 0);
     /// The rank that the file declares for a result.
     std::int64_t declared_rank(std::size_t output = 0) const;
+    /// The shape of the first result, in a family that records sizes.
+    Extents recorded_shape() const;
 
     // What the op asks of its inputs. `what` names the sizes in a message: "the inner sizes".
 

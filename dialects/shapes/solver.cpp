@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "dialects/dialect.h"
+#include "dialects/shapes/size_formula.h"
 #include "graph/sparse_matrix.h"
 
 namespace opscope::dialects {
@@ -27,7 +28,53 @@ std::vector<Fact> Solver::solve(std::vector<Fact> inputs) {
             inputs[position].shape = extents_of({matrix->rows, matrix->columns});
         }
     }
+    if (dialect_of(model_).records_sizes) {
+        name_sizes(inputs);
+    }
     return solve_graph(Scope(model_), std::move(inputs));
+}
+
+void Solver::name_sizes(const std::vector<Fact>& inputs) {
+    named_sizes_.clear();
+    const Graph& graph = model_.top();
+    for (const bool has_all_names : {false, true}) {
+        for (std::size_t position = 0; position < inputs.size(); ++position) {
+            const Type& declared = graph.values[graph.inputs[position]].type;
+            if (!declared.shape || inputs[position].rank() != declared.rank()) {
+                continue;
+            }
+            const Extents recorded = recorded_shape(declared);
+            for (int axis = 0; axis < declared.rank(); ++axis) {
+                const Extent& given = (*inputs[position].shape)[axis];
+                const std::string& symbol = (*declared.shape)[axis].symbol;
+                if (symbol.empty()) {
+                    continue;
+                }
+                if (has_all_names) {
+                    require({Constraint::Kind::Equal, given, recorded[axis]});
+                } else {
+                    named_sizes_.emplace(symbol, given);
+                }
+            }
+        }
+    }
+}
+
+Extents Solver::recorded_shape(const Type& declared) const {
+    const auto size_of = [this](const std::string& name) {
+        const auto given = named_sizes_.find(name);
+        return given != named_sizes_.end() ? given->second : Extent::named(name);
+    };
+    Extents shape;
+    for (const Dim& dim : *declared.shape) {
+        if (dim.known() || dim.symbol.empty()) {
+            shape.push_back(dim.known() ? Extent(dim.size) : Extent::unknown());
+        } else {
+            const Extent size = parse_size_formula(dim.symbol, size_of).value_or(size_of(dim.symbol));
+            shape.push_back(size.number().value_or(0) < 0 ? Extent::unknown() : size.as_size());
+        }
+    }
+    return shape;
 }
 
 std::vector<Fact> Solver::solve_graph(const Scope& scope, std::vector<Fact> inputs) {
@@ -112,6 +159,10 @@ void Solver::complete(Fact& fact, const Type& declared, std::uint64_t serial_bef
     }
     fact.on_gpu = declared.on_gpu;
     if (!declared.shape || fact.kind != declared.kind) {
+        return;
+    }
+    if (!fact.shape && dialect_of(model_).records_sizes && declared.rank() <= kHighestRank) {
+        fact.shape = recorded_shape(declared);
         return;
     }
     if (!fact.shape || (is_recorded && fact.rank() != declared.rank())) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "dialects/shapes/inference.h"
@@ -46,6 +47,9 @@ private:
     /// Of the node that is being solved.
     std::vector<Fact> solve_body(std::size_t body, std::vector<Fact> inputs, Visit visit, Extent& multiply_adds);
     void complete(Fact& fact, const Type& declared, std::uint64_t serial_before);
+    /// Takes the sizes that the inputs are given as those of their names.
+    void name_sizes(const std::vector<Fact>& inputs);
+    Extents recorded_shape(const Type& declared) const;
     void require(Constraint constraint);
     InputNeeds* needs_of(const Fact& fact);
     bool may_try_bodies() const;
@@ -64,6 +68,7 @@ private:
     std::vector<Constraint> constraints_;
     std::unordered_set<std::uint64_t> stated_;
     std::vector<InputNeeds> needs_;
+    std::unordered_map<std::string, Extent> named_sizes_;  ///< in a family that records sizes
 };
 
 }  // namespace opscope::dialects

@@ -44,16 +44,43 @@ std::unordered_map<std::string_view, Flow::SlotId> slots_by_name(const SketchedR
     return slots;
 }
 
+void offer_if_alike(ValuePairs& pairs, Flow::SlotId first, Flow::SlotId second) {
+    const ValuePair pair{.slots = {first, second}};
+    if (pairs.sketch(pair, 0).range().elements == pairs.sketch(pair, 1).range().elements) {
+        pairs.offer(pair);
+    }
+}
+
 void pair_by_name(ValuePairs& pairs) {
     const auto others = slots_by_name(pairs.run(1));
     for (const auto& [name, slot] : slots_by_name(pairs.run(0))) {
         const auto other = others.find(name);
-        if (slot == kNone || other == others.end() || other->second == kNone) {
-            continue;
+        if (slot != kNone && other != others.end() && other->second != kNone) {
+            offer_if_alike(pairs, slot, other->second);
         }
-        const ValuePair pair{.slots = {slot, other->second}};
-        if (pairs.sketch(pair, 0).range().elements == pairs.sketch(pair, 1).range().elements) {
-            pairs.offer(pair);
+    }
+}
+
+/// The last result of each module.
+std::unordered_map<std::string_view, Flow::SlotId> slots_by_scope(const SketchedRun& run) {
+    std::unordered_map<std::string_view, Flow::SlotId> slots;
+    const Flow& flow = run.flow();
+    for (Flow::SlotId slot = 0; slot < flow.slots().size(); ++slot) {
+        if (run[slot] != nullptr && flow.is_computed(slot) && flow.body_of(slot) == nullptr &&
+            flow.value(slot).output_index == 0) {
+            slots[flow.node(flow.slots()[slot].site).scope] = slot;
+        }
+    }
+    slots.erase("");
+    return slots;
+}
+
+/// Graphs of two families share no ops and no names, but may well come from the same modules.
+void pair_by_scope(ValuePairs& pairs) {
+    const auto others = slots_by_scope(pairs.run(1));
+    for (const auto& [scope, slot] : slots_by_scope(pairs.run(0))) {
+        if (const auto other = others.find(scope); other != others.end()) {
+            offer_if_alike(pairs, slot, other->second);
         }
     }
 }
@@ -204,6 +231,9 @@ void pair_graphs(ValuePairs& pairs, const Diff* diff, std::span<const Flow::Slot
         pair_by_structure(pairs, *diff);
     }
     pair_by_name(pairs);
+    if (pairs.flow(0).model().family != pairs.flow(1).model().family) {
+        pair_by_scope(pairs);
+    }
     pair_quantised_by_name(pairs, 0);
     pair_quantised_by_name(pairs, 1);
     drop_false_pairs(pairs, outputs);

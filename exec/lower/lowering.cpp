@@ -11,6 +11,7 @@
 #include "exec/ops/shape.h"
 #include "exec/ops/sparse.h"
 #include "exec/theano/converters.h"
+#include "exec/torch/converters.h"
 
 namespace opscope::exec {
 namespace {
@@ -340,6 +341,7 @@ std::vector<std::string> Converters::names() const {
 const Converters& converters_of(Family family) {
     switch (family) {
         case Family::Onnx: return onnx_converters();
+        case Family::Torch: return torch_converters();
         case Family::Theano: break;
     }
     return theano_converters();

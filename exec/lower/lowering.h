@@ -53,6 +53,11 @@ public:
     /// Emits a body's nodes here and now, and gives its outputs. Its captures are added to `arguments`.
     Slots inline_body(std::size_t body, Slots arguments) const;
 
+    /// For the converter of another node, whose steps then count as this one's. `other` must outlive the result.
+    Lowering of(const Node& other, const Slots& other_inputs) const {
+        return {owner_, b, model, graph, other, other_inputs};
+    }
+
 private:
     GraphLowering& owner_;
     Slots captures_;

@@ -11,6 +11,7 @@
 #include "formats/node_order.h"
 #include "formats/onnx/message.h"
 #include "formats/onnx/origins.h"
+#include "formats/stack_trace.h"
 
 namespace opscope::onnx {
 namespace {

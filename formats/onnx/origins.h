@@ -3,13 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "graph/trace.h"
-
 // What exporters leave in a node about where it came from.
 namespace opscope::onnx {
-
-/// Reads a Python traceback (`File "m.py", line 3, in f`) or a TorchScript one (`m.py(3): f`). Other text gives none.
-Trace parse_stack_trace(std::string_view text);
 
 /// "encoder/layer.3" for the node "/encoder/layer.3/Add".
 std::string scope_from_name(std::string_view name);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/near_miss.h"
 #include "formats/pickle/numpy.h"
 #include "formats/theano/graph_reader.h"
 #include "formats/theano/pickle_archive.h"
@@ -72,8 +73,7 @@ Contents find_roots(const pickle::Pickle& pickle, Expansion& expansion) {
     const Object root(pickle);
     // torch.save's old format begins with a pickle of a ten-byte magic number.
     if (contents.has_torch || pickle.arena.source().substr(2).starts_with("\x8a\x0al\xfc\x9c")) {
-        throw NoGraphError(
-            "this is a PyTorch checkpoint, which holds no graph; export the model with torch.onnx.export");
+        throw NoGraphError("this is a PyTorch checkpoint, which holds no graph; " + std::string(kExportFromTorch));
     }
     if (contents.has_arrays || !contents.roots.empty()) {
         throw NoGraphError(

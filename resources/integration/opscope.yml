@@ -9,7 +9,7 @@ permissions:
 
 env:
   # The graphs of your project, as git pathspecs. A YAML file counts only if it has the format's version line.
-  GRAPHS: "*.onnx *.pkl *.pkl.gz *.yaml"
+  GRAPHS: "*.onnx *.pt2 *.pkl *.pkl.gz *.yaml"
 
 jobs:
   review:

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 #include <iterator>
+#include <random>
 #include <span>
 #include <sstream>
 
@@ -59,6 +60,43 @@ std::size_t write_graph(const Make& make, std::uint8_t* data, std::size_t most) 
     }
 }
 
+/// Replaces a number or a string of JSON text, which keeps it well formed. Gives the new size, or 0.
+std::size_t swap_token(std::uint8_t* data, std::size_t size, std::size_t most, unsigned seed) {
+    constexpr std::array kNumbers{"0",
+                                  "1",
+                                  "2",
+                                  "3",
+                                  "5",
+                                  "7",
+                                  "12",
+                                  "-1",
+                                  "-2",
+                                  "64",
+                                  "1e300",
+                                  "4294967296",
+                                  "9223372036854775807",
+                                  "-9223372036854775808"};
+    std::string text(reinterpret_cast<const char*>(data), size);
+    std::vector<std::string_view> tokens;
+    for (std::size_t at = 0; (at = text.find_first_of("\"-0123456789", at)) != std::string::npos;) {
+        const std::size_t end = text[at] == '"' ? std::min(text.find('"', at + 1), size - 1) + 1
+                                                : std::min(text.find_first_not_of("-+.e0123456789", at), size);
+        if (end == size || text[end] != ':') {
+            tokens.push_back(std::string_view(text).substr(at, end - at));
+        }
+        at = end;
+    }
+    if (tokens.empty()) {
+        return 0;
+    }
+    std::minstd_rand random(seed);
+    const std::string_view old = tokens[random() % tokens.size()];
+    const std::string replacement(old[0] == '"' ? tokens[random() % tokens.size()]
+                                                : kNumbers[random() % kNumbers.size()]);
+    text.replace(old.data() - text.data(), old.size(), replacement);
+    return text.size() <= most ? text.copy(reinterpret_cast<char*>(data), most) : 0;
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** words) {
@@ -77,6 +115,9 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** words) {
 }
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most, unsigned seed) {
+    if (const std::size_t swapped = target == "torch" && seed % 8 != 0 ? swap_token(data, size, most, seed) : 0) {
+        return swapped;
+    }
     const auto damaged = [&] {
         Model model = loaded(data, size);
         Damage(seed, vocabulary).apply(model);

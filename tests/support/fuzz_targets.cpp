@@ -7,6 +7,7 @@
 
 #include "analysis/check.h"
 #include "analysis/diff_summary.h"
+#include "base/text.h"
 #include "dialects/validate.h"
 #include "exec/predict.h"
 #include "exec/run.h"
@@ -17,7 +18,10 @@
 #include "formats/onnx/read_onnx.h"
 #include "formats/profile_json.h"
 #include "formats/theano/read_pickle.h"
+#include "formats/torch/read_torch.h"
+#include "formats/torch/torch_profile.h"
 #include "formats/yaml/yaml_graph.h"
+#include "formats/zip.h"
 #include "reports/findings.h"
 #include "reports/info.h"
 #include "reports/profile.h"
@@ -46,7 +50,9 @@ void use(Model loaded) {
     write_yaml(*model);
     static const Model kTheano = load(data_path("pickles/pytensor3_loop.pkl.gz"));
     static const Model kOnnx = load(data_path("onnx_models/control.onnx"));
-    const Model& other = model->family == Family::Onnx ? kOnnx : kTheano;
+    static const Model kTorch = load(data_path("torch/loop_faults.pt2.gz"));
+    const std::array others{&kTheano, &kOnnx, &kTorch};
+    const Model& other = **std::ranges::find(others, model->family, &Model::family);
     for (const auto& [before, after] : {std::pair(&other, model.get()), {model.get(), &other}}) {
         const Diff changes = diff(*before, *after);
         validate(*comparison(*before, *after, changes).merged);
@@ -79,12 +85,46 @@ void run_briefly(const Model& model, std::size_t variant) {
     }
 }
 
+/// Checksums would stop nearly every changed archive. So text stands for one: a line each for the program and the lists
+/// of weights and of constants, and then the bytes of every array.
+Bytes as_torch_archive(const Bytes& bytes) {
+    constexpr int kArrays = 24;
+    if (bytes.view.starts_with("PK")) {
+        return bytes;
+    }
+    std::vector<ZipMember> members;
+    std::string_view rest = bytes.view;
+    for (const char* name : {"models/model.json", "data/weights/model_weights_config.json",
+                             "data/constants/model_constants_config.json"}) {
+        members.push_back({std::string("m/") + name, bytes.sub(rest.substr(0, rest.find('\n')))});
+        rest.remove_prefix(std::min(members.back().bytes.view.size() + 1, rest.size()));
+    }
+    for (int number = 0; number < kArrays; ++number) {
+        members.push_back({"m/data/weights/weight_" + std::to_string(number), bytes.sub(rest)});
+        members.push_back({"m/data/constants/tensor_" + std::to_string(number), bytes.sub(rest)});
+    }
+    return exact_copy(zip_bytes(members));
+}
+
+void feed_torch(const Bytes& bytes, Expansion& expansion) {
+    if (looks_like_torch_profile(bytes.view)) {
+        static const Model kTraced = load(data_path("torch/tagger.pt2.gz"));
+        profile_text(kTraced, read_torch_profile(bytes.view, kTraced), 10);
+        return;
+    }
+    const Model model = read_pt2(as_torch_archive(bytes), kOptions.limits, expansion);
+    use(model);
+    run_briefly(model, bytes.view.size());
+}
+
 void feed(std::string_view target, const Bytes& bytes) {
     Expansion expansion(kOptions.limits, bytes.view.size());
     if (target == "pickle") {
         use(read_pickle(bytes, kOptions, expansion));
     } else if (target == "onnx") {
         use(read_onnx(bytes, "fuzzed.onnx", kOptions, expansion));
+    } else if (target == "torch") {
+        feed_torch(bytes, expansion);
     } else if (target == "debugprint") {
         use(read_debugprint(bytes.view, kOptions.limits, expansion));
     } else if (target == "dot") {

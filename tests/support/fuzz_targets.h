@@ -15,7 +15,7 @@ const LoadOptions& fuzz_load_options();
 std::jthread stop_after(std::atomic<bool>& stop, std::chrono::milliseconds patience);
 
 /// Gives the bytes to one parser, and its result to all that would use it. The targets are pickle, onnx, debugprint,
-/// dot, yaml, arrays, profile, and run, which loads a graph of any format and runs it.
+/// dot, yaml, arrays, profile, torch, and run, which loads a graph of any format and runs it.
 /// A refusal is a good outcome; any other exception, and any sanitizer's report, is a fault.
 void fuzz(std::string_view target, std::string_view bytes);
 

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "exec/lower/lowering.h"
+
+namespace opscope::exec {
+
+const Converters& torch_converters();
+
+}  // namespace opscope::exec
