@@ -1,4 +1,4 @@
-"""Save Theano, Aesara, PyTensor and PyMC graphs for opscope, and check or show them."""
+"""Save Theano, Aesara, PyTensor, PyMC and PyTorch graphs for opscope, and check or show them."""
 
 from opscope._dump import dump, dumps
 from opscope._notebook import Report, diff, profile

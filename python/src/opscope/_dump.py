@@ -7,6 +7,7 @@ import importlib
 import io
 import os
 import re
+import sys
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from opscope import _ops
 from opscope._graphs import Graph, framework_of, top_level, walk
 from opscope._held import HeldGraph, graph_field, held_graphs, is_blockwise
 from opscope._origin import Origin, line_of_leak, origin_of
+from opscope._process import call
 from opscope._traces import Traces, from_users_line, project_root, recorded_traces
 from opscope._yaml import Ids, Writer
 
@@ -282,8 +284,36 @@ def _values_by_name(obj: Any, inputs: Mapping[Any, Any] | Sequence[Any] | None) 
     return dict(zip((variable.name for variable in getattr(obj, "value_vars", ())), inputs or ()))
 
 
+def _is_of_torch(obj: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(obj, (torch.nn.Module, torch.export.ExportedProgram))
+
+
+def _torch_archive(obj: Any, inputs: Any, root: Path, data: bool = False) -> bytes:
+    archive: bytes = importlib.import_module("opscope._torch").archive(obj, inputs, root, data)
+    return archive
+
+
+def _dump_torch(obj: Any, target: Path, inputs: Any, root: Path, data: bool) -> None:
+    archive = _torch_archive(obj, inputs, root, data)
+    if target.suffix in (".yaml", ".yml"):
+        call("convert", "-", "-o", str(target.absolute()), *(["--with-data"] if data else []), graph=archive)
+    else:
+        _replace(target, archive)
+    if data and inputs is not None:
+        arrays = importlib.import_module("opscope._torch").example_arrays(inputs)
+        _replace(target.with_suffix(".inputs.npz"), _npz(arrays))
+
+
+def graph_bytes(obj: Any, inputs: Any = None) -> bytes:
+    """A file without data, for the program to read."""
+    return _torch_archive(obj, inputs, project_root(Path.cwd())) if _is_of_torch(obj) else dumps(obj).encode()
+
+
 def dumps(obj: Any, *, compiled: bool = False, root: str | os.PathLike[str] | None = None) -> str:
     """The text that `dump` would write, without data."""
+    if _is_of_torch(obj):
+        raise TypeError("a PyTorch program is saved as an archive, and not as text: use dump")
     graph = top_level(obj, {}, compiled=compiled)
     return _Document(graph, Path(root) if root else project_root(Path.cwd())).text()
 
@@ -291,9 +321,9 @@ def dumps(obj: Any, *, compiled: bool = False, root: str | os.PathLike[str] | No
 def dump(
     obj: Any,
     path: str | os.PathLike[str],
+    inputs: Any = None,
     *,
     data: bool = False,
-    inputs: Mapping[Any, Any] | Sequence[Any] | None = None,
     compiled: bool = False,
     root: str | os.PathLike[str] | None = None,
 ) -> None:
@@ -301,20 +331,26 @@ def dump(
 
     Args:
         obj: A compiled function, a variable, a FunctionGraph, a PyMC model (for its log-density and gradient),
-            or a list or dict of these.
-        path: The YAML file to write, such as "model.yaml".
+            or a list or dict of these. Or a PyTorch module, which is exported on the meta device unless `data` is
+            set, or an ExportedProgram.
+        path: The YAML file to write, such as "model.yaml". For PyTorch, usually "model.pt2".
         data: Also write the arrays of more than 16 elements, to "model.npz". Otherwise only their digests are kept.
             The dump of a PyMC model then also holds its initial point, or `inputs`, so it runs with nothing else.
             For each op that opscope cannot run, it holds the outputs and the time in Python at that point.
         inputs: Example inputs by name or in order, written to "model.inputs.npz" for `opscope run --inputs`.
+            A PyTorch module needs them, as a tensor, a tuple or a dict, and they are written only with `data`.
         compiled: Save a PyMC model as NUTS calls it: fused, and with one vector for all continuous variables.
         root: The folder that source paths are relative to. The default is the git repository that holds `path`,
             or else the current folder.
     """
     target = Path(path)
+    project = Path(root) if root else project_root(target.parent)
+    if _is_of_torch(obj):
+        _dump_torch(obj, target, inputs, project, data)
+        return
     given = _values_by_name(obj, inputs)
     graph = top_level(obj, given, compiled=compiled, data=data)
-    document = _Document(graph, Path(root) if root else project_root(target.parent), data)
+    document = _Document(graph, project, data)
     if data and graph.model:
         record = importlib.import_module("opscope._pymc.recordings").record
         document.add_recordings(record(graph, document.text(), graph.model["notes"]))

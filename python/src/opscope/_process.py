@@ -23,9 +23,9 @@ def program() -> str:
     return os.path.abspath(found)
 
 
-def call(*words: str, graph: str = "", folder: Path | None = None) -> str:
+def call(*words: str, graph: bytes = b"", folder: Path | None = None) -> str:
     """What the program prints. It reads `graph` as the file "-". Findings are no failure."""
-    done = subprocess.run([program(), *words], input=graph, capture_output=True, encoding="utf-8", cwd=folder)
+    done = subprocess.run([program(), *words], input=graph, capture_output=True, cwd=folder)
     if done.returncode not in (0, 1):
-        raise OpscopeError(done.stderr.strip() or f"opscope ended with code {done.returncode}")
-    return done.stdout
+        raise OpscopeError(done.stderr.decode(errors="replace").strip() or f"opscope ended with code {done.returncode}")
+    return done.stdout.decode()

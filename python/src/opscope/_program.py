@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opscope._dump import dumps
+from opscope._dump import graph_bytes
 from opscope._graphs import FRAMEWORKS, framework_of
 from opscope._process import OpscopeError, call, program
 from opscope._traces import project_root
@@ -57,9 +57,13 @@ def _finding(found: dict[str, Any]) -> Finding:
     )
 
 
-def check(obj: Any, *, target: str | None = None) -> list[Finding]:
-    """The findings in anything that `dump` takes, under the .opscope.yaml nearest to the current folder."""
-    report = call("check", "-", "--format", "json", *(["--target", target] if target else []), graph=dumps(obj))
+def check(obj: Any, inputs: Any = None, *, target: str | None = None) -> list[Finding]:
+    """The findings in anything that `dump` takes, under the .opscope.yaml nearest to the current folder.
+
+    A PyTorch module needs example `inputs`. Only their shapes and types matter.
+    """
+    graph = graph_bytes(obj, inputs)
+    report = call("check", "-", "--format", "json", *(["--target", target] if target else []), graph=graph)
     return [_finding(found) for found in json.loads(report)["findings"]]
 
 
@@ -93,10 +97,10 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def _open_window(graph: str, block: bool) -> None:
+def _open_window(graph: bytes, block: bool) -> None:
     # Files, unlike pipes, still serve the window after this process has ended.
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as complaints:
-        source.write(graph.encode())
+        source.write(graph)
         source.seek(0)
         window = subprocess.Popen([program(), "view", "-"], stdin=source, stdout=subprocess.DEVNULL, stderr=complaints)
         waiter = threading.Thread(target=window.wait, daemon=True)
@@ -107,19 +111,23 @@ def _open_window(graph: str, block: bool) -> None:
             raise OpscopeError(complaints.read().decode(errors="replace").strip())
 
 
-def show(obj: Any, *options: str, block: bool = False) -> None:
+def show(obj: Any, *options: Any, inputs: Any = None, block: bool = False) -> None:
     """Display the graph's picture in a notebook, or elsewhere open it in the window.
 
     Args:
         obj: Anything that `dump` takes.
         options: Flags of `opscope render` for the picture in a notebook, such as "--depth", "all".
+        inputs: The example inputs of a PyTorch module. They may also come first among the options.
         block: Wait until the window is closed.
     """
+    if options and not isinstance(options[0], str):
+        inputs, options = options[0], options[1:]
+    graph = graph_bytes(obj, inputs)
     if not _in_notebook():
-        _open_window(dumps(obj), block)
+        _open_window(graph, block)
         return
     with tempfile.TemporaryDirectory() as folder:
         picture = Path(folder, "graph.svg")
-        call("render", "-", "-o", str(picture), *options, graph=dumps(obj))
+        call("render", "-", "-o", str(picture), *options, graph=graph)
         display = importlib.import_module("IPython.display").display
         display({"image/svg+xml": picture.read_text(encoding="utf-8")}, raw=True)

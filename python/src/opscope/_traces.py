@@ -40,6 +40,13 @@ def library_path(file: str) -> str | None:
     return None
 
 
+def portable_path(file: str, root: Path) -> str:
+    if library_path(file) or file.startswith("<"):
+        return library_path(file) or file
+    path, root = Path(file).resolve(), root.resolve()
+    return path.relative_to(root).as_posix() if root in path.parents else path.name
+
+
 def recorded_traces(variable: Any) -> Sequence[Any]:
     return getattr(getattr(variable, "tag", None), "trace", None) or ()
 
@@ -58,15 +65,8 @@ def from_users_line(frames: Any) -> Trace | None:
 class Traces:
     def __init__(self, root: Path) -> None:
         self.ids: dict[Trace, str] = {}
-        self._root = root.resolve()
         self._names = Ids()
-        self._portable = functools.lru_cache(maxsize=None)(self._portable_path)
-
-    def _portable_path(self, file: str) -> str:
-        if library_path(file) or file.startswith("<"):
-            return library_path(file) or file
-        path = Path(file).resolve()
-        return path.relative_to(self._root).as_posix() if self._root in path.parents else path.name
+        self._portable = functools.lru_cache(maxsize=None)(functools.partial(portable_path, root=root))
 
     def _convert(self, frames: Any) -> tuple[int, Trace] | None:
         """How far the user's line is from the op, and the trace from the user's first frame on."""

@@ -53,7 +53,7 @@ def _is_doubtful(node: Any) -> bool:
 def _refused_positions(text: str) -> list[int] | None:
     """Only the program knows for certain what it can run. None if it is not at hand."""
     try:
-        listing = call("info", "-", "--unrunnable", "--format", "json", graph=text)
+        listing = call("info", "-", "--unrunnable", "--format", "json", graph=text.encode())
     except (OpscopeError, OSError):
         return None
     return [int(node["id"]) for node in json.loads(listing)["unrunnable"]]
