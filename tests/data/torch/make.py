@@ -110,7 +110,9 @@ def main() -> None:
     on_meta = (x.to("meta"),)
     save(export(modules.Faults(), on_meta), "faults")
     save(export(modules.LoopFaults(), on_meta, strict=True), "loop_faults")
-    save(export(tagger.to("meta"), (tokens.to("meta"),)), "tagger_on_meta")
+    with torch.device("meta"):
+        weightless = modules.Tagger().eval()
+    save(export(weightless, (tokens.to("meta"),)), "tagger_on_meta")
 
 
 if __name__ == "__main__":
