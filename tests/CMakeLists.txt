@@ -28,7 +28,7 @@ foreach(source IN LISTS tests)
     add_executable(${name} ${source})
     set_target_properties(${name} PROPERTIES AUTOMOC ON)
     # These turn off Qt's keywords, which must happen before its headers are read.
-    if(NOT name MATCHES "^exec_(defined|kernel|machine|trace)")
+    if(NOT name MATCHES "^exec_(defined|kernel|machine|products|trace)")
         target_precompile_headers(${name} REUSE_FROM opscope_test_support)
     endif()
     target_link_libraries(${name} PRIVATE opscope_test_support)
@@ -43,7 +43,7 @@ endforeach()
 
 # The CPU kernels are built once for each instruction set, and the tests above run only the processor's best.
 foreach(level IN ITEMS baseline avx2)
-    foreach(name IN ITEMS exec_kernels_test exec_onnx_ops_test)
+    foreach(name IN ITEMS exec_kernels_test exec_onnx_ops_test exec_products_test)
         add_test(NAME ${name}_${level} COMMAND ${name})
         set_tests_properties(${name}_${level} PROPERTIES TIMEOUT 600
             ENVIRONMENT "OPSCOPE_SIMD=${level};${sanitizer_environment}")

@@ -35,6 +35,9 @@ public:
     virtual void convolve(const Sliding& sliding, std::int64_t groups, const Tensor& result, const Quantized& images,
                           const Quantized& filters) = 0;
 
+    /// uint8 codes of float32 numbers: x / scale, rounded to even, plus `zero`, and held to 0 to 255.
+    virtual void quantize(const Tensor& codes, const Tensor& x, float scale, float zero) = 0;
+
     /// c = a b, for matrices. Only the codes of `b` may have any strides.
     virtual void multiply(const Tensor& c, const Quantized& a, const Quantized& b) = 0;
     /// The same for a float32 `a`, whose rows may be shorter than the blocks of `b` are together.

@@ -5,6 +5,8 @@
 namespace opscope::exec {
 namespace {
 
+constexpr std::int64_t kShortestRow = 128;
+
 BlockSchedule& schedule_for(const ScalarProgram& program, std::uint64_t varying) {
     using Schedules = std::list<BlockSchedule>;
     std::shared_ptr<void>& compiled = program.compiled[0];
@@ -24,7 +26,39 @@ std::int64_t block_length(std::size_t buffers) {
     return buffers <= 4 ? 512 : 256;
 }
 
+/// How many elements in a row of `shape` are the same element of the input.
+std::int64_t repeats_of(const Tensor& input, const Dims& shape) {
+    std::int64_t repeats = 1;
+    for (int back = 1; back <= shape.size(); ++back) {
+        const int axis = input.rank() - back;
+        if (axis >= 0 && input.shape()[axis] > 1 && input.strides()[axis] != 0) {
+            break;
+        }
+        repeats *= shape[shape.size() - back];
+    }
+    return repeats;
+}
+
 }  // namespace
+
+/// A channel's scale, or a row's mean, is cheaper as one number for each row than spread over a block.
+/// Gives the inputs that still vary within a row.
+std::uint64_t Interpreter::find_rows(const ScalarProgram& program, Tensors inputs, const Dims& shape, std::uint64_t varying) {
+    std::uint64_t within_row = varying;
+    for (std::uint32_t at = 0; at < std::min<std::size_t>(inputs.size(), 63); ++at) {
+        const std::int64_t repeats = is_varying(varying, at) ? repeats_of(*inputs[at], shape) : 0;
+        if (repeats >= kShortestRow) {
+            row_length_ = by_row_.empty() ? repeats : std::min(row_length_, repeats);
+            by_row_.emplace_back(at, Walk()).second.reset(*inputs[at], shape);
+            within_row &= ~(std::uint64_t{1} << at);
+        }
+    }
+    // What is computed once lies in cells that all threads share.
+    if (!by_row_.empty() && !schedule_for(program, within_row).once.empty()) {
+        by_row_.clear();
+    }
+    return by_row_.empty() ? varying : within_row;
+}
 
 void Interpreter::map(const ScalarProgram& program, Tensors inputs, Tensors outputs) {
     const Dims& shape = outputs[0]->shape();
@@ -35,6 +69,10 @@ void Interpreter::map(const ScalarProgram& program, Tensors inputs, Tensors outp
     std::uint64_t varying = 0;
     for (std::size_t at = 0; at < std::min<std::size_t>(inputs.size(), 63); ++at) {
         varying |= size == 1 || !inputs[at]->is_uniform() ? std::uint64_t{1} << at : 0;
+    }
+    by_row_.clear();
+    if (size > kShortestRow) {
+        varying = find_rows(program, inputs, shape, varying);
     }
     BlockSchedule& schedule = schedule_for(program, varying);
     streams_.clear();
@@ -88,13 +126,19 @@ void Interpreter::run_range(const BlockSchedule& schedule, void** table, Worker&
     for (std::uint32_t at = 0; at < schedule.registers; ++at) {
         table[schedule.first_register + at] = scratch + (walks_used_ + at) * pitch;
     }
-    for (const BlockSchedule::Action& action : schedule.spreads) {
-        action.function(table, action.operands.data(), block);
-    }
     table[schedule.position] = &worker.position;
-    for (; begin < end; begin += block) {
+    for (std::int64_t row_end = begin, count = 0; begin < end; begin += count) {
+        if (begin == row_end) {
+            row_end = by_row_.empty() ? end : std::min((begin / row_length_ + 1) * row_length_, end);
+            for (const auto& [entry, walk] : by_row_) {
+                table[entry] = walk.address(begin);
+            }
+            for (const BlockSchedule::Action& action : schedule.spreads) {
+                action.function(table, action.operands.data(), std::min(block, row_end - begin));
+            }
+        }
         worker.position = begin;
-        const std::int64_t count = std::min(block, end - begin);
+        count = std::min(block, row_end - begin);
         for (std::size_t at = 0; at < streams_.size(); ++at) {
             const Stream& stream = streams_[at];
             void* direct = stream.base != nullptr ? stream.base + begin * stream.item_size

@@ -34,6 +34,7 @@ private:
         std::int64_t position = 0;
     };
 
+    std::uint64_t find_rows(const ScalarProgram& program, Tensors inputs, const Dims& shape, std::uint64_t varying);
     void add_stream(std::uint32_t entry, const Tensor& tensor, const Dims& shape, std::int64_t size);
     void run_range(const BlockSchedule& schedule, void** table, Worker& worker, std::int64_t begin,
                    std::int64_t end) const;
@@ -46,6 +47,9 @@ private:
     std::size_t input_streams_ = 0;
     std::vector<Walk> walks_;
     std::size_t walks_used_ = 0;
+    /// The inputs that are one number for each run of `row_length_` elements, by their entries.
+    std::vector<std::pair<std::uint32_t, Walk>> by_row_;
+    std::int64_t row_length_ = 0;
 };
 
 }  // namespace opscope::exec

@@ -108,7 +108,7 @@ void pool_rows(const Sliding* sliding, T* target, const T* source, const T* divi
     std::fill_n(target, results, kIsMax ? -INFINITY : 0);
     T* row = target;
     for_each_unfolded_row(*sliding, [&](auto, auto from, auto first, auto last) {
-#pragma omp simd
+#pragma omp simd simdlen(8)  // rows are short
         for (std::int64_t at = first; at < last; ++at) {
             const T value = source[from + at * step];
             row[at] = kIsMax ? std::max(row[at], value) : row[at] + value;

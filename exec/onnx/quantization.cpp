@@ -78,7 +78,8 @@ Slots quantize_by_range(Builder& b, Slot x) {
             const Scalar scale = select(range > 0, range / range.like(255), range.like(1));
             return Scalars{scale, saturate(round_even(-least / scale), DType::UInt8)};
         });
-    return Slots{quantize(b, x, parameters[0], parameters[1])} + parameters;
+    const Slot on_host = quantize_to_bytes(b, x, parameters[0], parameters[1]);
+    return Slots{on_host ? on_host : quantize(b, x, parameters[0], parameters[1])} + parameters;
 }
 
 Slot centred(Builder& b, Slot x, Slot zero_point) {

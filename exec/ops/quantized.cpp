@@ -63,6 +63,17 @@ Tensor zeros_of(const Call& call, std::size_t input, DType dtype, const Dims& sh
     return zero.broadcast_to(shape);
 }
 
+Slot quantize_to_bytes(Builder& b, Slot x, Slot scale, Slot zero) {
+    if (b.program().target != Place::Host || b.dtype(x) != DType::Float32) {
+        return {};
+    }
+    const auto run = [](Call& call) {
+        call.backend().host_products().quantize(call.out(0, DType::UInt8, call.in(0).shape()), call.contiguous(call.in(0)),
+                                                static_cast<float>(call.in(1).real()), static_cast<float>(call.in(2).real()));
+    };
+    return b.emit({"quantize", Affinity::Host, {Use::Data}, run}, {x, scale, zero}, DType::UInt8);
+}
+
 Slot integer_matmul(Builder& b, const Codes& x, const Codes& y) {
     if (!suits_host_products(b, x, y)) {
         return {};

@@ -18,6 +18,9 @@ bool suits_host_products(const Builder& b, const Codes& x, const Codes& y);
 /// The zeros of an input, broadcast to `shape`; 0 if that input was left out.
 Tensor zeros_of(const Call& call, std::size_t input, DType dtype, const Dims& shape);
 
+/// uint8 codes of float32 numbers, for one scale and one zero.
+Slot quantize_to_bytes(Builder& b, Slot x, Slot scale, Slot zero);
+
 /// NumPy's matmul, as int32. The zeros broadcast to one for each row of x, (…, rows, 1), and each column of y.
 Slot integer_matmul(Builder& b, const Codes& x, const Codes& y);
 

@@ -26,7 +26,6 @@ import onnxruntime as ort
 SECONDS = 0.5
 LEAST_CALLS = 3
 Feed = dict[str, np.ndarray]
-# The runtime's memory is what a session adds to a Python that has imported it.
 PEER_MEMORY = """
 import re, sys, numpy, onnxruntime as ort
 def kibibytes(key): return int(re.search(key + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
@@ -110,10 +109,15 @@ class Contest:
         return Timing(sum(by_op.values()), by_op)
 
     def megabytes(self) -> tuple[float, float]:
-        report = self.folder / "memory"
-        output_of("/usr/bin/time", "--format", "%M", "--output", report, *self.run, "--calls", 3)
+        """What the model adds to the resident memory of each side's idle process."""
+
+        def peak_of(*words: object) -> int:
+            output_of("/usr/bin/time", "--format", "%M", "--output", self.folder / "memory", *words)
+            return int((self.folder / "memory").read_text())
+
+        ours = peak_of(*self.run, "--calls", 3) - peak_of(self.run[0], "--version")
         theirs = output_of(sys.executable, "-c", PEER_MEMORY, self.model, self.folder / "inputs.npz", self.threads)
-        return int(report.read_text()) * 1024e-6, int(theirs) * 1024e-6
+        return ours * 1024e-6, int(theirs) * 1024e-6
 
 
 def overlap(ours: Timing, theirs: Timing) -> float:

@@ -1,7 +1,7 @@
 // Products and convolutions of bytes. The tile takes its left side as unsigned and its right side as signed, so each
 // is shifted by 128 if need be, and its zero with it. The zeros are taken out of the sums afterwards:
 //     Σ (a - p)(b - q) = Σ a b - q Σ a - p (Σ b - n q)
-#include <cstring>
+#include <cmath>
 
 #include "exec/cpu/products/products.h"
 #include "exec/cpu/simd.h"
@@ -130,7 +130,22 @@ void pack_filters(Word* target, const ByteReader& codes, std::int64_t filters, s
     }
 }
 
+void quantize_run(std::uint8_t* codes, const float* x, std::int64_t count, float scale, float zero) {
+#pragma omp simd
+    for (std::int64_t at = 0; at < count; ++at) {
+        const float steps = std::nearbyint(x[at] / scale) + zero;
+        const float positive = steps > 0 ? steps : 0;  // also for NaN
+        codes[at] = static_cast<std::uint8_t>(static_cast<std::int32_t>(positive < 255 ? positive : 255));
+    }
+}
+
 }  // namespace
+
+void CpuProducts::quantize(const Tensor& codes, const Tensor& x, float scale, float zero) {
+    pool_.share(x.size(), kGrain, [&](std::int64_t begin, std::int64_t end, int) {
+        best_build<quantize_run>()(codes.data<std::uint8_t>() + begin, x.data<float>() + begin, end - begin, scale, zero);
+    });
+}
 
 void CpuProducts::multiply(const Tensor& c, const Quantized& a, const Quantized& b) {
     const ByteReader left(a, Side::Left);

@@ -18,6 +18,7 @@ public:
                   const Tensor& filters, const Tensor& bias) override;
     void convolve(const Sliding& sliding, std::int64_t groups, const Tensor& result, const Quantized& images,
                   const Quantized& filters) override;
+    void quantize(const Tensor& codes, const Tensor& x, float scale, float zero) override;
     void multiply(const Tensor& c, const Quantized& a, const Quantized& b) override;
     void multiply(const Tensor& c, const Tensor& a, const NarrowMatrix& b) override;
 

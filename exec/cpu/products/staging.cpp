@@ -41,7 +41,7 @@ void copy_every(Word* target, const Word* source, const RowCopy* given) {
     const RowCopy copy = *given;
     const std::int64_t step = kStep != 0 ? kStep : copy.step;
     for (std::int64_t row = 0; row < copy.rows; ++row) {
-#pragma omp simd
+#pragma omp simd simdlen(8)  // rows are short
         for (std::int64_t at = 0; at < copy.count; ++at) {
             target[row * copy.target_down + at] = source[row * copy.source_down + at * step];
         }
