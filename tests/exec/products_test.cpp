@@ -186,7 +186,7 @@ private Q_SLOTS:
 
     void narrow_weights_are_their_scaled_codes() {
         for (int round = 0; round < 90; ++round) {
-            const Dims shape{between(1, 20), between(1, 110)};
+            const Dims shape{between(1, round % 2 == 0 ? 3 : 20), between(1, 110)};
             const std::int64_t depth = between(1, 600);
             NarrowMatrix b{.bits = 2 << (round % 3), .block = 16 << between(0, 4)};
             const std::int64_t blocks = divide_up(depth, b.block);

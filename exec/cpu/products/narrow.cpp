@@ -1,6 +1,7 @@
 // Products with weights of a few bits. A panel becomes floats a piece at a time, inside the first-level cache.
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "exec/cpu/products/products.h"
 #include "exec/cpu/simd.h"
@@ -11,6 +12,7 @@ namespace {
 using Form = PackedOperands::Form;
 
 constexpr std::int64_t kRowsInPiece = 128;
+constexpr std::int64_t kMostSingleRows = 3;
 
 /// One panel of each part of a NarrowMatrix.
 struct NarrowPanel {
@@ -44,12 +46,60 @@ void expand_rows(float* __restrict target, const NarrowPanel* panel, std::int64_
     }
 }
 
-template <int kWidth>
-auto expansion_of(int bits) {
-    if (bits == 4) {
-        return best_build<expand_rows<4, kWidth>>();
+/// One row of a product, straight from the codes. It is for so few rows that a piece of floats would not pay.
+template <int kBits, int kWidth>
+void multiply_row(Word* target, std::int64_t columns, const NarrowPanel* panel, const float* row, std::int64_t depth) {
+    constexpr int kInWord = 32 / kBits;
+    constexpr Word kMask = (1U << kBits) - 1;
+    const int block_bits = std::countr_zero(static_cast<std::uint64_t>(panel->block));
+    const bool has_zeros = panel->zeros != nullptr;
+    std::array<float, kWidth> sums{};
+    std::array<float, kInWord> last{};
+    std::copy(row + depth / kInWord * kInWord, row + depth, last.begin());
+    for (std::int64_t first = 0; first < depth; first += kInWord) {
+        const float* x = first + kInWord <= depth ? row + first : last.data();
+        const float x_sum = std::reduce(x, x + kInWord);
+        const Word* codes = panel->codes + first / kInWord * kWidth;
+        const float* scales = panel->scales + (first >> block_bits) * kWidth;
+        const float* zeros = has_zeros ? panel->zeros + (first >> block_bits) * kWidth : scales;
+#pragma omp simd
+        for (int column = 0; column < kWidth; ++column) {
+            const float given = zeros[column];
+            float sum = -x_sum * (has_zeros ? given : 1 << (kBits - 1));
+#pragma GCC unroll 16
+            for (int at = 0; at < kInWord; ++at) {
+                sum += x[at] * static_cast<float>(static_cast<std::int32_t>(codes[column] >> (at * kBits) & kMask));
+            }
+            sums[column] += sum * scales[column];
+        }
     }
-    return bits == 2 ? best_build<expand_rows<2, kWidth>>() : best_build<expand_rows<8, kWidth>>();
+    std::memcpy(target, sums.data(), columns * sizeof(float));
+}
+
+struct NarrowLoops {
+    decltype(&expand_rows<4, 8>) expand;
+    decltype(&multiply_row<4, 8>) multiply;
+};
+
+template <int kBits, int kWidth>
+NarrowLoops narrow_loops() {
+    return {best_build<expand_rows<kBits, kWidth>>(), best_build<multiply_row<kBits, kWidth>>()};
+}
+
+template <int kWidth>
+NarrowLoops narrow_loops(int bits) {
+    if (bits == 4) {
+        return narrow_loops<4, kWidth>();
+    }
+    return bits == 2 ? narrow_loops<2, kWidth>() : narrow_loops<8, kWidth>();
+}
+
+/// For each VectorLoops::panel_width that there is.
+NarrowLoops narrow_loops(int bits, std::int64_t width) {
+    if (width == 48) {
+        return narrow_loops<48>(bits);
+    }
+    return width == 16 ? narrow_loops<16>(bits) : narrow_loops<8>(bits);
 }
 
 /// Of an array that has one row of words for each column of the matrix.
@@ -84,18 +134,24 @@ void CpuProducts::multiply(const Tensor& c, const Tensor& a, const NarrowMatrix&
     const PackedOperands::Words scales = transposed_words(packed_, b.scales, blocks);
     const PackedOperands::Words zeros = zeros_as_floats(packed_, b, blocks);
     const std::int64_t width = words.width;
-    const auto expand = width == 48 ? expansion_of<48>(b.bits) : width == 16 ? expansion_of<16>(b.bits) : expansion_of<8>(b.bits);
+    const NarrowLoops narrow = narrow_loops(b.bits, width);
     const Tensor pieces(memory_, DType::Float32, {pool_.threads(), kRowsInPiece * width});
 
     const Tile whole{c.dim(0), c.dim(1), a.dim(1), c.data<Word>(), c.dim(1), a.data<Word>(), a.dim(1)};
     for_each_panel(whole, words, [&](Tile tile, std::int64_t panel, std::int64_t, int worker) {
         const auto floats = [&](const Word* all) { return reinterpret_cast<const float*>(all + blocks.offset(panel)); };
         const NarrowPanel source{codes.get() + words.offset(panel), floats(scales.get()), zeros ? floats(zeros.get()) : nullptr, b.block};
+        if (whole.rows <= kMostSingleRows) {
+            for (std::int64_t row = 0; row < tile.rows; ++row) {
+                narrow.multiply(tile.c + row * tile.c_down, tile.columns, &source, reinterpret_cast<const float*>(tile.a + row * tile.a_down), tile.depth);
+            }
+            return;
+        }
         float* piece = pieces.data<float>() + worker * kRowsInPiece * width;
         tile.b = reinterpret_cast<const Word*>(piece);
         for (std::int64_t done = 0; done == 0 || done < whole.depth; done += kRowsInPiece) {
             tile.depth = std::min(kRowsInPiece, whole.depth - done);
-            expand(piece, &source, done, tile.depth);
+            narrow.expand(piece, &source, done, tile.depth);
             loops_.multiply_floats(tile);
             tile.a += tile.depth;
             tile.adds = true;
