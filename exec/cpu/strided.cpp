@@ -47,11 +47,43 @@ struct Steps {
     std::int64_t across;
 };
 
+template <class T, int kTimes>
+void repeat_each(T* target, const T* source, std::int64_t count) {
+#pragma omp simd
+    for (std::int64_t at = 0; at < count; ++at) {
+        for (int time = 0; time < kTimes; ++time) {
+            target[at * kTimes + time] = source[at];
+        }
+    }
+}
+
+/// A few columns, such as the components of a mixture, with a broadcast along either axis. False for other layouts.
+template <class T>
+bool copy_narrow_broadcast(T* target, const T* source, Steps from, std::int64_t rows, std::int64_t columns) {
+    if (from.down == 0) {
+        copy_run(target, 1, source, from.across, columns);
+        for (std::int64_t done = columns; done < rows * columns; done *= 2) {
+            std::copy_n(target, std::min(done, rows * columns - done), target + done);
+        }
+        return true;
+    }
+    if (from.down == 1 && from.across == 0 && columns >= 2 && columns <= 4) {
+        static const std::array kRepeats{best_build<repeat_each<T, 2>>(), best_build<repeat_each<T, 3>>(), best_build<repeat_each<T, 4>>()};
+        kRepeats[columns - 2](target, source, rows);
+        return true;
+    }
+    return false;
+}
+
 template <class T>
 void copy_matrix(T* target, Steps to, const T* source, Steps from, std::int64_t rows, std::int64_t columns) {
     if (is_worth_spreading<T>(to.across, from.across, columns)) {
         static const auto kSpread = best_build<spread_rows<T>>();
         return kSpread(target, to.down, source, from.down, rows, columns);
+    }
+    const bool fills_narrow_rows = to.across == 1 && to.down == columns && columns <= 32 && rows >= 8;
+    if (fills_narrow_rows && copy_narrow_broadcast(target, source, from, rows, columns)) {
+        return;
     }
     if (columns <= 4 && rows > columns) {  // long runs down the columns beat many short ones
         constexpr std::int64_t kBand = 512;

@@ -5,6 +5,7 @@
 
 #include "exec/core/call.h"
 #include "exec/cpu/blas.h"
+#include "exec/cpu/triangles.h"
 #include "exec/ops/elementwise.h"
 #include "exec/ops/lapack.h"
 #include "exec/ops/matmul.h"
@@ -45,7 +46,11 @@ void run_solve_triangular(Call& call, Triangle triangle, OnSingular on_singular)
     const bool reuses = call.can_overwrite(1) && matrix_layout(right_side(call.in(1), order)).usable;
     // A column-major right side stays so, which saves transposing it.
     const bool keeps_columns = call.in(1).rank() == 2 && call.in(1).strides()[0] == 1;
-    if (reuses) {
+    constexpr std::int64_t kManyColumns = 8;
+    const bool is_wide = call.in(1).rank() == 2 && call.in(1).dim(1) >= kManyColumns;
+    if (is_wide) {
+        call.out() = reuses && call.in(1).is_contiguous() ? call.in(1) : call.copy_of(call.in(1));
+    } else if (reuses) {
         call.out() = call.in(1);
     } else {
         call.out() = keeps_columns ? column_major(call, call.in(1)) : call.copy_of(call.in(1));
@@ -56,8 +61,13 @@ void run_solve_triangular(Call& call, Triangle triangle, OnSingular on_singular)
             return refuse(call.out(), on_singular, "singular");
         }
     }
-    blas::solve_triangular(triangle.transposed ? a.matrix_transposed() : a, triangle.lower != triangle.transposed,
-                           triangle.unit_diagonal, right_side(call.out(), order));
+    const Tensor matrix = triangle.transposed ? a.matrix_transposed() : a;
+    const bool is_lower = triangle.lower != triangle.transposed;
+    if (is_wide) {
+        solve_by_halves(call.backend(), matrix, is_lower, triangle.unit_diagonal, call.out());
+    } else {
+        blas::solve_triangular(matrix, is_lower, triangle.unit_diagonal, right_side(call.out(), order));
+    }
 }
 
 /// Factors a column-major matrix in place. False when it is singular.
@@ -207,14 +217,16 @@ void run_exponential(Call& call) {
 
 Slot cholesky(Builder& b, Slot a, bool lower, OnSingular on_singular) {
     return emit_lapack(b, "cholesky", {a}, {DType::Unknown}, [=](Call& call) {
-        const std::int64_t order = order_of(call.in(0));
-        // Row-major to us is the transpose to LAPACK, so the triangles swap.
-        const Tensor& result = call.out() = call.contiguous(call.writable(0));
-        const int status = blas::lapack(result, "potrf", {lower ? 'U' : 'L', order, result, leading(order)});
-        clear_other_triangle(result, lower);
-        if (status != 0) {
-            refuse(result, on_singular, "not positive definite");
+        order_of(call.in(0));
+        const bool is_expiring = call.can_overwrite(0);
+        const Tensor given = lower ? call.in(0).matrix_transposed() : call.in(0);
+        const Tensor upper = is_expiring && given.is_contiguous() ? given : call.copy_of(given);
+        const bool is_definite = factor_by_halves(call.backend(), upper);
+        clear_other_triangle(upper, false);
+        if (!is_definite) {
+            refuse(upper, on_singular, "not positive definite");
         }
+        call.out() = lower ? upper.matrix_transposed() : upper;
     })[0];
 }
 

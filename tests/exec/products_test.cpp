@@ -4,6 +4,7 @@
 #include <random>
 
 #include "exec/cpu/cpu_backend.h"
+#include "exec/cpu/triangles.h"
 #include "exec/ops/window.h"
 
 using namespace opscope;
@@ -181,6 +182,34 @@ private Q_SLOTS:
             std::ranges::transform(wanted, numbers(c), wanted.begin(), [&](double sum, double old) { return sum + beta * old; });
             backend_.gemm(c, a, b, 1, beta);
             QVERIFY2(numbers(c) == wanted, qPrintable(QString::number(round)));
+        }
+    }
+
+    /// With ones on the diagonal, every step is exact.
+    void factoring_and_solving_undo_a_product() {
+        for (int round = 0; round < 40; ++round) {
+            const std::int64_t order = between(1, 130);
+            const Tensor upper = filled(DType::Float32, {order, order});
+            for (std::int64_t row = 0; row < order; ++row) {
+                std::fill_n(upper.at(row).data<float>(), row, 0);
+                upper.at(row).data<float>()[row] = 1;
+            }
+            const auto times = [&](const Tensor& a, const Tensor& b) {
+                const Tensor c(memory_, DType::Float32, b.shape());
+                std::ranges::copy(product(numbers(a), numbers(b), b.shape(), order), c.data<float>());
+                return c;
+            };
+            const Tensor square = times(upper.matrix_transposed(), upper);
+            QVERIFY(factor_by_halves(backend_, square));
+            for (std::int64_t row = 0; row < order; ++row) {
+                QVERIFY(numbers(square.at(row).sliced(0, row, order - row)) == numbers(upper.at(row).sliced(0, row, order - row)));
+            }
+            const bool lower = round % 2 == 0;
+            const Tensor triangle = lower ? upper.matrix_transposed() : upper;
+            const Tensor solution = filled(DType::Float32, {order, between(1, 40)});
+            const Tensor right = times(triangle, solution);
+            solve_by_halves(backend_, triangle, lower, round % 3 == 0, right);
+            QVERIFY(numbers(right) == numbers(solution));
         }
     }
 
