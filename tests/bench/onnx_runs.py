@@ -8,6 +8,7 @@ shapes that the model declares. Needs onnxruntime.
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -73,6 +74,13 @@ class Contest:
             return dict(np.load(stored))
         rng = np.random.default_rng(0)
         return {value.name: rng.random(value.shape, dtype="float32") for value in self._session().get_inputs()}
+
+    def require_agreement(self) -> None:
+        """To a few percent of an output's largest magnitude, since a model that quantises amplifies the last bit."""
+        output_of(*self.run, "--calls", 1, "--outputs", self.folder / "outputs.npz")
+        found = np.load(self.folder / "outputs.npz").values()
+        for ours, theirs in zip(found, self._session().run(None, self.feed), strict=True):
+            np.testing.assert_allclose(ours, theirs, rtol=0, atol=0.05 * np.abs(theirs).max())
 
     def ours(self) -> Timing:
         profile = json.loads(output_of(*self.run, "--seconds", SECONDS, "--format", "json"))
@@ -146,14 +154,16 @@ def main() -> None:
     for model in args.models:
         with tempfile.TemporaryDirectory() as folder:
             contest = Contest(args.opscope, model, args.threads, Path(folder))
+            contest.require_agreement()
             # In turns, so that other load on the machine meets all alike.
-            rounds = [
-                (contest.ours(), contest.theirs(optimised=False), contest.theirs(optimised=True), contest.their_profile())
-                for _ in range(args.rounds)
-            ]
+            own_runs, profiles, plain, optimised = [], [], math.inf, math.inf
+            for _ in range(args.rounds):
+                own_runs.append(contest.ours())
+                plain = min(plain, contest.theirs(optimised=False))
+                optimised = min(optimised, contest.theirs(optimised=True))
+                profiles.append(contest.their_profile())
             our_memory, their_memory = contest.megabytes()
-        ours, profile = (min((each[at] for each in rounds), key=lambda timing: timing.seconds) for at in (0, 3))
-        plain, optimised = min(each[1] for each in rounds), min(each[2] for each in rounds)
+        ours, profile = (min(timings, key=lambda timing: timing.seconds) for timings in (own_runs, profiles))
         ratios.append((ours.seconds / plain, ours.seconds / optimised))
         cells = [model.stem, f"{ours.seconds * 1e3:.4g} ms", f"{plain * 1e3:.4g} ms", *(f"{r:.2f}" for r in ratios[-1])]
         cells += f"{overlap(ours, profile):.0%}", f"{our_memory:.0f} against {their_memory:.0f}"

@@ -53,8 +53,12 @@ void CpuProducts::multiply_panel(void (*multiply_tile)(const Tile&), Tile tile) 
 bool CpuProducts::multiply_by_constant(const Tensor& c, const Tensor& a, const Tensor& b, bool adds) {
     constexpr std::int64_t kFewestColumns = 32;
     constexpr std::int64_t kFewestWeights = 4096;
-    if (!b.storage()->is_constant || b.dtype() != DType::Float32 || c.rank() != 2 || c.strides()[1] != 1 || a.strides()[1] != 1 ||
-        b.dim(1) < kFewestColumns || b.size() < kFewestWeights || !packed_.would_keep(b, PackedOperands::Form::Floats)) {
+    if (!b.storage()->is_constant || b.dtype() != DType::Float32 || c.rank() != 2) {
+        return false;
+    }
+    // A single row reads each weight once, in whatever order they lie.
+    const bool would_pay = c.dim(0) > 1 && b.dim(1) >= kFewestColumns && b.size() >= kFewestWeights;
+    if (!would_pay || c.strides()[1] != 1 || a.strides()[1] != 1 || !packed_.would_keep(b, PackedOperands::Form::Floats)) {
         return false;
     }
     const Panels panels(b.dim(0), b.dim(1));
