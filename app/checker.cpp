@@ -50,7 +50,9 @@ Overlay Checker::overlay(const Model& model, std::shared_ptr<const Profile> prof
     std::vector<Finding> findings = merge_by_cause(model, check(model, profile.get()).findings);
     // That a model is float64 by choice holds for all of it, so no card should carry the badge.
     if (model.statistical && model.statistical->float_type == DType::Float64) {
-        std::erase_if(findings, [](const Finding& finding) { return finding.rule == kFloat64Source.name && finding.severity == Severity::Note; });
+        std::erase_if(findings, [](const Finding& finding) {
+            return finding.rule == kFloat64Source.name && finding.severity == Severity::Note;
+        });
     }
     return {std::move(findings), std::move(profile)};
 }

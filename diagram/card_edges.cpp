@@ -115,7 +115,8 @@ private:
 
     void label(std::uint32_t index, const std::vector<std::string>& roles) {
         Edge& edge = diagram_.edges[index];
-        if (edge.connection == kNone || !diagram_.boxes[edge.to].is_element() || diagram_.boxes[edge.from].shape == Shape::Ellipsis) {
+        if (edge.connection == kNone || !diagram_.boxes[edge.to].is_element() ||
+            diagram_.boxes[edge.from].shape == Shape::Ellipsis) {
             return;
         }
         const Connection& connection = connection_of(edge);

@@ -239,8 +239,8 @@ bool HierarchyBuilder::has_own_card(ValueId leaf) const {
     const auto holds_it = [&](const ModelVariable& variable) {
         return (variable.role == VariableRole::Data ? variable.name : variable.input) == graph_.values[leaf].name;
     };
-    return owner_ == kNone && statistical != nullptr && position_[leaf] != kNone &&
-           !graph_.values[leaf].name.empty() && std::ranges::any_of(statistical->variables, holds_it);
+    return owner_ == kNone && statistical != nullptr && position_[leaf] != kNone && !graph_.values[leaf].name.empty() &&
+           std::ranges::any_of(statistical->variables, holds_it);
 }
 
 void HierarchyBuilder::add_card(const outline::Block& block, ElementId parent) {
@@ -249,7 +249,8 @@ void HierarchyBuilder::add_card(const outline::Block& block, ElementId parent) {
     for (const NodeIndex node : served_[block.node]) {
         for (const ValueId input : graph_.nodes[node].inputs) {
             const bool is_leaf = input != kNone && graph_.producer(input) == nullptr;
-            if (is_leaf && source_[input] == kNone && !is_small_constant(scope_.model(), graph_, input) && !has_own_card(input)) {
+            if (is_leaf && source_[input] == kNone && !is_small_constant(scope_.model(), graph_, input) &&
+                !has_own_card(input)) {
                 held.push_back(add_leaf(input, parent));
                 whole_.elements.back().is_fixed = roles.of_value[input] != outline::Content::Shape;
             }

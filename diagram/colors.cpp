@@ -209,7 +209,8 @@ private:
         if (hierarchy_.variable_of(box.element) != nullptr && !box.marks.is_timed && !is_of_cost()) {
             return noted(Sample::Box, theme_.plain(), "takes no time");
         }
-        const bool holds_no_node = !box.marks.is_timed &&
+        const bool holds_no_node =
+            !box.marks.is_timed &&
             hierarchy_.elements[box.element].nodes + hierarchy_.elements[box.element].nodes_inside == 0;
         if (box.shape == Shape::Value || (diagram_.has_cards() && box.shape == Shape::Folded && holds_no_node)) {
             return by_kind(box);

@@ -90,7 +90,8 @@ LayoutGraph layout_graph(const Diagram& diagram) {
             const Font font = diagram.edge_font();
             label = {std::max(label.width, text_width(line, font)), label.height + font.line_height()};
         }
-        const Connection* connection = edge.connection != kNone ? &diagram.hierarchy().connections[edge.connection] : nullptr;
+        const Connection* connection =
+            edge.connection != kNone ? &diagram.hierarchy().connections[edge.connection] : nullptr;
         const bool is_numbered = connection != nullptr && connection->reader == diagram.boxes[edge.to].element;
         graph.edges.push_back({edge.from, edge.to, is_numbered ? connection->position : 0, label});
     }

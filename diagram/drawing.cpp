@@ -39,8 +39,8 @@ Pen pen_of(const Edge& edge) {
 void draw_outline(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     const Box& box = diagram.boxes[index];
     const Rect& rect = diagram.layout.boxes[index];
-    const Pen pen =
-        box.badge.empty() ? Pen{box.paint.stroke, box.is_bold ? 2.4 : 1, box.is_dashed} : Pen{box.badge_color, 2.2, box.is_dashed};
+    const Pen pen = box.badge.empty() ? Pen{box.paint.stroke, box.is_bold ? 2.4 : 1, box.is_dashed}
+                                      : Pen{box.badge_color, 2.2, box.is_dashed};
     // Among cards, a stack stands for repeats.
     const bool is_series = box.is_element() && diagram.hierarchy().elements[box.element].group == GroupKind::Series;
     if (box.repeats.size() > 2 || is_series) {

@@ -31,13 +31,13 @@ enum class Style : std::uint8_t {
 
 /// What an element of the kind Scope stands for.
 enum class GroupKind : std::uint8_t {
-    Frame,    ///< something that has a name or repeats. The others have no frame while they are open
-    Wrapper,  ///< a scope that is nearly all of the one around it
-    Series,   ///< its children repeat one another
-    Region,   ///< nodes that belong together
-    Layer,    ///< a node, and the simple nodes that follow it
-    Stretch,  ///< a piece of a long list
-    Family,   ///< inputs, outputs or variables of one kind
+    Frame,     ///< something that has a name or repeats. The others have no frame while they are open
+    Wrapper,   ///< a scope that is nearly all of the one around it
+    Series,    ///< its children repeat one another
+    Region,    ///< nodes that belong together
+    Layer,     ///< a node, and the simple nodes that follow it
+    Stretch,   ///< a piece of a long list
+    Family,    ///< inputs, outputs or variables of one kind
     Variable,  ///< of a PyMC model, with its density and its gradient
     Plate,     ///< the variables that have the same dims; it is always open
 };
@@ -104,7 +104,7 @@ public:
     std::vector<Element> elements;
     std::vector<Connection> connections;
     std::vector<Dependency> dependencies;  ///< each after those that lead to its source
-    Buckets incoming;  ///< connections by element
+    Buckets incoming;                      ///< connections by element
     Buckets outgoing;
     std::int64_t node_count = 0;
 

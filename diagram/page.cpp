@@ -89,7 +89,8 @@ private:
     Diagram squeezed() {
         // A model with too many variables for a page is better large than nameless.
         const std::size_t fewest = hierarchy_.model().statistical ? 32 : 4;
-        for (std::size_t characters = 32; characters >= fewest && !fits_page(page_) && !page_.view.focus; characters /= 2) {
+        for (std::size_t characters = 32; characters >= fewest && !fits_page(page_) && !page_.view.focus;
+             characters /= 2) {
             for (Edge& edge : page_.edges) {
                 edge.label.clear();
             }

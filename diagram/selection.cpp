@@ -271,12 +271,15 @@ private:
         }
         const ElementId from = diagram_.boxes[edge.from].element;
         const ElementId to = diagram_.boxes[edge.to].element;
-        const std::string name = is_in_variable_card(to) ? "to " + element_label(hierarchy_, to, 20) : stub_name(diagram_, edge);
+        const std::string name =
+            is_in_variable_card(to) ? "to " + element_label(hierarchy_, to, 20) : stub_name(diagram_, edge);
         if (!is_in_variable_card(from)) {
-            diagram_.edges.push_back({edge.from, add_marker(diagram_, Shape::Stub, edge.from, to, name), edge.connection});
+            diagram_.edges.push_back(
+                {edge.from, add_marker(diagram_, Shape::Stub, edge.from, to, name), edge.connection});
         }
         if (!is_in_variable_card(to)) {
-            diagram_.edges.push_back({add_marker(diagram_, Shape::Stub, edge.to, from, name), edge.to, edge.connection});
+            diagram_.edges.push_back(
+                {add_marker(diagram_, Shape::Stub, edge.to, from, name), edge.to, edge.connection});
         }
     }
 
@@ -317,7 +320,7 @@ private:
     std::vector<ElementId> shown_as_;
     std::vector<bool> is_kept_;
     std::vector<Arc> arcs_;
-    std::set<std::pair<std::uint32_t, std::uint32_t>> backward_;  ///< boxes
+    std::set<std::pair<std::uint32_t, std::uint32_t>> backward_;                                ///< boxes
     std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::uint32_t> bundles_;  ///< edges by their ends
     std::set<std::tuple<std::uint32_t, ElementId, std::uint32_t>> carried_;  ///< an edge, a source and its result
 };

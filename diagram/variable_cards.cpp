@@ -40,7 +40,8 @@ void write_variable_card(const Diagram& diagram, Box& box) {
     const Element& element = hierarchy.elements[box.element];
     const ModelVariable& variable = *hierarchy.variable_of(box.element);
     add_line(box, variable_title(hierarchy, box.element), kTitleFont);
-    const bool is_told_by_change = box.marks.change != nullptr && box.marks.change->summary.ends_with("→ " + definition_text(variable));
+    const bool is_told_by_change =
+        box.marks.change != nullptr && box.marks.change->summary.ends_with("→ " + definition_text(variable));
     add_line(box, is_told_by_change ? "" : statement_of(variable, element.group == GroupKind::Family));
     const bool speaks_for_itself = variable.role == VariableRole::Free || variable.role == VariableRole::Deterministic;
     box.tally = speaks_for_itself ? "" : role_word(variable.role);

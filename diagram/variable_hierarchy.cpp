@@ -40,7 +40,8 @@ std::vector<std::string> families_of(const StatisticalModel& model) {
     std::vector<std::string> keys;
     std::map<std::string, std::size_t> counts;
     for (const ModelVariable& variable : model.variables) {
-        keys.push_back(name_stem(variable.name) + " " + std::string(role_word(variable.role)) + " " + variable.distribution);
+        keys.push_back(name_stem(variable.name) + " " + std::string(role_word(variable.role)) + " " +
+                       variable.distribution);
         ++counts[keys.back()];
     }
     for (std::string& key : keys) {
@@ -126,7 +127,8 @@ void HierarchyBuilder::add_op_list(std::span<const NodeIndex> nodes, ElementId p
     }
     for (std::size_t quarter = 0; quarter < 4; ++quarter) {
         const std::size_t first = nodes.size() * quarter / 4;
-        const Element stretch{.kind = ElementKind::Scope, .is_group = true, .parent = parent, .group = GroupKind::Stretch};
+        const Element stretch{
+            .kind = ElementKind::Scope, .is_group = true, .parent = parent, .group = GroupKind::Stretch};
         add_op_list(nodes.subspan(first, nodes.size() * (quarter + 1) / 4 - first), add(stretch));
     }
 }
@@ -140,7 +142,8 @@ void HierarchyBuilder::add_variable_contents(const VariableContents& contents, E
     for (const std::size_t half : {0U, 1U}) {
         if (!contents.halves[half].empty()) {
             const std::string title(half == 0 ? kDensityScope : kGradientScope);
-            add_op_list(contents.halves[half], add({.kind = ElementKind::Scope, .is_group = true, .parent = card, .title = title}));
+            add_op_list(contents.halves[half],
+                        add({.kind = ElementKind::Scope, .is_group = true, .parent = card, .title = title}));
         }
     }
     for (const std::size_t position : contents.outputs) {
@@ -163,7 +166,12 @@ void HierarchyBuilder::add_variables() {
     const std::vector<outline::Vertex> order = group_by_scope(tree, dag, scope_of, outline::Tear::OnlyWhatIsRead).order;
 
     const auto add_group = [&](GroupKind kind, ElementId parent, std::string title, std::uint32_t variable) {
-        return add({.kind = ElementKind::Scope, .is_group = true, .parent = parent, .title = std::move(title), .group = kind, .variable = variable});
+        return add({.kind = ElementKind::Scope,
+                    .is_group = true,
+                    .parent = parent,
+                    .title = std::move(title),
+                    .group = kind,
+                    .variable = variable});
     };
     const std::vector<VariableContents> contents = contents_of_variables();
     std::vector<ElementId> cards(dag.size());
@@ -175,8 +183,11 @@ void HierarchyBuilder::add_variables() {
             plate = plates[at].empty() ? kNone : add_group(GroupKind::Plate, kNone, plates[at], kNone);
         }
         if (place == 0 || scope_of[order[place - 1]] != scope_of[at]) {
-            const bool has_kin = !families[at].empty() && place + 1 < order.size() && scope_of[order[place + 1]] == scope_of[at];
-            family = has_kin ? add_group(GroupKind::Family, plate, printable(name_stem(model.variables[at].name)) + "*", at) : plate;
+            const bool has_kin =
+                !families[at].empty() && place + 1 < order.size() && scope_of[order[place + 1]] == scope_of[at];
+            family = has_kin
+                         ? add_group(GroupKind::Family, plate, printable(name_stem(model.variables[at].name)) + "*", at)
+                         : plate;
         }
         cards[at] = add_group(GroupKind::Variable, family, printable(model.variables[at].name), at);
         add_variable_contents(contents[at], cards[at]);

@@ -168,7 +168,8 @@ std::vector<ElementId> changed_elements(const Subject& subject) {
     std::size_t followers = 0;
     for (ElementId id = 0; id < subject.hierarchy().elements.size(); ++id) {
         const Marks& marks = subject.marks(id);
-        const bool tells_of_variables = !subject.overlay().variables.empty() && subject.hierarchy().style == Style::Cards;
+        const bool tells_of_variables =
+            !subject.overlay().variables.empty() && subject.hierarchy().style == Style::Cards;
         if (tells_of_variables && subject.hierarchy().variable_of(id) == nullptr) {
             continue;
         }

@@ -157,7 +157,8 @@ void Session::toggle_fold(ElementId id) {
     const Hierarchy& hierarchy = subject().hierarchy();
     const auto is_listed = [&](ElementId at) {
         const GroupKind kind = hierarchy.elements[at].group;
-        return kind == GroupKind::Plate || (view_.is_open[at] && (kind == GroupKind::Stretch || kind == GroupKind::Series));
+        return kind == GroupKind::Plate ||
+               (view_.is_open[at] && (kind == GroupKind::Stretch || kind == GroupKind::Series));
     };
     // A node folds the group that a reader sees around it.
     while (id != kNone && (!hierarchy.elements[id].is_group || is_listed(id))) {

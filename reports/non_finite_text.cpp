@@ -172,7 +172,8 @@ std::string path_table(const Model& model, const Outline& outline, const NonFini
         const NodeRef node = find_node(model, result.node).value();
         table.add({path_text(result.node), op_label(model, node.scope.graph(), node.node(), 40),
                    bracketed(path[at].steps), bracketed(result.index), element_value(result),
-                   node.node().shares.empty() ? outline.path_of(result.node) : "(shared)", path[at].is_guess ? "its cause is a guess" : ""});
+                   node.node().shares.empty() ? outline.path_of(result.node) : "(shared)",
+                   path[at].is_guess ? "its cause is a guess" : ""});
     }
     return path.size() < 2 ? "" : "\nIts way to the output\n" + table.text();
 }

@@ -181,9 +181,9 @@ std::string memory_tables(const ProfileView& view) {
 
 std::string profile_text(const Model& model, const Profile& profile, std::size_t rows) {
     const ProfileView view(model, profile, rows);
-    return profile_head(view) + (model.statistical ? variable_times_table(view) : scope_times_table(view)) + op_times_table(view) + node_times_table(view) +
-           fused_ops_table(view) + line_times_table(view) + host_table(view) + transfers_table(view) +
-           memory_tables(view) + results_table(view) + ranges_table(view);
+    return profile_head(view) + (model.statistical ? variable_times_table(view) : scope_times_table(view)) +
+           op_times_table(view) + node_times_table(view) + fused_ops_table(view) + line_times_table(view) +
+           host_table(view) + transfers_table(view) + memory_tables(view) + results_table(view) + ranges_table(view);
 }
 
 }  // namespace opscope

@@ -93,8 +93,8 @@ Json times_json(const ProfileDiff& times) {
 std::string review_json(const Review& review) {
     Json document{{"schema", 1}, {"old", review.old_model->file}, {"new", review.new_model->file}};
     document["summary"] = review.summary.lines();
-    for (const char* key :
-         {"variables", "groups", "added", "removed", "changed", "followed", "edits", "new_findings", "fixed_findings"}) {
+    for (const char* key : {"variables", "groups", "added", "removed", "changed", "followed", "edits", "new_findings",
+                            "fixed_findings"}) {
         document[key] = Json::array();
     }
     for (const VariableChange& change : review.summary.variables) {

@@ -100,7 +100,8 @@ std::string group_text(const Diff& diff, const EditGroup& group, const TextStyle
 std::string variable_text(const VariableChange& change, const TextStyle& style) {
     const EditStyle look = style_of(change.kind);
     const std::string place = change.source ? style.paint("2", "  " + printable(to_string(*change.source))) : "";
-    return fmt::format("  {} {}{}\n", style.paint(look.colour, fmt::format("{} {}:", look.sign, printable(change.name))),
+    return fmt::format("  {} {}{}\n",
+                       style.paint(look.colour, fmt::format("{} {}:", look.sign, printable(change.name))),
                        change.summary, place);
 }
 

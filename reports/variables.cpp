@@ -36,8 +36,8 @@ std::string slowest_cell(const ProfileView& view, const VariableTime& time) {
     const NodeProfile& node = *time.slowest;
     const bool has_axes = !node.outputs.empty() && !node.outputs[0].shape.empty();
     const std::string shape = has_axes ? " → " + join(node.outputs[0].shape, "×", format_count) : "";
-    return fmt::format("{:.0f}% {}{}{}", 100 * time.in_slowest / time.total(), shorten(view.label(node.node), 28), shape,
-                       node.is_recorded ? " (recorded)" : "");
+    return fmt::format("{:.0f}% {}{}{}", 100 * time.in_slowest / time.total(), shorten(view.label(node.node), 28),
+                       shape, node.is_recorded ? " (recorded)" : "");
 }
 
 }  // namespace
@@ -88,8 +88,9 @@ std::string variable_times_table(const ProfileView& view) {
             continue;
         }
         table.add({view.share(time.total()), seconds_cell(time.density), seconds_cell(time.gradient),
-                   shorten(printable(variables[at].name), kLongestVariableName), shorten(definition_text(variables[at]), 40),
-                   line_cell(view.model, variables[at]), slowest_cell(view, time)});
+                   shorten(printable(variables[at].name), kLongestVariableName),
+                   shorten(definition_text(variables[at]), 40), line_cell(view.model, variables[at]),
+                   slowest_cell(view, time)});
     }
     if (hidden.total() > 0) {
         table.add({view.share(hidden.total()), seconds_cell(hidden.density), seconds_cell(hidden.gradient),

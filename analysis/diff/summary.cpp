@@ -210,7 +210,8 @@ void tell_of_variables(const Diff& diff, DiffSummary& summary) {
     summary.verdict = join(parts, ", ");
     summary.edit_lines.clear();
     for (const VariableChange& change : summary.variables) {
-        const std::string verb = change.kind == ChangeKind::Changed ? "" : kVerbs[static_cast<std::size_t>(change.kind)] + std::string(" ");
+        const std::string verb =
+            change.kind == ChangeKind::Changed ? "" : kVerbs[static_cast<std::size_t>(change.kind)] + std::string(" ");
         summary.edit_lines.push_back(verb + printable(change.name) + ": " + change.summary);
     }
     summary.effect_lines.clear();

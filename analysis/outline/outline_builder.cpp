@@ -36,7 +36,8 @@ public:
             shared.outline.part_of_.emplace(scope.path(node), part_of_[node]);
             ++parts_[part_of_[node]].nodes;
             // A scope may have nothing but a share of a fused node.
-            for (const ScopeShare& share : top == 0 ? std::span(scope.node(node).shares) : std::span<const ScopeShare>()) {
+            for (const ScopeShare& share :
+                 top == 0 ? std::span(scope.node(node).shares) : std::span<const ScopeShare>()) {
                 part_at(top, share.scope);
             }
         }

@@ -57,7 +57,8 @@ private:
                 continue;
             }
             if (was.text == now.text) {
-                clauses_.push_back(fmt::format("{} differs in numbers or steps that {} does not show", name, quoted(now.text)));
+                clauses_.push_back(
+                    fmt::format("{} differs in numbers or steps that {} does not show", name, quoted(now.text)));
             } else if (!is_short) {
                 clauses_.push_back(fmt::format("{} of {} {}", name, printable(after_.distribution),
                                                arrow(printable(was.text), printable(now.text))));
@@ -80,10 +81,12 @@ private:
     void compare_axes() {
         const bool has_own_sizes = after_.role != VariableRole::Deterministic && after_.role != VariableRole::Potential;
         const auto same = [&](const VariableAxis& one, const VariableAxis& other) {
-            return one.name == other.name && (!has_own_sizes || one.size == other.size || one.size < 0 || other.size < 0);
+            return one.name == other.name &&
+                   (!has_own_sizes || one.size == other.size || one.size < 0 || other.size < 0);
         };
         const bool follows_data = after_.role == VariableRole::Observed && before_.data_digest == after_.data_digest;
-        const bool are_named_alike = std::ranges::equal(before_.axes, after_.axes, {}, &VariableAxis::name, &VariableAxis::name);
+        const bool are_named_alike =
+            std::ranges::equal(before_.axes, after_.axes, {}, &VariableAxis::name, &VariableAxis::name);
         if (!std::ranges::equal(before_.axes, after_.axes, same) && !(follows_data && are_named_alike)) {
             clauses_.push_back("dims " + arrow(axes_text(before_), axes_text(after_)));
         }
@@ -96,7 +99,8 @@ private:
         const Array* was = before_.observations.get();
         const Array* now = after_.observations.get();
         std::string clause = after_.role == VariableRole::Data ? "other values" : "other observations";
-        if (was != nullptr && now != nullptr && was->is_numeric() && now->is_numeric() && was->shape() == now->shape()) {
+        if (was != nullptr && now != nullptr && was->is_numeric() && now->is_numeric() &&
+            was->shape() == now->shape()) {
             clause += differing_elements(*was, *now);
         }
         clauses_.push_back(std::move(clause));
@@ -133,7 +137,8 @@ std::vector<VariableChange> variable_changes(const Model& old_model, const Model
     std::vector<VariableChange> changes;
     for (const ModelVariable& now : new_model.statistical->variables) {
         const ModelVariable* was = old_model.statistical->find(now.name);
-        VariableChange change{now.name, ChangeKind::Added, "", definition_text(now), with_role(now), line_of(new_model, now)};
+        VariableChange change{now.name,       ChangeKind::Added,      "", definition_text(now),
+                              with_role(now), line_of(new_model, now)};
         if (was != nullptr) {
             change.kind = ChangeKind::Changed;
             change.before = definition_text(*was);
@@ -145,7 +150,8 @@ std::vector<VariableChange> variable_changes(const Model& old_model, const Model
     }
     for (const ModelVariable& was : old_model.statistical->variables) {
         if (new_model.statistical->find(was.name) == nullptr) {
-            changes.push_back({was.name, ChangeKind::Removed, definition_text(was), "", with_role(was), line_of(old_model, was)});
+            changes.push_back(
+                {was.name, ChangeKind::Removed, definition_text(was), "", with_role(was), line_of(old_model, was)});
         }
     }
     return changes;

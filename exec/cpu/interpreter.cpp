@@ -43,7 +43,8 @@ std::int64_t repeats_of(const Tensor& input, const Dims& shape) {
 
 /// A channel's scale, or a row's mean, is cheaper as one number for each row than spread over a block.
 /// Gives the inputs that still vary within a row.
-std::uint64_t Interpreter::find_rows(const ScalarProgram& program, Tensors inputs, const Dims& shape, std::uint64_t varying) {
+std::uint64_t Interpreter::find_rows(const ScalarProgram& program, Tensors inputs, const Dims& shape,
+                                     std::uint64_t varying) {
     std::uint64_t within_row = varying;
     for (std::uint32_t at = 0; at < std::min<std::size_t>(inputs.size(), 63); ++at) {
         const std::int64_t repeats = is_varying(varying, at) ? repeats_of(*inputs[at], shape) : 0;

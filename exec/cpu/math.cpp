@@ -44,7 +44,8 @@ struct Elementary {
         const auto* a = static_cast<const T*>(table[operands[1]]);
         const auto* b = static_cast<const T*>(table[operands[kArity]]);
         if (void* function = in_vectors; function != nullptr && count > 1) {
-            static auto* const kApply = sizeof(T) == sizeof(float) ? vector_loops().apply_to_floats : vector_loops().apply_to_doubles;
+            static auto* const kApply =
+                sizeof(T) == sizeof(float) ? vector_loops().apply_to_floats : vector_loops().apply_to_doubles;
             return kApply(function, result, a, kArity == 2 ? b : nullptr, count);
         }
         for (std::int64_t at = 0; at < count; ++at) {
@@ -57,7 +58,8 @@ struct Elementary {
     }
 
     static BlockFunction named(std::string_view name) {
-        [[maybe_unused]] static const bool kIsFound = (in_vectors = vector_function(name, sizeof(T), kArity)) != nullptr;
+        [[maybe_unused]] static const bool kIsFound =
+            (in_vectors = vector_function(name, sizeof(T), kArity)) != nullptr;
         return apply;
     }
 
@@ -118,9 +120,10 @@ void exponentiate(void* const* table, const std::uint32_t* operands, std::int64_
 
 BlockFunction math_function(ScalarOp op, DType dtype) {
     switch (op) {
-        case ScalarOp::Exp: return dtype == DType::Float32 ? exponentiate<float, ::expf> : exponentiate<double, ::exp>;
-        OPSCOPE_UNARY_FUNCTIONS(OPSCOPE_UNARY_CASE)
-        OPSCOPE_BINARY_FUNCTIONS(OPSCOPE_BINARY_CASE)
+        case ScalarOp::Exp:
+            return dtype == DType::Float32 ? exponentiate<float, ::expf> : exponentiate<double, ::exp>;
+            OPSCOPE_UNARY_FUNCTIONS(OPSCOPE_UNARY_CASE)
+            OPSCOPE_BINARY_FUNCTIONS(OPSCOPE_BINARY_CASE)
         default: fail("there is no kernel for '{}' of {}", info_of(op).name, dtype_name(dtype));
     }
 }

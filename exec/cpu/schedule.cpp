@@ -101,9 +101,10 @@ private:
     bool is_skipped_widening(std::uint32_t id) const {
         const Value& value = values_[id];
         const std::uint32_t source = code_[id].arguments[0];
-        return code_[id].op == ScalarOp::Cast && code_[source].op == ScalarOp::Input && is_varying(schedule_.varying, source) &&
-               value.uses == 1 && value.output == kNone && code_[value.last_use].op == ScalarOp::Cast &&
-               code_[value.last_use].dtype == DType::Float32 && cast_to_float32(code_[source].dtype) != nullptr;
+        return code_[id].op == ScalarOp::Cast && code_[source].op == ScalarOp::Input &&
+               is_varying(schedule_.varying, source) && value.uses == 1 && value.output == kNone &&
+               code_[value.last_use].op == ScalarOp::Cast && code_[value.last_use].dtype == DType::Float32 &&
+               cast_to_float32(code_[source].dtype) != nullptr;
     }
 
     void place(std::uint32_t id) {

@@ -68,7 +68,8 @@ bool copy_narrow_broadcast(T* target, const T* source, Steps from, std::int64_t 
         return true;
     }
     if (from.down == 1 && from.across == 0 && columns >= 2 && columns <= 4) {
-        static const std::array kRepeats{best_build<repeat_each<T, 2>>(), best_build<repeat_each<T, 3>>(), best_build<repeat_each<T, 4>>()};
+        static const std::array kRepeats{best_build<repeat_each<T, 2>>(), best_build<repeat_each<T, 3>>(),
+                                         best_build<repeat_each<T, 4>>()};
         kRepeats[columns - 2](target, source, rows);
         return true;
     }

@@ -10,7 +10,9 @@ class Walk {
 public:
     void reset(const Tensor& tensor, const Dims& shape);
 
-    std::byte* address(std::int64_t position) const { return base_ + offset_at(shape_, strides_, position) * item_size_; }
+    std::byte* address(std::int64_t position) const {
+        return base_ + offset_at(shape_, strides_, position) * item_size_;
+    }
     /// The address of a range that happens to be contiguous, or null.
     std::byte* contiguous_range(std::int64_t begin, std::int64_t count) const;
     void read(std::int64_t begin, std::int64_t count, void* block) const;

@@ -48,12 +48,15 @@ template <class T>
 void solve_leaf(const Tensor& a, bool lower, bool unit_diagonal, const Tensor& right) {
     static const auto kByOrder = []<int... kLess>(std::integer_sequence<int, kLess...>) {
         return std::array{best_build<substitute<T, kLess + 1>>()...};
-    }(std::make_integer_sequence<int, kLeaf>());
+    }
+    (std::make_integer_sequence<int, kLeaf>());
     // An upper triangle is a lower one from its last row back.
     const std::int64_t first = lower ? 0 : a.dim(0) - 1;
     const std::int64_t sign = lower ? 1 : -1;
-    const blas::Matrix<const T> triangle{a.data<T>() + first * (a.strides()[0] + a.strides()[1]), sign * a.strides()[0], sign * a.strides()[1]};
-    kByOrder[a.dim(0) - 1](triangle, unit_diagonal, right.data<T>() + first * right.strides()[0], sign * right.strides()[0], right.dim(1));
+    const blas::Matrix<const T> triangle{a.data<T>() + first * (a.strides()[0] + a.strides()[1]), sign * a.strides()[0],
+                                         sign * a.strides()[1]};
+    kByOrder[a.dim(0) - 1](triangle, unit_diagonal, right.data<T>() + first * right.strides()[0],
+                           sign * right.strides()[0], right.dim(1));
 }
 
 template <class T>

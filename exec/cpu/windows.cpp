@@ -121,13 +121,15 @@ void pool_rows(const Sliding* sliding, T* target, const T* source, const T* divi
 }
 
 template <class T, bool kIsMax>
-void pool_planes(ThreadPool& pool, const Progress& progress, Pooling pooling, const Sliding& sliding, const Tensor& result,
-                 const Tensor& planes) {
-    const auto rows = sliding.stride[2] == 2 ? best_build<pool_rows<T, 2, kIsMax>>() : best_build<pool_rows<T, 0, kIsMax>>();
+void pool_planes(ThreadPool& pool, const Progress& progress, Pooling pooling, const Sliding& sliding,
+                 const Tensor& result, const Tensor& planes) {
+    const auto rows =
+        sliding.stride[2] == 2 ? best_build<pool_rows<T, 2, kIsMax>>() : best_build<pool_rows<T, 0, kIsMax>>();
     const std::int64_t each = Sliding::volume(sliding.output);
     std::vector<T> divisors;
     if (!kIsMax && result.size() > 0) {
-        for_each_point(sliding.output, [&](const Triple& output) { divisors.push_back(Window(sliding, output).divisor(pooling)); });
+        for_each_point(sliding.output,
+                       [&](const Triple& output) { divisors.push_back(Window(sliding, output).divisor(pooling)); });
     }
     pool.share(each > 0 ? result.size() / each : 0, grain_for(each * Sliding::volume(sliding.window)),
                [&](std::int64_t begin, std::int64_t end, int) {

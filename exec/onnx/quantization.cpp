@@ -107,7 +107,8 @@ Slot integer_product(Builder& b, Slot x, Slot x_zero, Slot y, Slot y_zero) {
 
 Slot integer_convolution(const Lowering& n, Slot x, Slot x_zero, Slot filters, Slot filter_zero, Slot bias) {
     Builder& b = n.b;
-    if (const Slot sums = convolve_integers(b, {x, x_zero}, {filters, filter_zero}, window_of(n), n.attributes.integer("group", 1))) {
+    if (const Slot sums =
+            convolve_integers(b, {x, x_zero}, {filters, filter_zero}, window_of(n), n.attributes.integer("group", 1))) {
         return bias ? map(b, ScalarOp::Add, {sums, align(b, bias, sums, 1)}) : sums;
     }
     return convolution(n, centred(b, x, x_zero),
@@ -142,7 +143,8 @@ Slot quantized_gemm(const Lowering& n) {
     const auto operand = [&](Slot matrix, std::string_view flag) {
         return n.attributes.flag(flag) ? transpose(b, matrix, {1, 0}) : matrix;
     };
-    Slot sums = add_optional(b, integer_product(b, operand(n.in(0), "transA"), n.in(2), operand(n.in(3), "transB"), n.in(5)), n.optional(6));
+    Slot sums = add_optional(
+        b, integer_product(b, operand(n.in(0), "transA"), n.in(2), operand(n.in(3), "transB"), n.in(5)), n.optional(6));
     if (alpha != 1) {
         sums = map(b, {sums}, [alpha](const Scalars& v) { return v[0].to(kExact) * alpha; });
     }
@@ -188,7 +190,8 @@ Slot narrow_product(const Lowering& n) {
     }
     const std::int64_t columns = n.attributes.at("N").as_integer();
     const std::int64_t block = n.attributes.at("block_size").as_integer();
-    if (const Slot on_host = narrow_matmul(b, n.in(0), {n.in(1), n.optional(3)}, n.in(2), columns, static_cast<int>(bits), block)) {
+    if (const Slot on_host =
+            narrow_matmul(b, n.in(0), {n.in(1), n.optional(3)}, n.in(2), columns, static_cast<int>(bits), block)) {
         return cast(b, add_optional(b, on_host, n.optional(5)), b.dtype(n.in(0)));
     }
     const auto shaped = [&](Slot x, std::int64_t last) { return reshape(b, x, b.integers({columns, -1, last})); };

@@ -17,7 +17,8 @@ bool are_bytes(const Builder& b, const Codes& codes) {
 /// All four have the batch axes of c.
 void multiply_each(const Call& call, const Tensor& c, const Quantized& a, const Quantized& b) {
     if (c.rank() == 2) {
-        return call.backend().host_products().multiply(c, {call.contiguous(a.codes), a.zeros.at(0, 1)}, {b.codes, b.zeros.at(0)});
+        return call.backend().host_products().multiply(c, {call.contiguous(a.codes), a.zeros.at(0, 1)},
+                                                       {b.codes, b.zeros.at(0)});
     }
     for (std::int64_t at = 0; at < c.dim(0); ++at) {
         multiply_each(call, c.at(at), {a.codes.at(at), a.zeros.at(at)}, {b.codes.at(at), b.zeros.at(at)});
@@ -32,13 +33,16 @@ void run_integer_matmul(Call& call) {
     Tensor& result = call.out(0, DType::Int32, product_shape(a, b));
     const Dims batch = result.shape().part(0, result.rank() - 2);
     const Tensor a_zeros = zeros_of(call, 1, a.dtype(), batch + Dims{a.dim(-2), 1});
-    if (result.size() > 0 && b.rank() == 2 && (!call.has(3) || call.in(3).rank() <= 2)) {  // one tall product is faster than many
+    if (result.size() > 0 && b.rank() == 2 &&
+        (!call.has(3) || call.in(3).rank() <= 2)) {  // one tall product is faster than many
         const std::int64_t rows = a.shape().product(0, a.rank() - 1);
-        multiply_each(call, result.reshaped({rows, b.dim(1)}), {call.reshaped(a, {rows, a.dim(-1)}), call.reshaped(a_zeros, {rows, 1})},
+        multiply_each(call, result.reshaped({rows, b.dim(1)}),
+                      {call.reshaped(a, {rows, a.dim(-1)}), call.reshaped(a_zeros, {rows, 1})},
                       {b, zeros_of(call, 3, b.dtype(), {1, b.dim(1)})});
     } else if (result.size() > 0) {
         multiply_each(call, result, {a.broadcast_to(batch + Dims{a.dim(-2), a.dim(-1)}), a_zeros},
-                      {b.broadcast_to(batch + Dims{b.dim(-2), b.dim(-1)}), zeros_of(call, 3, b.dtype(), batch + Dims{1, b.dim(-1)})});
+                      {b.broadcast_to(batch + Dims{b.dim(-2), b.dim(-1)}),
+                       zeros_of(call, 3, b.dtype(), batch + Dims{1, b.dim(-1)})});
     }
     if (row) {
         result = result.at(0, result.rank() - 2);
@@ -68,8 +72,9 @@ Slot quantize_to_bytes(Builder& b, Slot x, Slot scale, Slot zero) {
         return {};
     }
     const auto run = [](Call& call) {
-        call.backend().host_products().quantize(call.out(0, DType::UInt8, call.in(0).shape()), call.contiguous(call.in(0)),
-                                                static_cast<float>(call.in(1).real()), static_cast<float>(call.in(2).real()));
+        call.backend().host_products().quantize(call.out(0, DType::UInt8, call.in(0).shape()),
+                                                call.contiguous(call.in(0)), static_cast<float>(call.in(1).real()),
+                                                static_cast<float>(call.in(2).real()));
     };
     return b.emit({"quantize", Affinity::Host, {Use::Data}, run}, {x, scale, zero}, DType::UInt8);
 }
@@ -78,15 +83,18 @@ Slot integer_matmul(Builder& b, const Codes& x, const Codes& y) {
     if (!suits_host_products(b, x, y)) {
         return {};
     }
-    return b.emit({"integer_matmul", Affinity::Host, {Use::Data}, run_integer_matmul}, {x.values, x.zeros, y.values, y.zeros}, DType::Int32);
+    return b.emit({"integer_matmul", Affinity::Host, {Use::Data}, run_integer_matmul},
+                  {x.values, x.zeros, y.values, y.zeros}, DType::Int32);
 }
 
-Slot narrow_matmul(Builder& b, Slot x, const Codes& weights, Slot scales, std::int64_t columns, int bits, std::int64_t block) {
+Slot narrow_matmul(Builder& b, Slot x, const Codes& weights, Slot scales, std::int64_t columns, int bits,
+                   std::int64_t block) {
     const bool has_float_zeros = weights.zeros && is_float(b.dtype(weights.zeros));
     const bool has_usual_zeros = !weights.zeros || has_float_zeros || b.dtype(weights.zeros) == DType::UInt8;
-    const bool has_usual_blocks = block >= 16 && block <= 1 << 20 && std::has_single_bit(static_cast<std::uint64_t>(block));
-    if (b.program().target != Place::Host || b.dtype(weights.values) != DType::UInt8 || !has_usual_zeros || !has_usual_blocks ||
-        arithmetic_type(b.dtype(x)) != DType::Float32) {
+    const bool has_usual_blocks =
+        block >= 16 && block <= 1 << 20 && std::has_single_bit(static_cast<std::uint64_t>(block));
+    if (b.program().target != Place::Host || b.dtype(weights.values) != DType::UInt8 || !has_usual_zeros ||
+        !has_usual_blocks || arithmetic_type(b.dtype(x)) != DType::Float32) {
         return {};
     }
     const auto run = [=](Call& call) {
@@ -96,13 +104,15 @@ Slot narrow_matmul(Builder& b, Slot x, const Codes& weights, Slot scales, std::i
         const auto by_column = [&](std::size_t input, std::int64_t each) {
             return call.contiguous(call.in(input)).reshaped({checked_size({columns}), each});
         };
-        const NarrowMatrix matrix{by_column(1, blocks * block * bits / 8), by_column(2, blocks),
-                                  call.has(3) ? by_column(3, has_float_zeros ? blocks : divide_up(blocks * bits, 8)) : Tensor(), bits, block};
+        const NarrowMatrix matrix{
+            by_column(1, blocks * block * bits / 8), by_column(2, blocks),
+            call.has(3) ? by_column(3, has_float_zeros ? blocks : divide_up(blocks * bits, 8)) : Tensor(), bits, block};
         const Dims leading = given.shape().part(0, given.rank() - 1);
         const Tensor& result = call.out(0, DType::Float32, leading + Dims{columns});
         if (result.size() > 0) {
             call.backend().host_products().multiply(result.reshaped({leading.product(), columns}),
-                                                    call.contiguous(given).reshaped({leading.product(), depth}), matrix);
+                                                    call.contiguous(given).reshaped({leading.product(), depth}),
+                                                    matrix);
         }
     };
     const Slot zeros = has_float_zeros ? cast(b, weights.zeros, DType::Float32) : weights.zeros;

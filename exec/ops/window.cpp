@@ -252,14 +252,17 @@ Slot convolve_on_host(Builder& b, Slot images, Slot filters, Slot bias, const Wi
         space_of(call.in(0));
         const Convolution convolution(call, window, groups, call.in(0).shape(), call.in(1).shape());
         const Tensor biases = call.has(2) ? call.contiguous(call.in(2).broadcast_to({call.in(1).dim(0)})) : Tensor();
-        call.backend().host_products().convolve(convolution.sliding(), groups, call.out(0, DType::Float32, convolution.result_shape()),
+        call.backend().host_products().convolve(convolution.sliding(), groups,
+                                                call.out(0, DType::Float32, convolution.result_shape()),
                                                 call.contiguous(call.in(0)), call.contiguous(call.in(1)), biases);
     };
-    const Slots inputs = cast(b, {images, filters}, DType::Float32) + Slots{bias ? cast(b, bias, DType::Float32) : bias};
+    const Slots inputs =
+        cast(b, {images, filters}, DType::Float32) + Slots{bias ? cast(b, bias, DType::Float32) : bias};
     return cast(b, b.emit({"convolution", Affinity::Host, {Use::Data}, run}, inputs, DType::Float32), dtype);
 }
 
-Slot convolve_integers(Builder& b, const Codes& images, const Codes& filters, const Window& window, std::int64_t groups) {
+Slot convolve_integers(Builder& b, const Codes& images, const Codes& filters, const Window& window,
+                       std::int64_t groups) {
     if (!suits_host_products(b, images, filters)) {
         return {};
     }
@@ -268,10 +271,12 @@ Slot convolve_integers(Builder& b, const Codes& images, const Codes& filters, co
         const Tensor w = call.contiguous(call.in(2));
         space_of(x);
         const Convolution convolution(call, window, groups, x.shape(), w.shape());
-        call.backend().host_products().convolve(convolution.sliding(), groups, call.out(0, DType::Int32, convolution.result_shape()),
-                                                {x, zeros_of(call, 1, x.dtype(), {1})}, {w, zeros_of(call, 3, w.dtype(), {w.dim(0)})});
+        call.backend().host_products().convolve(
+            convolution.sliding(), groups, call.out(0, DType::Int32, convolution.result_shape()),
+            {x, zeros_of(call, 1, x.dtype(), {1})}, {w, zeros_of(call, 3, w.dtype(), {w.dim(0)})});
     };
-    return b.emit({"integer_convolution", Affinity::Host, {Use::Data}, run}, {images.values, images.zeros, filters.values, filters.zeros}, DType::Int32);
+    return b.emit({"integer_convolution", Affinity::Host, {Use::Data}, run},
+                  {images.values, images.zeros, filters.values, filters.zeros}, DType::Int32);
 }
 
 Slot convolve(Builder& b, Slot images, Slot filters, const Window& window, std::int64_t groups) {

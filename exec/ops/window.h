@@ -12,8 +12,10 @@ Slot convolve(Builder& b, Slot images, Slot filters, const Window& window, std::
 
 /// The same with a bias for each filter, which may be left out. Gives no Slot unless it is in float32 on the host.
 Slot convolve_on_host(Builder& b, Slot images, Slot filters, Slot bias, const Window& window, std::int64_t groups);
-/// Of bytes, as int32. The images have one zero, and the filters one each. Gives no Slot where integer_matmul would not.
-Slot convolve_integers(Builder& b, const Codes& images, const Codes& filters, const Window& window, std::int64_t groups);
+/// Of bytes, as int32. The images have one zero, and the filters one each. Gives no Slot where integer_matmul would
+/// not.
+Slot convolve_integers(Builder& b, const Codes& images, const Codes& filters, const Window& window,
+                       std::int64_t groups);
 
 /// The gradient of convolve by its images, also known as transposed convolution. `space` gives their last sizes;
 /// when it is left out, they are the least that fit. Here a pad may be negative.

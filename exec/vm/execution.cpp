@@ -26,7 +26,9 @@ Program lower_or_refuse(const Model& model, const RunOptions& options, Place tar
 }  // namespace
 
 Execution::Execution(const Model& model, const RunOptions& options, std::unique_ptr<Accelerator> device)
-    : options_(options), program_(lower_or_refuse(model, options, device ? Place::Device : Place::Host)), inputs_(model, options) {
+    : options_(options),
+      program_(lower_or_refuse(model, options, device ? Place::Device : Place::Host)),
+      inputs_(model, options) {
     prune(program_);
     order_steps(program_, options.schedule, [&](Slot slot) { return inputs_.estimate_bytes(program_, slot); });
     if (device) {

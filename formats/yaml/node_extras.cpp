@@ -40,8 +40,8 @@ RecordedArrays read_recorded_arrays(const Item& list, const Graph& graph, const 
                                     ValueReader& values) {
     const std::vector<const Item*> items = list.items();
     if (items.size() != ids.size()) {
-        list.fail(fmt::format("the node has {} here, but the recording has {}", plural(ids.size(), "value"),
-                              items.size()));
+        list.fail(
+            fmt::format("the node has {} here, but the recording has {}", plural(ids.size(), "value"), items.size()));
     }
     RecordedArrays arrays;
     for (const Item* item : items) {

@@ -316,9 +316,9 @@ private:
     }
 
     static std::vector<std::uint32_t> order_of(const std::vector<const Item*>& nodes) {
-        static const std::vector<std::string_view> kKeys{"out",    "op",    "in",       "type",   "attrs",  "domain",
-                                                         "opset",  "call",  "loop",     "branch", "scalar", "core",
-                                                         "bodies", "views", "destroys", "name",   "scope",  "at", "shares", "recorded"};
+        static const std::vector<std::string_view> kKeys{
+            "out",    "op",   "in",     "type",  "attrs",    "domain", "opset", "call", "loop",   "branch",
+            "scalar", "core", "bodies", "views", "destroys", "name",   "scope", "at",   "shares", "recorded"};
         std::unordered_map<std::string_view, std::uint32_t> producers;
         for (std::uint32_t index = 0; index < nodes.size(); ++index) {
             nodes[index]->allow_keys(kKeys);

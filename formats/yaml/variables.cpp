@@ -17,7 +17,8 @@ constexpr std::array<std::string_view, 5> kRoleNames{"free", "observed", "determ
 VariableRole read_role(const Item& item) {
     const auto* const found = std::ranges::find(kRoleNames, item.text());
     if (found == kRoleNames.end()) {
-        item.fail("the role is one of " + join(kRoleNames, ", ", [](std::string_view name) { return std::string(name); }));
+        item.fail("the role is one of " +
+                  join(kRoleNames, ", ", [](std::string_view name) { return std::string(name); }));
     }
     return static_cast<VariableRole>(found - kRoleNames.begin());
 }

@@ -84,7 +84,9 @@ def test_a_loop_around_the_op_is_recorded_whole(cli, tmp_path):
 
 
 def test_complex_values_pass_between_recordings(cli, tmp_path):
-    opscope.dump(with_black_box(lambda values: pt.real(pt.exp(SlowCube()(values) * 1j))), tmp_path / "m.yaml", data=True)
+    opscope.dump(
+        with_black_box(lambda values: pt.real(pt.exp(SlowCube()(values) * 1j))), tmp_path / "m.yaml", data=True
+    )
     np.testing.assert_allclose(run(cli, tmp_path)[1][0], exact_logp(np.cos(SEEN**3)))
 
 

@@ -38,7 +38,10 @@ def main() -> None:
     warnings.simplefilter("ignore")
     print("| Model | PyMC | `dump` | `data=True` | `compiled=True` |\n|---|---|---|---|---|")
     # With this linker nothing is compiled, so PyMC's time is that of making the graph and rewriting it.
-    with tempfile.TemporaryDirectory() as folder, pytensor.config.change_flags(mode=pytensor.compile.Mode("py", "fast_run")):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        pytensor.config.change_flags(mode=pytensor.compile.Mode("py", "fast_run")),
+    ):
         path = Path(folder, "model.yaml")
         dumps: list[Callable[[Any], object]] = [
             lambda model: opscope.dump(model, path),

@@ -85,7 +85,9 @@ HALF = """
     y = Softmax (masked)
 }}"""
 
-OPERANDS = "(float[3] x) => (float[3] y) <{}[3] mean = {{0.1, 0.2, 0.3}}> {{ centred = Sub (mean, x) y = Mul (centred, x) }}"
+OPERANDS = (
+    "(float[3] x) => (float[3] y) <{}[3] mean = {{0.1, 0.2, 0.3}}> {{ centred = Sub (mean, x) y = Mul (centred, x) }}"
+)
 
 KERNELS = "({0}[4] x) => ({0}[4] y) {{ positive = Relu (x) y = Max (positive, x) }}"
 

@@ -28,7 +28,8 @@ Model model_with(const std::string& variables) {
           - {{out: p, op: Elemwise, attrs: {{scalar_op: Exp}}, in: [a], type: "float64[]", scope: a/density}}
           - {{out: q, op: Elemwise, attrs: {{scalar_op: Neg}}, in: [p], type: "float64[]", shares: {{b/density: 0.75, a/gradient: 0.25}}}}
         outputs: [q]
-    )", variables));
+    )",
+                                  variables));
 }
 
 std::string changes_between(const std::string& before, const std::string& after) {
@@ -73,11 +74,13 @@ private slots:
             Profile profile{.calls = 1};
             double whole = 0;
             for (NodeIndex index = 0; index < model.top().nodes.size(); ++index) {
-                profile.nodes.push_back({{index}, model.top().nodes[index].op, 1, static_cast<double>(1 + random() % 1000)});
+                profile.nodes.push_back(
+                    {{index}, model.top().nodes[index].op, 1, static_cast<double>(1 + random() % 1000)});
                 whole += profile.nodes.back().seconds;
             }
-            const Diagram page = make_page(subject_of(std::move(model), {.profile = std::make_shared<const Profile>(profile)}),
-                                           {.color = ColorBy::Time});
+            const Diagram page =
+                make_page(subject_of(std::move(model), {.profile = std::make_shared<const Profile>(profile)}),
+                          {.color = ColorBy::Time});
             double shown = 0;
             for (const Box& box : page.boxes) {
                 shown += box.shape == Shape::Cluster ? 0 : box.marks.seconds;
@@ -104,7 +107,9 @@ private slots:
                               << "b: other values";
         QTest::newRow("renamed") << normal + "}" << QString(normal).replace(0, 1, "c") + "}"
                                  << "c: Normal(0, 1) | b: Normal(0, 1)";
-        QTest::newRow("moved") << normal + "}, c: {role: data}" << "c: {role: data}, " + normal + "}" << "";
+        QTest::newRow("moved") << normal + "}, c: {role: data}"
+                               << "c: {role: data}, " + normal + "}"
+                               << "";
     }
 
     void an_edit_is_told_in_the_models_words() {
@@ -121,8 +126,9 @@ private slots:
             for (const Edge& edge : page.edges) {
                 edges.insert(page.boxes[edge.from].lines[0].text + ">" + page.boxes[edge.to].lines[0].text);
             }
-            COMPARE_TEXT(join(edges, " "),
-                         "expected>sold level>expected noise>sold price>expected slope>expected slope>penalty spread>level");
+            COMPARE_TEXT(
+                join(edges, " "),
+                "expected>sold level>expected noise>sold price>expected slope>expected slope>penalty spread>level");
             COMPARE_TEXT(text_of(*box_titled(page, "level")), "level|~ Normal(0, spread)");
             COMPARE_TEXT(box_titled(page, "sold")->tally, "observed");
             COMPARE_TEXT(page.boxes[box_titled(page, "level")->parent].lines[0].text, "shop (4)");
@@ -147,7 +153,8 @@ private slots:
     void variables_from_a_loop_share_a_card() {
         std::string variables = "a: {role: free, distribution: Normal, input: a}, b: {role: potential}";
         for (int group = 0; group < 200; ++group) {
-            variables += fmt::format(", effect_{}: {{role: free, distribution: Normal, parents: [a], axes: [{}]}}", group, group % 7);
+            variables += fmt::format(", effect_{}: {{role: free, distribution: Normal, parents: [a], axes: [{}]}}",
+                                     group, group % 7);
         }
         const Diagram page = make_page(subject_of(model_with(variables)), {});
         QCOMPARE(page.boxes.size(), 3U);

@@ -55,7 +55,8 @@ class ProductsTest : public QObject {
         return all;
     }
 
-    static std::vector<double> product(const std::vector<double>& a, const std::vector<double>& b, const Dims& shape, std::int64_t depth) {
+    static std::vector<double> product(const std::vector<double>& a, const std::vector<double>& b, const Dims& shape,
+                                       std::int64_t depth) {
         std::vector<double> c(static_cast<std::size_t>(shape.product()));
         for (std::int64_t at = 0; at < std::ssize(c); ++at) {
             for (std::int64_t k = 0; k < depth; ++k) {
@@ -126,7 +127,8 @@ private Q_SLOTS:
         for (int round = 0; round < 300; ++round) {
             const Sliding sliding = any_sliding();
             const bool is_large = round % 10 == 0;
-            const Dims sizes{is_large ? 1 : between(1, 2), is_large ? 1 : between(1, 3), is_large ? between(90, 130) : between(1, 15), between(1, 9)};
+            const Dims sizes{is_large ? 1 : between(1, 2), is_large ? 1 : between(1, 3),
+                             is_large ? between(90, 130) : between(1, 15), between(1, 9)};
             const Dims images_shape = Dims{sizes[0], sizes[1] * sizes[3]} + Dims(sliding.input);
             const Dims filters_shape = Dims{sizes[1] * sizes[2], sizes[3]} + Dims(sliding.window);
             const Dims result_shape = Dims{sizes[0], filters_shape[0]} + Dims(sliding.output);
@@ -137,7 +139,8 @@ private Q_SLOTS:
             const Tensor bias = filled(DType::Float32, {filters_shape[0]});
             const Tensor result = filled(DType::Float32, result_shape);
             backend_.host_products().convolve(sliding, sizes[1], result, images, filters, bias);
-            QVERIFY2(numbers(result, bias, outputs) == convolved(sliding, sizes, numbers(images), numbers(filters)), qPrintable(QString::number(round)));
+            QVERIFY2(numbers(result, bias, outputs) == convolved(sliding, sizes, numbers(images), numbers(filters)),
+                     qPrintable(QString::number(round)));
 
             const DType image_type = any_byte();
             const DType filter_type = any_byte();
@@ -146,7 +149,8 @@ private Q_SLOTS:
             const Tensor sums(memory_, DType::Int32, result_shape);
             backend_.host_products().convolve(sliding, sizes[1], sums, x, w);
             const std::vector<double> weights = numbers(w.codes, w.zeros, w.codes.size() / w.zeros.size());
-            QVERIFY2(numbers(sums) == convolved(sliding, sizes, numbers(x.codes, x.zeros), weights), qPrintable(QString::number(round)));
+            QVERIFY2(numbers(sums) == convolved(sliding, sizes, numbers(x.codes, x.zeros), weights),
+                     qPrintable(QString::number(round)));
         }
     }
 
@@ -157,10 +161,12 @@ private Q_SLOTS:
             const DType left = any_byte();
             const DType right = any_byte();
             const Quantized a{filled(left, {shape[0], depth}), filled(left, {shape[0]})};
-            const Quantized b{round % 2 == 0 ? constant(right, {depth, shape[1]}) : filled(right, {shape[1], depth}).matrix_transposed(),
+            const Quantized b{round % 2 == 0 ? constant(right, {depth, shape[1]})
+                                             : filled(right, {shape[1], depth}).matrix_transposed(),
                               filled(right, {shape[1]})};
             const Tensor c(memory_, DType::Int32, shape);
-            const std::vector<double> wanted = product(numbers(a.codes, a.zeros, depth), numbers(b.codes, b.zeros), shape, depth);
+            const std::vector<double> wanted =
+                product(numbers(a.codes, a.zeros, depth), numbers(b.codes, b.zeros), shape, depth);
             for (int call = 0; call < 2; ++call) {
                 backend_.host_products().multiply(c, a, b);
                 QVERIFY2(numbers(c) == wanted, qPrintable(QString::number(round)));
@@ -179,7 +185,8 @@ private Q_SLOTS:
             const Tensor c = filled(DType::Float32, shape);
             const std::int64_t beta = between(0, 1);
             std::vector<double> wanted = product(numbers(a), numbers(b), shape, depth);
-            std::ranges::transform(wanted, numbers(c), wanted.begin(), [&](double sum, double old) { return sum + beta * old; });
+            std::ranges::transform(wanted, numbers(c), wanted.begin(),
+                                   [&](double sum, double old) { return sum + beta * old; });
             backend_.gemm(c, a, b, 1, beta);
             QVERIFY2(numbers(c) == wanted, qPrintable(QString::number(round)));
         }
@@ -202,7 +209,8 @@ private Q_SLOTS:
             const Tensor square = times(upper.matrix_transposed(), upper);
             QVERIFY(factor_by_halves(backend_, square));
             for (std::int64_t row = 0; row < order; ++row) {
-                QVERIFY(numbers(square.at(row).sliced(0, row, order - row)) == numbers(upper.at(row).sliced(0, row, order - row)));
+                QVERIFY(numbers(square.at(row).sliced(0, row, order - row)) ==
+                        numbers(upper.at(row).sliced(0, row, order - row)));
             }
             const bool lower = round % 2 == 0;
             const Tensor triangle = lower ? upper.matrix_transposed() : upper;
@@ -222,10 +230,12 @@ private Q_SLOTS:
             b.codes = constant(DType::UInt8, {shape[1], blocks * b.block * b.bits / 8});
             b.scales = constant(DType::Float32, {shape[1], blocks});
             if (round >= 30) {
-                b.zeros = round < 60 ? filled(DType::Float32, b.scales.shape()) : constant(DType::UInt8, {shape[1], divide_up(blocks * b.bits, 8)});
+                b.zeros = round < 60 ? filled(DType::Float32, b.scales.shape())
+                                     : constant(DType::UInt8, {shape[1], divide_up(blocks * b.bits, 8)});
             }
             const auto code = [&](const Tensor& bytes, std::int64_t column, std::int64_t at) {
-                return static_cast<double>(bytes.at(column).integer(at * b.bits / 8) >> (at * b.bits % 8) & ((1 << b.bits) - 1));
+                return static_cast<double>(bytes.at(column).integer(at * b.bits / 8) >> (at * b.bits % 8) &
+                                           ((1 << b.bits) - 1));
             };
             std::vector<double> weights;
             for (std::int64_t at = 0; at < depth * shape[1]; ++at) {

@@ -36,7 +36,8 @@ void CpuProducts::for_each_block(const WordConvolution& convolution, const Block
             const Staging::Block block = staging.block(task / parts % staging.blocks());
             for (std::int64_t channel = 0; channel < channels && (task == begin || task % parts == 0); ++channel) {
                 staging.copy_channel(staged + channel * staging.channel_words(),
-                                     convolution.images + (set * channels + channel) * input_size, block, convolution.padding);
+                                     convolution.images + (set * channels + channel) * input_size, block,
+                                     convolution.padding);
             }
             const std::int64_t first = std::min(task % parts * part, filters);
             const std::int64_t filter = set % convolution.groups * filters + first;
@@ -56,7 +57,8 @@ void CpuProducts::for_each_block(const WordConvolution& convolution, const Block
 
 void CpuProducts::convolve(const Sliding& sliding, std::int64_t groups, const Tensor& result, const Tensor& images,
                            const Tensor& filters, const Tensor& bias) {
-    const WordConvolution convolution{sliding, groups, result, images.data<Word>(), filters.dim(1), filters.data<Word>()};
+    const WordConvolution convolution{
+        sliding, groups, result, images.data<Word>(), filters.dim(1), filters.data<Word>()};
     for_each_block(convolution, [&](Tile tile, std::int64_t first_filter, int) {
         tile.bias = bias ? bias.data<Word>() + first_filter : nullptr;
         loops_.multiply_floats(tile);

@@ -22,7 +22,9 @@ public:
 
     std::int32_t number(std::uint8_t byte) const { return (byte ^ flip_ ^ sign_) - sign_; }
     std::uint8_t flip() const { return static_cast<std::uint8_t>(flip_); }
-    std::int32_t zero(std::int64_t position) const { return number(zeros_.data<std::uint8_t>()[position * zeros_.strides()[0]]); }
+    std::int32_t zero(std::int64_t position) const {
+        return number(zeros_.data<std::uint8_t>()[position * zeros_.strides()[0]]);
+    }
 
     /// Up to a word's worth of `count` bytes that lie `step` apart; zeros fill the rest.
     std::uint32_t word(const std::uint8_t* first, std::int64_t step, std::int64_t count) const {
@@ -75,7 +77,8 @@ std::int32_t sum_of_row(const ByteReader* codes, const std::uint8_t* row, std::i
 
 /// One plane of words from as many planes of bytes as a word holds. Those past `planes` repeat the last one.
 template <int kInWord>
-void interleave(Word* target, const ByteReader* given, const std::uint8_t* first, std::int64_t planes, std::int64_t size) {
+void interleave(Word* target, const ByteReader* given, const std::uint8_t* first, std::int64_t planes,
+                std::int64_t size) {
     constexpr int kBits = 32 / kInWord;
     const ByteReader codes = *given;
     std::fill_n(target, size, 0);
@@ -113,7 +116,8 @@ void take_out_zeros(const Tile* tile, const ZeroTerms* terms) {
 }
 
 /// The filters as rows of words, then a row of ones that sums the same elements, then the sum of each filter.
-void pack_filters(Word* target, const ByteReader& codes, std::int64_t filters, std::int64_t channels, std::int64_t taps) {
+void pack_filters(Word* target, const ByteReader& codes, std::int64_t filters, std::int64_t channels,
+                  std::int64_t taps) {
     constexpr std::uint32_t kAll = ~0U;
     for (std::int64_t filter = 0; filter <= filters; ++filter) {
         for (std::int64_t channel = 0; channel < channels; channel += codes.in_word) {
@@ -143,7 +147,8 @@ void quantize_run(std::uint8_t* codes, const float* x, std::int64_t count, float
 
 void CpuProducts::quantize(const Tensor& codes, const Tensor& x, float scale, float zero) {
     pool_.share(x.size(), kGrain, [&](std::int64_t begin, std::int64_t end, int) {
-        best_build<quantize_run>()(codes.data<std::uint8_t>() + begin, x.data<float>() + begin, end - begin, scale, zero);
+        best_build<quantize_run>()(codes.data<std::uint8_t>() + begin, x.data<float>() + begin, end - begin, scale,
+                                   zero);
     });
 }
 
@@ -228,7 +233,8 @@ void CpuProducts::convolve(const Sliding& sliding, std::int64_t groups, const Te
     const std::int32_t image_zero = right.zero(0);
     const auto correct = best_build<take_out_zeros>();
     std::vector<std::vector<std::int32_t>> scratch(static_cast<std::size_t>(pool_.threads()));
-    const WordConvolution convolution{sliding, groups, result, planes.data<Word>(), channel_words, weights.get(), right.word_of_all(image_zero)};
+    const WordConvolution convolution{
+        sliding, groups, result, planes.data<Word>(), channel_words, weights.get(), right.word_of_all(image_zero)};
     for_each_block(convolution, [&](const Tile& tile, std::int64_t first_filter, int worker) {
         loops_.multiply_integers(tile);
         std::vector<std::int32_t>& terms = scratch[worker];

@@ -118,7 +118,8 @@ PackedOperands::Words zeros_as_floats(PackedOperands& packed, const NarrowMatrix
         return b.zeros ? transposed_words(packed, b.zeros, blocks) : nullptr;
     }
     return packed.get(b.zeros, Form::ZeroCodes, blocks.depth * 16 + b.bits, blocks.words(), [&](Word* target) {
-        blocks.fill(target, [bytes = b.zeros.data<std::uint8_t>(), down = b.zeros.dim(1), bits = b.bits](auto block, auto column) {
+        blocks.fill(target, [bytes = b.zeros.data<std::uint8_t>(), down = b.zeros.dim(1), bits = b.bits](auto block,
+                                                                                                         auto column) {
             const unsigned code = bytes[column * down + block * bits / 8] >> (block * bits % 8) & ((1U << bits) - 1);
             return std::bit_cast<std::uint32_t>(static_cast<float>(code));
         });
@@ -140,10 +141,12 @@ void CpuProducts::multiply(const Tensor& c, const Tensor& a, const NarrowMatrix&
     const Tile whole{c.dim(0), c.dim(1), a.dim(1), c.data<Word>(), c.dim(1), a.data<Word>(), a.dim(1)};
     for_each_panel(whole, words, [&](Tile tile, std::int64_t panel, std::int64_t, int worker) {
         const auto floats = [&](const Word* all) { return reinterpret_cast<const float*>(all + blocks.offset(panel)); };
-        const NarrowPanel source{codes.get() + words.offset(panel), floats(scales.get()), zeros ? floats(zeros.get()) : nullptr, b.block};
+        const NarrowPanel source{codes.get() + words.offset(panel), floats(scales.get()),
+                                 zeros ? floats(zeros.get()) : nullptr, b.block};
         if (whole.rows <= kMostSingleRows) {
             for (std::int64_t row = 0; row < tile.rows; ++row) {
-                narrow.multiply(tile.c + row * tile.c_down, tile.columns, &source, reinterpret_cast<const float*>(tile.a + row * tile.a_down), tile.depth);
+                narrow.multiply(tile.c + row * tile.c_down, tile.columns, &source,
+                                reinterpret_cast<const float*>(tile.a + row * tile.a_down), tile.depth);
             }
             return;
         }

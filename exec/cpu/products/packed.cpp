@@ -19,7 +19,8 @@ bool PackedOperands::would_keep(const Tensor& source, Form form) const {
         return source.storage()->is_constant && source.bytes() <= source.storage()->bytes;
     }
     return found->second.source_bytes + source.bytes() <= kMostCopies * source.storage()->bytes ||
-           found->second.packings.contains({source.offset(), source.shape().vector(), source.strides().vector(), form, 0});
+           found->second.packings.contains(
+               {source.offset(), source.shape().vector(), source.strides().vector(), form, 0});
 }
 
 /// What is kept takes the place of the file's pages, so the run's memory does not count it a second time.
@@ -37,12 +38,14 @@ PackedOperands::Words PackedOperands::get(const Tensor& source, Form form, std::
     }
     const std::int64_t bytes = checked_size({std::max<std::int64_t>(words, 1), sizeof(Word)});
     memory_.require_room(bytes - source.bytes());
-    const std::shared_ptr<Word> packed(static_cast<Word*>(allocate_aligned(static_cast<std::size_t>(bytes))), std::free);
+    const std::shared_ptr<Word> packed(static_cast<Word*>(allocate_aligned(static_cast<std::size_t>(bytes))),
+                                       std::free);
     if (!packed) {
         throw std::bad_alloc();
     }
     pack(packed.get());
-    release_pages({{static_cast<const char*>(storage->address), static_cast<std::size_t>(storage->bytes)}, storage->lender});
+    release_pages(
+        {{static_cast<const char*>(storage->address), static_cast<std::size_t>(storage->bytes)}, storage->lender});
     Kept& kept = kept_[storage];
     kept.source_bytes += source.bytes();
     return kept.packings[key] = packed;

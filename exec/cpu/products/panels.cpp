@@ -15,7 +15,8 @@ void CpuProducts::for_each_panel(const Tile& whole, const Panels& panels, const 
     constexpr std::int64_t kTallestBand = 384;
     constexpr std::int64_t kWorthAThread = 1 << 19;
     const bool has_few_panels = panels.count < 4 * pool_.threads() && panels.count % pool_.threads() != 0;
-    const std::int64_t bands = std::max<std::int64_t>(divide_up(whole.rows, kTallestBand), has_few_panels ? pool_.threads() : 1);
+    const std::int64_t bands =
+        std::max<std::int64_t>(divide_up(whole.rows, kTallestBand), has_few_panels ? pool_.threads() : 1);
     const std::int64_t band = divide_up(whole.rows, 24 * bands) * 24;  // whole tiles, for every instruction set
     const std::int64_t work = std::max<std::int64_t>(std::min(band, whole.rows + 8) * panels.width * whole.depth, 1);
     pool_.share(bands * panels.count, kWorthAThread / work, [&](std::int64_t begin, std::int64_t end, int worker) {
@@ -58,15 +59,16 @@ bool CpuProducts::multiply_by_constant(const Tensor& c, const Tensor& a, const T
     }
     // A single row reads each weight once, in whatever order they lie.
     const bool would_pay = c.dim(0) > 1 && b.dim(1) >= kFewestColumns && b.size() >= kFewestWeights;
-    if (!would_pay || c.strides()[1] != 1 || a.strides()[1] != 1 || !packed_.would_keep(b, PackedOperands::Form::Floats)) {
+    if (!would_pay || c.strides()[1] != 1 || a.strides()[1] != 1 ||
+        !packed_.would_keep(b, PackedOperands::Form::Floats)) {
         return false;
     }
     const Panels panels(b.dim(0), b.dim(1));
-    const PackedOperands::Words weights = packed_.get(b, PackedOperands::Form::Floats, 0, panels.words(), [&](Word* target) {
-        panels.fill(target, [source = b.data<Word>(), down = b.strides()[0], across = b.strides()[1]](auto row, auto column) {
-            return source[row * down + column * across];
+    const PackedOperands::Words weights =
+        packed_.get(b, PackedOperands::Form::Floats, 0, panels.words(), [&](Word* target) {
+            panels.fill(target, [source = b.data<Word>(), down = b.strides()[0], across = b.strides()[1]](
+                                    auto row, auto column) { return source[row * down + column * across]; });
         });
-    });
     const Tile whole{c.dim(0), c.dim(1), a.dim(1), c.data<Word>(), c.strides()[0], a.data<Word>(), a.strides()[0]};
     for_each_panel(whole, panels, [&](Tile tile, std::int64_t panel, std::int64_t, int) {
         tile.b = weights.get() + panels.offset(panel);

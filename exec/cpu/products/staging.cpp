@@ -21,7 +21,8 @@ std::int64_t in_whole_lines(std::int64_t words) {
 /// A window of one element reads the plane as one long row.
 Sliding simplified(const Sliding& sliding) {
     constexpr Sliding::Triple kOnes{1, 1, 1};
-    if (sliding.window != kOnes || sliding.stride != kOnes || sliding.before != Sliding::Triple{} || sliding.output != sliding.input) {
+    if (sliding.window != kOnes || sliding.stride != kOnes || sliding.before != Sliding::Triple{} ||
+        sliding.output != sliding.input) {
         return sliding;
     }
     return {.input = {1, 1, Sliding::volume(sliding.input)}, .output = {1, 1, Sliding::volume(sliding.input)}};
@@ -55,7 +56,8 @@ Staging::Staging(const Sliding& sliding, std::int64_t channels, int threads) : s
     // Rows that shared their copy would have gaps between them, and the result has none.
     axes_ = {plan_axis(0, false), plan_axis(1, true), plan_axis(2, block_[1] == 1)};
     copy_words_ = in_whole_lines(checked_size({axes_[1].length, axes_[2].length}));
-    channel_words_ = checked_size({std::ssize(axes_[0].starts), std::ssize(axes_[1].starts), std::ssize(axes_[2].starts), copy_words_});
+    channel_words_ = checked_size(
+        {std::ssize(axes_[0].starts), std::ssize(axes_[1].starts), std::ssize(axes_[2].starts), copy_words_});
     // Channels that lie a power of two apart would compete for a few sets of the cache.
     channel_words_ += channel_words_ % (8 * kWordsInLine) == 0 ? kWordsInLine : 0;
 }
@@ -64,9 +66,11 @@ Staging::Staging(const Sliding& sliding, std::int64_t channels, int threads) : s
 void Staging::choose_block(std::int64_t channels, int threads) {
     const auto [depth, height, width] = sliding_.output;
     const bool is_one_row = height == 1 || width >= kFewestPositions;
-    const std::int64_t copies = sliding_.window[0] * (is_one_row ? sliding_.window[1] * std::min(sliding_.window[2], sliding_.stride[2])
-                                                                 : sliding_.window[2] * std::min(sliding_.window[1], sliding_.stride[1]));
-    const std::int64_t wanted = std::clamp(kWordsInBlock / std::max<std::int64_t>(channels * copies, 1), kFewestPositions, kMostPositions);
+    const std::int64_t copies =
+        sliding_.window[0] * (is_one_row ? sliding_.window[1] * std::min(sliding_.window[2], sliding_.stride[2])
+                                         : sliding_.window[2] * std::min(sliding_.window[1], sliding_.stride[1]));
+    const std::int64_t wanted =
+        std::clamp(kWordsInBlock / std::max<std::int64_t>(channels * copies, 1), kFewestPositions, kMostPositions);
     if (is_one_row) {
         std::int64_t pieces = std::max<std::int64_t>((width + wanted / 2) / wanted, 1);
         pieces = pieces > 1 && height * depth == 1 ? divide_up(pieces, threads) * threads : pieces;
@@ -75,7 +79,8 @@ void Staging::choose_block(std::int64_t channels, int threads) {
     } else {
         // The number of rows that wastes the fewest lanes, where each block also costs a little.
         const auto cost = [&](std::int64_t rows) {
-            return height / rows * in_whole_lines(rows * width) + in_whole_lines(height % rows * width) + 4 * divide_up(height, rows);
+            return height / rows * in_whole_lines(rows * width) + in_whole_lines(height % rows * width) +
+                   4 * divide_up(height, rows);
         };
         block_[2] = width;
         for (std::int64_t rows = 2; rows <= std::min(height, std::max<std::int64_t>(2 * wanted / width, 2)); ++rows) {
@@ -102,7 +107,8 @@ Staging::Axis Staging::plan_axis(int axis, bool may_share) const {
 
 Staging::Block Staging::block(std::int64_t number) const {
     const Sliding::Triple& output = sliding_.output;
-    const Sliding::Triple first{number / counts_[2] / counts_[1], number / counts_[2] % counts_[1] * block_[1], number % counts_[2] * block_[2]};
+    const Sliding::Triple first{number / counts_[2] / counts_[1], number / counts_[2] % counts_[1] * block_[1],
+                                number % counts_[2] * block_[2]};
     return {first, (first[0] * output[1] + first[1]) * output[2] + first[2],
             std::min(block_[1], output[1] - first[1]) * std::min(block_[2], output[2] - first[2])};
 }
@@ -118,7 +124,8 @@ std::vector<std::int64_t> Staging::tap_offsets(std::int64_t channels) const {
         const std::int64_t x = tap % sliding_.window[2];
         const std::int64_t y = tap / sliding_.window[2] % sliding_.window[1];
         const std::int64_t z = tap / sliding_.window[2] / sliding_.window[1];
-        const std::int64_t copy = (z * std::ssize(axes_[1].starts) + copy_of(1, y)) * std::ssize(axes_[2].starts) + copy_of(2, x);
+        const std::int64_t copy =
+            (z * std::ssize(axes_[1].starts) + copy_of(1, y)) * std::ssize(axes_[2].starts) + copy_of(2, x);
         offsets[tap] = copy * copy_words_ + shift_of(1, y) * axes_[2].length + shift_of(2, x);
     }
     for (std::int64_t at = taps; at < std::ssize(offsets); ++at) {
@@ -136,14 +143,17 @@ void Staging::copy_rows(Word* target, const Word* plane, std::int64_t y, std::in
         std::fill_n(target, copy_words_, padding);
         return;
     }
-    const RowCopy copy{rows.last - rows.first, width, sliding_.stride[1] * sliding_.input[2], columns.last - columns.first, sliding_.stride[2]};
-    const Word* source = plane + (y + rows.first * sliding_.stride[1]) * sliding_.input[2] + x + columns.first * copy.step;
+    const RowCopy copy{rows.last - rows.first, width, sliding_.stride[1] * sliding_.input[2],
+                       columns.last - columns.first, sliding_.stride[2]};
+    const Word* source =
+        plane + (y + rows.first * sliding_.stride[1]) * sliding_.input[2] + x + columns.first * copy.step;
     Word* first = target + rows.first * width + columns.first;
     Word* last = first + (copy.rows - 1) * width + copy.count;
     if (copy.step == 1 && (copy.rows == 1 || copy.source_down == width)) {
         std::copy(source, source + (last - first), first);
     } else {
-        static const std::array kCopies{best_build<copy_every<0>>(), best_build<copy_every<1>>(), best_build<copy_every<2>>()};
+        static const std::array kCopies{best_build<copy_every<0>>(), best_build<copy_every<1>>(),
+                                        best_build<copy_every<2>>()};
         kCopies[copy.step <= 2 ? copy.step : 0](first, source, &copy);
     }
     std::fill(target, first, padding);

@@ -137,7 +137,8 @@ template <class T, int kRows, int kVectors>
         }
 #pragma GCC unroll 8
         for (int down = 0; down < kRows; ++down) {
-            const Vector<T> left = repeat<T>(down < kRows / 2 ? a[0] + down * a_down : a[1] + (down - kRows / 2) * a_down);
+            const Vector<T> left =
+                repeat<T>(down < kRows / 2 ? a[0] + down * a_down : a[1] + (down - kRows / 2) * a_down);
 #pragma GCC unroll 8
             for (int across = 0; across < kVectors; ++across) {
                 sums[down][across] = multiply_add(sums[down][across], left, right[across]);
@@ -152,7 +153,8 @@ template <class T, int kRows, int kVectors>
     for (int down = 0; down < kRows; ++down) {
 #pragma GCC unroll 8
         for (int across = 0; across < kVectors; ++across) {
-            store<T>(c + down * c_down + across * kLanes, sums[down][across], across + 1 < kVectors ? kLanes : last_lanes, adds);
+            store<T>(c + down * c_down + across * kLanes, sums[down][across],
+                     across + 1 < kVectors ? kLanes : last_lanes, adds);
         }
     }
 }

@@ -113,7 +113,9 @@ def diff(old: Any, new: Any, *, compiled: bool = False) -> Report:
     """Tell what changed between two of anything that `dump` takes."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        graphs = [_dumped(obj, folder / file, compiled=compiled) for obj, file in ((old, "old.yaml"), (new, "new.yaml"))]
+        graphs = [
+            _dumped(obj, folder / file, compiled=compiled) for obj, file in ((old, "old.yaml"), (new, "new.yaml"))
+        ]
         text = call("diff", *graphs, "-o", "picture.svg", folder=folder)
         report = json.loads(call("diff", *graphs, "--format", "json", folder=folder))
         svg = (folder / "picture.svg").read_text(encoding="utf-8")

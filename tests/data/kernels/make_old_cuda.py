@@ -53,12 +53,20 @@ def main():
     images, filters, scores = T.ftensor4("images"), T.ftensor4("filters"), T.fmatrix("scores")
     bias, labels = T.fvector("bias"), T.ivector("labels")
     shapes = {images: (2, 2, 6, 7), filters: (3, 2, 2, 3), scores: (4, 5), bias: (5,)}
-    given = {variable: rng.uniform(0.5, 2, shapes[variable]).astype("float32") for variable in (images, filters, scores, bias)}
+    given = {
+        variable: rng.uniform(0.5, 2, shapes[variable]).astype("float32")
+        for variable in (images, filters, scores, bias)
+    }
     given[labels] = np.array([4, 0, 2, 2], "int32")
     pairs = cross_entropy(scores, bias, labels)
     pairs += pooling(images, (2, 2), (2, 2), (0, 0), "max") + pooling(images, (3, 2), (2, 1), (1, 1), "average_inc_pad")
     for border in ("valid", "full"):
-        pairs.append((blas.GpuConv(border)(to_gpu(images), to_gpu(filters)), T.nnet.conv.conv2d(images, filters, border_mode=border)))
+        pairs.append(
+            (
+                blas.GpuConv(border)(to_gpu(images), to_gpu(filters)),
+                T.nnet.conv.conv2d(images, filters, border_mode=border),
+            )
+        )
     twins = [twin.astype("float32") for _, twin in pairs]
     results = theano.function(list(given), twins, mode=theano.Mode("py", "None"))(*given.values())
     arrays = [(variable.name, array) for variable, array in given.items()]

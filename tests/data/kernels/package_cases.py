@@ -8,10 +8,16 @@ import scipy.sparse
 from op_cases import Kit, Outputs, case
 
 # These give the forms that take a matrix in parts. Some are not among the default rewrites.
-SPARSE_REWRITES = (
-    "local_structured_dot local_usmm_csx local_addsd_ccode local_csm_grad_c local_mul_s_d local_mul_s_v "
-    "local_structured_add_s_v local_sampling_dot_csr"
-).split()
+SPARSE_REWRITES = [
+    "local_structured_dot",
+    "local_usmm_csx",
+    "local_addsd_ccode",
+    "local_csm_grad_c",
+    "local_mul_s_d",
+    "local_mul_s_v",
+    "local_structured_add_s_v",
+    "local_sampling_dot_csr",
+]
 
 
 def random_matrix(k: Kit, layout: str, rows: int, columns: int) -> Any:
@@ -43,7 +49,11 @@ def sparse_ops(k: Kit, layout: str) -> Outputs:
     sums = [S.sp_sum(x), S.sp_sum(x, 0), S.sp_sum(y, 1, sparse_grad=True), x + y, x + same, x - fixed]
     scaled = [x * y, x * same, S.col_scale(x, along), S.row_scale(x, down), S.tanh(x), x.T, unsorted]
     layouts = [S.hstack([x, y], layout), S.vstack([x, shared], other_layout), S.diag(shared), S.remove0(x * same)]
-    layouts += [getattr(S, layout + "_from_dense")(same * (same > 0)), S.get_item_list(x, rows), S.get_item_2lists(x, rows, columns)]
+    layouts += [
+        getattr(S, layout + "_from_dense")(same * (same > 0)),
+        S.get_item_list(x, rows),
+        S.get_item_2lists(x, rows, columns),
+    ]
     smooth = [S.dense_from_sparse(v) if hasattr(v.type, "format") else v for v in products + sums + scaled + layouts]
     return k.with_gradients(smooth, x, y, z, same, right, along, down, stored) + k.each(
         lambda: [S.dot(x, along), S.dot(down, x), x * along[0]],
@@ -84,11 +94,21 @@ def named_axes(k: Kit) -> Outputs:
     outputs = [x * y + v, X.math.exp(x), X.math.where(x > 0, v, 2.0), x.astype("int32"), x.rename(a="z")]
     outputs += [x.sum("b"), x.prod(("c", "a")), x.max("a"), x.min(), x.mean("c"), x.std("b"), (x > 0).any("c")]
     outputs += [x.cumsum(("c", "a")), x.cumprod("b"), x.dot(y), x.dot(y, dim="b"), x.dot(y, dim=("a", "c")), v.dot(v)]
-    outputs += [x.transpose("c", "a", "b"), x.stack({"s": ("c", "a")}), x.unstack({"c": {"p": 2, "q": 2}}), *X.broadcast(x, y)]
+    outputs += [
+        x.transpose("c", "a", "b"),
+        x.stack({"s": ("c", "a")}),
+        x.unstack({"c": {"p": 2, "q": 2}}),
+        *X.broadcast(x, y),
+    ]
     outputs += [x.expand_dims(n=3), x.expand_dims("n").squeeze("n"), *X.broadcast(v, x, exclude=("c",))]
     outputs += [X.concat([x, x * 2], "b"), X.concat([v, x], "a"), X.concat([x, y], "new")]
     outputs += [x.isel(a=1), x.isel(b=slice(1, None), c=-1), x.isel(b=picks), x.isel(a=grid, c=slice(None, None, -2))]
-    outputs += [x.isel(a=0, c=picks), x.isel(b=slice(1, None)).set(7.0), x.isel(a=grid).inc(v), x.isel(b=picks).inc(1.0)]
+    outputs += [
+        x.isel(a=0, c=picks),
+        x.isel(b=slice(1, None)).set(7.0),
+        x.isel(a=grid).inc(v),
+        x.isel(b=picks).inc(1.0),
+    ]
     outputs += [X.linalg.cholesky(square, dims=("b", "e")), X.linalg.solve(square, v, dims=("b", "e"))]
     return [output.values for output in outputs]
 
@@ -102,7 +122,10 @@ def matrix_equations(k: Kit) -> Outputs:
     positive = q @ q.T + k.eye(5)
     smooth = [k.solve_discrete_lyapunov(a, positive, method) for method in ("direct", "bilinear")]
     smooth += [k.solve_continuous_lyapunov(a, q), k.solve_sylvester(a, small, tall)]
-    smooth += [k.solve_continuous_lyapunov(batch, q), k.solve_discrete_are(a, tall, positive, small @ small.T + k.eye(3))]
+    smooth += [
+        k.solve_continuous_lyapunov(batch, q),
+        k.solve_discrete_are(a, tall, positive, small @ small.T + k.eye(3)),
+    ]
     smooth += [k.eigvalsh(a + a.T, positive)]
     outputs = k.with_gradients(smooth, a, q, small, tall)
     # A Schur form is unique only up to signs and to rotations of its blocks, so these compare what is unique.
