@@ -62,7 +62,7 @@ HostReason reason_for_host(const Flow& flow, Flow::SiteId site) {
     const auto is_wide = [&](ValueId id) { return is_float64(scope, id); };
     const auto is_scalar = [&](ValueId id) { return id == kNone || scope.value(id).type.elements() == 1; };
     const bool sends_back = flow.definition(site).has(Trait::CopiesToDevice);
-    const HostReason only_sends_back{"it only sends the value back", "remove the pair of transfers"};
+    HostReason only_sends_back{"it only sends the value back", "remove the pair of transfers"};
     if (const Flow::SiteId copy = users_copy_before(flow, site); copy != kNone) {
         HostReason reason{"the code moves its input there", std::string(dialect.advice.host_node)};
         reason = sends_back ? only_sends_back : reason;

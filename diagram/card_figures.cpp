@@ -6,6 +6,7 @@
 #include "diagram/card_text.h"
 #include "diagram/contents.h"
 #include "diagram/label_text.h"
+#include "dialects/label.h"
 
 namespace opscope {
 namespace {
@@ -38,7 +39,7 @@ std::string slowest_text(const Subject& subject, ElementId group) {
     const std::vector<ElementId> ops = main_ops(subject.hierarchy(), group);
     std::map<std::string_view, double> seconds;
     for (const ElementId id : ops) {
-        seconds[subject.hierarchy().node_of(id)->op] +=
+        seconds[op_title(subject.hierarchy().definition_of(id), *subject.hierarchy().node_of(id))] +=
             subject.hierarchy().elements[id].is_group ? 0 : subject.marks(id).seconds;
     }
     if (ops.size() <= kFewOps) {

@@ -1,9 +1,9 @@
 // Matrix products and recurrent layers.
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
 #include "dialects/onnx/ops.h"
+#include "dialects/shapes/einsum.h"
 
 namespace opscope::dialects::onnx {
 namespace {
@@ -62,39 +62,6 @@ void determinant(Inference& at) {
     at.same(at.size(0, -2), at.size(0, -1), "the numbers of rows and of columns");
 }
 
-void einsum(Inference& at) {
-    const std::string equation = replace_all(replace_all(at.text("equation"), " ", ""), "...", ".");
-    const std::size_t arrow = equation.find("->");
-    std::map<char, Extents> axes_of_letter;
-    std::size_t input = 0;
-    for (const std::string_view term : split(std::string_view(equation).substr(0, arrow), ',')) {
-        const Extents& shape = at.shape(input++);
-        std::int64_t next = 0;
-        for (const char letter : term) {
-            const std::int64_t count = letter == '.' ? std::ssize(shape) + 1 - std::ssize(term) : 1;
-            axes_of_letter[letter] = at.broadcast(axes_of_letter[letter], part_of(shape, next, next + count));
-            next += count;
-        }
-    }
-    std::string kept = arrow == std::string::npos ? "" : equation.substr(arrow + 2);
-    Extent combinations = 1;
-    for (const auto& [letter, axes] : axes_of_letter) {
-        combinations = combinations * product(axes);
-        if (arrow == std::string::npos && (letter == '.' || std::ranges::count(equation, letter) == 1)) {
-            kept += letter;
-        }
-    }
-    Extents result;
-    for (const char letter : kept) {
-        result = joined(result, axes_of_letter[letter]);
-    }
-    at.set(result);
-    // With more operands, the cost depends on the order in which a runtime takes them.
-    if (input >= 2) {
-        at.multiply_adds = input == 2 ? combinations : Extent::unknown();
-    }
-}
-
 /// `Hidden` is the axis of R that has the size of the state.
 template <std::int64_t Hidden>
 void recurrent(Inference& at) {
@@ -130,7 +97,7 @@ void add_products(OpTable& all) {
     all.add("com.microsoft.CDist", {kKind, distances});
     all.add("Det", {kKind, determinant});
     all.add("com.microsoft.Inverse", {kKind, infer_same_shape});
-    all.add("Einsum", {kKind, einsum});
+    all.add("Einsum", {kKind, infer_einsum});
     all.add("LSTM GRU RNN", {kKind, recurrent<2>});
     all.add("com.microsoft.DynamicQuantizeLSTM", {kKind, recurrent<1>});
     all.add("GroupedMatMul", {kKind});

@@ -1,7 +1,6 @@
 // The multiply-adds of products, convolutions, attention and recurrent layers.
-#include <map>
-
 #include "base/text.h"
+#include "dialects/shapes/einsum.h"
 #include "dialects/torch/ops.h"
 
 namespace opscope::dialects::torch {
@@ -41,27 +40,10 @@ void recurrent_cost(Inference& at) {
     at.multiply_adds = product(part_of(at.shape(0), 0, -1)) * weights;
 }
 
-/// With more than two operands, the cost depends on the order in which they are taken.
+/// The file gives the shape. The rule would find it anew, and take an open axis not to broadcast.
 void einsum_cost(Inference& at) {
-    if (at.input_count() > 2) {
-        throw Undetermined();
-    }
-    const std::string equation = replace_all(replace_all(at.text("equation"), " ", ""), "...", ".");
-    std::map<char, Extents> axes_of_letter;
-    std::size_t input = 0;
-    for (const std::string_view term : split(std::string_view(equation).substr(0, equation.find('-')), ',')) {
-        std::int64_t next = 0;
-        for (const char letter : term) {
-            const std::int64_t count = letter == '.' ? at.rank(input) + 1 - std::ssize(term) : 1;
-            axes_of_letter[letter] = at.broadcast(axes_of_letter[letter], part_of(at.shape(input), next, next + count));
-            next += count;
-        }
-        ++input;
-    }
-    at.multiply_adds = input == 2 ? 1 : 0;
-    for (const auto& [letter, axes] : axes_of_letter) {
-        at.multiply_adds = at.multiply_adds * product(axes);
-    }
+    infer_einsum(at);
+    at.results[0].shape.reset();
 }
 
 }  // namespace

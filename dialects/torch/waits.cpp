@@ -14,7 +14,6 @@ constexpr HostWait kForSize{"to learn the size of its result",
                             "keep the shape fixed: multiply by a mask, or use torch.where(mask, a, b) or torch.topk"};
 constexpr HostWait kForMask{"to count the elements that its mask selects",
                             "keep the shape fixed: use torch.where(mask, a, b) or masked_fill in place of x[mask]"};
-constexpr HostWait kForGroups{"to read the sizes of its groups", "use a type for which PyTorch has a grouped product"};
 constexpr HostWait kForBranch{"to read its condition",
                               "if both branches are cheap, compute both and choose with torch.where"};
 constexpr HostWait kForLoop{"to read its condition at every step",
@@ -90,7 +89,6 @@ void add_waits(OpTable& all) {
     mark("item _local_scalar_dense is_nonzero equal allclose", always<kForNumber>);
     mark("nonzero nonzero_numpy argwhere masked_select bincount _unique _unique2 unique_dim unique_consecutive",
          always<kForSize>);
-    mark("transformers.grouped_mm_fallback.default", always<kForGroups>);
     mark("index", by_mask);
     mark("index_put", by_mask_unless_filling);
     mark("where", by_condition_alone);

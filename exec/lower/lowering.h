@@ -72,7 +72,7 @@ public:
     /// `names` are those of definitions, with spaces between them. `convert` gives a Slot or Slots.
     template <class Convert>
     void add(std::string_view names, Convert convert) {
-        add_converter(names, [convert](const Lowering& node) { return Slots{convert(node)}; });
+        add_converter(names, [convert = std::move(convert)](const Lowering& node) { return Slots{convert(node)}; });
     }
 
     /// These ops take strings too, because they only move the elements of their first input or look at its shape.

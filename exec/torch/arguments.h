@@ -85,7 +85,7 @@ public:
     /// `convert` takes the Arguments, and gives a Slot or Slots. It need not know whether the op works in place.
     template <class Convert>
     void add(std::string_view names, Convert convert) {
-        add_converter(names, [convert](const Arguments& a) { return Slots{convert(a)}; });
+        add_converter(names, [convert = std::move(convert)](const Arguments& a) { return Slots{convert(a)}; });
     }
 
 private:

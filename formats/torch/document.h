@@ -17,7 +17,8 @@ using Document = nlohmann::json;
 
 inline std::int64_t whole_number(const Document& item) {
     if (!item.is_number_integer()) {
-        throw InputError(std::string("a whole number was expected, not a ") + item.type_name());
+        throw InputError("a whole number was expected, not " +
+                         (item.is_number() ? item.dump() : std::string("a ") + item.type_name()));
     }
     return item.get<std::int64_t>();
 }

@@ -1,6 +1,6 @@
 """Write schemas.tsv: the arguments, defaults and aliases of each ATen op, and of the arithmetic on symbolic sizes.
 
-usage: python make_schemas.py > schemas.tsv
+usage: python make_aten_schemas.py > schemas.tsv
 
 Needs torch, and transformers for the op of its mixtures of experts.
 """
@@ -77,7 +77,7 @@ def result_text(schema: Any, result: Any) -> str:
 
 
 def main() -> None:
-    print(f"# Made by make_schemas.py from torch {torch.__version__}. The columns:")
+    print(f"# Made by make_aten_schemas.py from torch {torch.__version__}. The columns:")
     print("# op; tags; arguments; results.")
     print("# An argument begins with T for a tensor, L for a list of them, or -, and then ! if the op writes to it.")
     print("# A result is new, a view of the first argument, or =NAME for an argument that was written.")
