@@ -9,6 +9,10 @@ target_link_libraries(opscope_exec PUBLIC opscope_analysis PRIVATE Boost::header
 target_include_directories(opscope_exec SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${CLBLAST_INCLUDE_DIR})
 # Integers wrap in a graph as they do in NumPy.
 target_compile_options(opscope_exec PRIVATE -fwrapv)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # It refuses headers that were precompiled without that flag.
+    set_target_properties(opscope_exec PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 
 # The loops of the CPU kernels vectorise only if they need not set errno or keep floating-point traps. No value changes.
 file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
