@@ -107,7 +107,8 @@ Slot pool_adaptive_means(const Arguments& a) {
     Builder& b = a.b;
     const Slots counts = a.list("output_size");
     const auto is_one = [&](Slot count) {
-        return b.constant_of(count) != nullptr && b.constant_of(count)->integer_at(0) == 1;
+        const Array* known = b.constant_of(count);
+        return known != nullptr && known->size() == 1 && known->is_numeric() && known->integer_at(0) == 1;
     };
     const int axes = axes_in_name(a);
     Slot x = widen(b, a.self());

@@ -47,7 +47,7 @@ GraphReader::GraphReader(Reading& reading, const Document& source, std::int64_t 
 }
 
 const Document* GraphReader::meta_of(const std::string& name) const {
-    return member(source_.at("tensor_values"), name);
+    return name.empty() ? nullptr : member(source_.at("tensor_values"), name);
 }
 
 Type GraphReader::type_named(const std::string& name) const {
