@@ -79,8 +79,13 @@ class Contest:
         """To a few percent of an output's largest magnitude, since a model that quantises amplifies the last bit."""
         output_of(*self.run, "--calls", 1, "--outputs", self.folder / "outputs.npz")
         found = np.load(self.folder / "outputs.npz").values()
-        for ours, theirs in zip(found, self._session().run(None, self.feed), strict=True):
-            np.testing.assert_allclose(ours, theirs, rtol=0, atol=0.05 * np.abs(theirs).max())
+        wanted, again = (self._session(optimised=optimised).run(None, self.feed) for optimised in (False, True))
+        for ours, theirs, optimised in zip(found, wanted, again, strict=True):
+            slack = 0.05 * np.abs(theirs).max()
+            if np.allclose(optimised, theirs, rtol=0, atol=slack):
+                np.testing.assert_allclose(ours, theirs, rtol=0, atol=slack)
+            else:
+                print(f"{self.model.stem}: not compared, since the runtime disagrees with itself", file=sys.stderr)
 
     def ours(self) -> Timing:
         profile = json.loads(output_of(*self.run, "--seconds", SECONDS, "--format", "json"))
