@@ -117,7 +117,7 @@ private:
             }
         }
         return count == 0 ? ""
-                          : fmt::format(" ({} of {}; number {} is {})", format_count(count), format_count(after.size()),
+                          : fmt::format(" ({} of {}, and number {} is {})", format_count(count), format_count(after.size()),
                                         first, arrow(before.element_text(first), after.element_text(first)));
     }
 
