@@ -103,7 +103,7 @@ std::string ShortTypes::size_text(const Dim& dim) const {
 
 std::string ShortTypes::element_text(const Type& type) const {
     const bool is_named = type.dtype != DType::Unknown && (type.dtype != usual_ || !type.shape);
-    const std::string name(is_named ? dtype_name(type.dtype) : "");
+    std::string name(is_named ? dtype_name(type.dtype) : "");
     if (type.on_gpu == is_usually_on_gpu_) {
         return name;
     }

@@ -1,4 +1,6 @@
 // Random variables. The first result of each is the next state of its generator.
+#include <algorithm>
+
 #include "base/text.h"
 #include "dialects/theano/ops.h"
 

@@ -28,7 +28,7 @@ void substitute(blas::Matrix<const T> a, bool unit_diagonal, T* right, std::int6
         }
         factors[row][row] = unit_diagonal ? 1 : 1 / *a.from(row, row).data;
     }
-#pragma GCC ivdep
+#pragma omp simd
     for (std::int64_t at = 0; at < columns; ++at) {
         T solved[kOrder];
 #pragma GCC unroll 8

@@ -193,8 +193,10 @@ double generalized_poisson(Engine& e, const double* p) {
     const double lambda = Engine::within(p[1], -1, 1);
     double count = 0;
     if (lambda >= 0) {
-        for (double born = e.poisson(theta); born > 0; born = e.poisson(lambda * born)) {
+        double born = e.poisson(theta);
+        while (born > 0) {
             count += born;
+            born = e.poisson(lambda * born);
         }
         return count;
     }

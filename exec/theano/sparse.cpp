@@ -361,7 +361,7 @@ public:
 
     template <class Convert>
     void add(std::string_view names, Convert convert) const {
-        all_.add(dialects::theano::in_package(dialects::theano::kSparsePackage, names), convert);
+        all_.add(dialects::theano::in_package(dialects::theano::kSparsePackage, names), std::move(convert));
     }
 
 private:
