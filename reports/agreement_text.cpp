@@ -141,7 +141,7 @@ std::string layers_table(const ComparedSides& sides, std::size_t rows) {
 
 std::string agreement_verdict(const ComparedSides& sides) {
     const Agreement& agreement = sides.agreement;
-    const std::string text = numbers_verdict(agreement) + (sides.has_two_graphs() ? speed_verdict(agreement) : "");
+    std::string text = numbers_verdict(agreement) + (sides.has_two_graphs() ? speed_verdict(agreement) : "");
     if (!agreement.first_divergence) {
         return text;
     }

@@ -135,7 +135,7 @@ class _KnownWork:
         if variable in self._same_as:
             return self._same_as[variable]
         # Fusion moves single numbers into the fused node, as new constants.
-        data = getattr(variable, "data", None)
+        data: Any = getattr(variable, "data", None)
         return repr(float(data.item())) if getattr(data, "size", 0) == 1 and data.dtype.kind in "biuf" else variable
 
     def learn(self, node: Any) -> None:
