@@ -128,7 +128,7 @@ def compile_for(graph: Graph, mode: str, **options: Any) -> Any:
 
 
 def peer_seconds(call: Callable[[], Any]) -> float:
-    """The median over batches of about half a millisecond, which is how opscope measures too."""
+    """The median over batches of about half a millisecond, as long as opscope's rounds."""
     clock = time.thread_time if args.threads == 1 else time.perf_counter
     times, batch, deadline = [], 1, time.perf_counter() + 0.1
     while not times or time.perf_counter() < deadline:
