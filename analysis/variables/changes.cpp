@@ -116,9 +116,10 @@ private:
                 first = at;
             }
         }
-        return count == 0 ? ""
-                          : fmt::format(" ({} of {}, and number {} is {})", format_count(count), format_count(after.size()),
-                                        first, arrow(before.element_text(first), after.element_text(first)));
+        return count == 0
+                   ? ""
+                   : fmt::format(" ({} of {}, and number {} is {})", format_count(count), format_count(after.size()),
+                                 first, arrow(before.element_text(first), after.element_text(first)));
     }
 
     const ModelVariable& before_;

@@ -154,6 +154,16 @@ private Q_SLOTS:
         }
     }
 
+    void filters_without_channels_give_their_bias() {
+        const Sliding sliding{
+            .input = {1, 1, 3}, .output = {1, 1, 4}, .window = {1, 1, 1 << 30}, .after = {0, 0, 1 << 30}};
+        const Tensor bias = filled(DType::Float32, {2});
+        const Tensor result = filled(DType::Float32, {1, 2, 4});
+        backend_.host_products().convolve(sliding, 1, result, filled(DType::Float32, {1, 0, 3}),
+                                          filled(DType::Float32, {2, 0, 1 << 30}), bias);
+        QVERIFY(numbers(result, bias, 4) == std::vector<double>(8));
+    }
+
     void a_product_of_bytes_is_exact() {
         for (int round = 0; round < 100; ++round) {
             const Dims shape{between(1, round % 10 == 0 ? 500 : 30), between(1, 130)};

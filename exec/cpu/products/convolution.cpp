@@ -13,7 +13,11 @@ void CpuProducts::for_each_block(const WordConvolution& convolution, const Block
         return;
     }
     const std::int64_t channels = convolution.channels;
-    const Staging staging(convolution.sliding, channels, pool_.threads());
+    Sliding sliding = convolution.sliding;
+    if (channels == 0) {
+        sliding.window = {1, 1, 1};  // filters with no elements may claim a window of any size
+    }
+    const Staging staging(sliding, channels, pool_.threads());
     const std::int64_t staged_words = checked_size({channels, staging.channel_words()}) + kReadPastTheEnd;
     const Tensor scratch(memory_, DType::UInt32, {pool_.threads(), staged_words});
     const std::vector<std::int64_t> taps = staging.tap_offsets(channels);

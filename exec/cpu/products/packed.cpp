@@ -13,21 +13,24 @@ constexpr std::int64_t kMostCopies = 3;
 
 }  // namespace
 
+PackedOperands::Key PackedOperands::key_of(const Tensor& source, Form form, std::int64_t variant) {
+    return {source.dtype(), source.offset(), source.shape().vector(), source.strides().vector(), form, variant};
+}
+
 bool PackedOperands::would_keep(const Tensor& source, Form form) const {
     const auto found = kept_.find(source.storage());
     if (found == kept_.end()) {
         return source.storage()->is_constant && source.bytes() <= source.storage()->bytes;
     }
     return found->second.source_bytes + source.bytes() <= kMostCopies * source.storage()->bytes ||
-           found->second.packings.contains(
-               {source.offset(), source.shape().vector(), source.strides().vector(), form, 0});
+           found->second.packings.contains(key_of(source, form, 0));
 }
 
 /// What is kept takes the place of the file's pages, so the run's memory does not count it a second time.
 PackedOperands::Words PackedOperands::get(const Tensor& source, Form form, std::int64_t variant, std::int64_t words,
                                           const Pack& pack) {
     const Storage* storage = source.storage();
-    const Key key{source.offset(), source.shape().vector(), source.strides().vector(), form, variant};
+    const Key key = key_of(source, form, variant);
     if (const auto found = kept_.find(storage); found != kept_.end() && found->second.packings.contains(key)) {
         return found->second.packings.at(key);
     }

@@ -27,7 +27,10 @@ public:
     Words get(const Tensor& source, Form form, std::int64_t variant, std::int64_t words, const Pack& pack);
 
 private:
-    using Key = std::tuple<std::int64_t, std::vector<std::int64_t>, std::vector<std::int64_t>, Form, std::int64_t>;
+    using Sizes = std::vector<std::int64_t>;
+    using Key = std::tuple<DType, std::int64_t, Sizes, Sizes, Form, std::int64_t>;
+
+    static Key key_of(const Tensor& source, Form form, std::int64_t variant);
 
     struct Kept {
         std::map<Key, Words> packings;
