@@ -37,7 +37,7 @@ std::string at_element(const ElementIndex& index) {
 
 /// "2", or "low = 2" where the value has a name.
 std::string operand_text(const TracedElement& operand) {
-    const std::string number = number_text(operand.number);
+    std::string number = number_text(operand.number);
     if (operand.name.empty() || operand.kind == ValueKind::Result) {
         return number;
     }
