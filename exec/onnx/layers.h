@@ -15,6 +15,8 @@ Slot convolution(const Lowering& n, Slot images, Slot filters, Slot bias);
 Slot average_pool(const Lowering& n, Slot x);
 Slot global_average_pool(Builder& b, Slot x);
 
+/// An operand of Gemm, by its attribute `flag`.
+Slot transposed_if(const Lowering& n, Slot matrix, std::string_view flag);
 /// As Gemm. `z` may be left out.
 Slot general_product(const Lowering& n, Slot x, Slot y, Slot z);
 

@@ -7,14 +7,15 @@
 
 namespace opscope::exec::onnx {
 
+Slot transposed_if(const Lowering& n, Slot matrix, std::string_view flag) {
+    return n.attributes.flag(flag) ? transpose(n.b, matrix, {1, 0}) : matrix;
+}
+
 Slot general_product(const Lowering& n, Slot x, Slot y, Slot z) {
     Builder& b = n.b;
-    const auto operand = [&](Slot matrix, std::string_view flag) {
-        return n.attributes.flag(flag) ? transpose(b, matrix, {1, 0}) : matrix;
-    };
     const auto factor = [&](std::string_view name) { return b.number(DType::Float64, n.attributes.real(name, 1)); };
-    x = operand(x, "transA");
-    y = operand(y, "transB");
+    x = transposed_if(n, x, "transA");
+    y = transposed_if(n, y, "transB");
     return z ? gemm(b, z, factor("alpha"), x, y, factor("beta")) : matmul(b, x, y, factor("alpha"));
 }
 

@@ -140,11 +140,9 @@ Slot quantized_gemm(const Lowering& n) {
     if (n.optional(6) && alpha != 1) {
         fail("there is no kernel for a bias together with alpha");
     }
-    const auto operand = [&](Slot matrix, std::string_view flag) {
-        return n.attributes.flag(flag) ? transpose(b, matrix, {1, 0}) : matrix;
-    };
-    Slot sums = add_optional(
-        b, integer_product(b, operand(n.in(0), "transA"), n.in(2), operand(n.in(3), "transB"), n.in(5)), n.optional(6));
+    const Slot x = transposed_if(n, n.in(0), "transA");
+    const Slot y = transposed_if(n, n.in(3), "transB");
+    Slot sums = add_optional(b, integer_product(b, x, n.in(2), y, n.in(5)), n.optional(6));
     if (alpha != 1) {
         sums = map(b, {sums}, [alpha](const Scalars& v) { return v[0].to(kExact) * alpha; });
     }

@@ -3,7 +3,7 @@
     onnx_runs.py build/opscope MODEL.onnx... [--threads N] [--rounds N] [--by-op]
 
 The inputs of NAME.onnx are read from NAME.inputs.npz beside it. Without that file they are random floats, in the
-shapes that the model declares. Needs onnxruntime.
+shapes that the model declares. Needs onnxruntime and GNU time.
 """
 
 import argparse
