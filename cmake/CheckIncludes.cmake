@@ -10,7 +10,7 @@ set(formats_may_use ${analysis_may_use} formats)
 set(exec_may_use ${analysis_may_use} exec)
 set(reports_may_use ${formats_may_use} diagram reports)
 set(app_may_use ${reports_may_use} exec app)
-set(paint_may_use ${reports_may_use} paint Qt)
+set(paint_may_use ${reports_may_use} paint)
 set(gui_may_use ${app_may_use} paint gui Qt)
 set(cli_may_use ${app_may_use} paint cli)
 

@@ -18,7 +18,7 @@ struct Pen {
 
 enum class Anchor : std::uint8_t { Start, Middle, End };
 
-/// What SVG and Qt each provide. This one draws nothing, which serves for measuring.
+/// What SVG, Cairo and Qt each provide. This one draws nothing, which serves for measuring.
 class Canvas {
 public:
     virtual ~Canvas() = default;

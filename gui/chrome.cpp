@@ -10,7 +10,7 @@
 #include <QToolButton>
 #include <algorithm>
 
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 

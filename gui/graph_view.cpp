@@ -8,7 +8,7 @@
 
 #include "diagram/drawing.h"
 #include "gui/inspector_text.h"
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 namespace {

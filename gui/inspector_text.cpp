@@ -7,7 +7,7 @@
 #include "analysis/variables/words.h"
 #include "base/text.h"
 #include "dialects/label.h"
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 namespace {

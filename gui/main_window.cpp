@@ -20,9 +20,9 @@
 #include "gui/fix_dialog.h"
 #include "gui/graph_view.h"
 #include "gui/panels/panels.h"
+#include "gui/qt_canvas.h"
 #include "gui/run_dialog.h"
 #include "gui/start_page.h"
-#include "paint/qt_canvas.h"
 
 namespace opscope {
 namespace {

@@ -113,7 +113,8 @@ void MainWindow::copy() {
         return;
     }
     copy_.start(tr("Copying"), [this, diagram = session_.diagram()](const Progress&) -> Task::Finish {
-        return [this, diagram, image = picture_image(*diagram)] {
+        const std::string png = picture_bytes(*diagram, PictureFormat::Png);
+        return [this, diagram, image = QImage::fromData(QByteArray::fromStdString(png))] {
             QApplication::clipboard()->setImage(image);
             tell_of_picture(tr("Copied the picture."), *diagram);
         };

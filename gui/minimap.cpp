@@ -2,7 +2,7 @@
 
 #include <QMouseEvent>
 
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 

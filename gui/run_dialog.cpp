@@ -12,7 +12,7 @@
 #include <QScrollArea>
 
 #include "base/text.h"
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 

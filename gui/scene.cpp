@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "diagram/drawing.h"
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 namespace {

@@ -1,6 +1,6 @@
 #include "diagram/sheet.h"
 #include "gui/panels/panels.h"
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 namespace {

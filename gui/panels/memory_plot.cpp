@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 namespace {

@@ -7,7 +7,7 @@
 #include "diagram/search.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 namespace opscope {
 namespace {

@@ -11,8 +11,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "gui/qt_canvas.h"
 #include "gui/scene.h"
-#include "paint/qt_canvas.h"
 #include "tests/support/layouts.h"
 
 using namespace opscope;

@@ -75,9 +75,9 @@ private slots:
                          "$0" report "$1" --profile profile.json --trace -)");
         for (const QString engine : {"layered", "dot"}) {
             for (const QString format : {"dot", "svg", "png", "pdf"}) {
-                // A PDF holds the time of its making, and its fonts in the order of a seeded hash.
+                // A PDF holds the time of its making.
                 add(qPrintable(engine + " " + format),
-                    QString(R"(QT_HASH_SEED=0 "$0" render "$1" --profile profile.json --layout %1 -o out.%2
+                    QString(R"("$0" render "$1" --profile profile.json --layout %1 -o out.%2
                                grep -av CreationDate out.%2 | cksum)")
                         .arg(engine, format));
             }

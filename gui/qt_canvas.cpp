@@ -1,4 +1,4 @@
-#include "paint/qt_canvas.h"
+#include "gui/qt_canvas.h"
 
 #include <QFontMetricsF>
 #include <QPainterPath>

@@ -1,0 +1,23 @@
+#include "base/memory_file.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include <linux/memfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+namespace opscope {
+
+std::string memory_file(std::string_view bytes) {
+    // glibc has a function for this call only since 2.27.
+    const auto descriptor = static_cast<int>(::syscall(SYS_memfd_create, "opscope", MFD_CLOEXEC));
+    if (descriptor < 0 || ::write(descriptor, bytes.data(), bytes.size()) != std::ssize(bytes)) {
+        throw InputError(std::string("cannot make a file in memory: ") + std::strerror(errno));
+    }
+    return "/proc/self/fd/" + std::to_string(descriptor);
+}
+
+}  // namespace opscope
