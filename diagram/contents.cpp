@@ -43,15 +43,6 @@ int importance(const Hierarchy& hierarchy, ElementId op) {
     return looks_up ? importance(OpKind::LinearAlgebra) - 1 : importance(kind);
 }
 
-/// "Tanh" says more than "Elemwise".
-std::string_view op_name(const Hierarchy& hierarchy, ElementId id) {
-    const Node& node = *hierarchy.node_of(id);
-    const bool may_map = !node.attributes.empty() && node.body(BodyKind::Scalar) == nullptr;
-    const std::string_view scalar_op = may_map ? scalar_op_name(node) : "";
-    const OpDefinition& definition = hierarchy.definition_of(id);
-    return !scalar_op.empty() && definition.has(Trait::MapsScalarOp) ? scalar_op : op_title(definition, node);
-}
-
 bool reads_from(const Hierarchy& hierarchy, ElementId reader, ElementId source) {
     return std::ranges::any_of(hierarchy.incoming[reader], [&](std::uint32_t index) {
         const ElementId from = hierarchy.connections[index].from;
@@ -70,6 +61,14 @@ void walk_members(const Hierarchy& hierarchy, ElementId group, const Visit& visi
 }
 
 }  // namespace
+
+std::string_view op_name(const Hierarchy& hierarchy, ElementId id) {
+    const Node& node = *hierarchy.node_of(id);
+    const bool may_map = !node.attributes.empty() && node.body(BodyKind::Scalar) == nullptr;
+    const std::string_view scalar_op = may_map ? scalar_op_name(node) : "";
+    const OpDefinition& definition = hierarchy.definition_of(id);
+    return !scalar_op.empty() && definition.has(Trait::MapsScalarOp) ? scalar_op : op_title(definition, node);
+}
 
 std::vector<ElementId> main_ops(const Hierarchy& hierarchy, ElementId group) {
     std::vector<ElementId> ops;

@@ -9,6 +9,9 @@
 // What is inside a group of cards, in a few printable words.
 namespace opscope {
 
+/// The op of an Op as a tally counts it: "Tanh" says more than "Elemwise". Not yet printable.
+std::string_view op_name(const Hierarchy& hierarchy, ElementId id);
+
 /// The Ops in the group that are no helpers, in order.
 std::vector<ElementId> main_ops(const Hierarchy& hierarchy, ElementId group);
 

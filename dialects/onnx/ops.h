@@ -16,6 +16,8 @@ const OpDefinition* find_op(std::string_view domain, std::string_view op, int op
 /// Throws InputError for an `auto_pad` that the standard does not have.
 Window window_of(const Attributes& attributes);
 
+/// Whether an attribute of this name gives an element type by its code.
+bool holds_type_code(std::string_view attribute_name);
 /// Sets the first result's element type from an attribute that holds its code; `otherwise` if that is absent or 0.
 void set_dtype_from(Inference& at, std::string_view attribute, DType otherwise);
 

@@ -55,8 +55,7 @@ bool is_plain_float(DType dtype) {
 bool rename_type_in(Node& node, DType from, DType to) {
     bool is_renamed = false;
     for (const auto& [name, value] : Attributes(node.attributes)) {
-        if (among(name, "to dtype output_dtype output_datatype stash_type softmax_precision") &&
-            value == type_code(from)) {
+        if (holds_type_code(name) && value == type_code(from)) {
             node.attributes.set(name, type_code(to));
         } else if (name == "to" && value.is_text() && to_lower(value.as_text()) == to_lower(type_in_words(from))) {
             node.attributes.set(name, type_in_words(to));
@@ -86,6 +85,10 @@ bool is_bound(const OpDefinition& definition, const Node& node, DType dtype) {
 }
 
 }  // namespace
+
+bool holds_type_code(std::string_view attribute_name) {
+    return among(attribute_name, "to dtype output_dtype output_datatype stash_type softmax_precision");
+}
 
 constinit const Retyping kRetyping{.cast = cast_node,
                                    .rename_type = rename_type_in,
