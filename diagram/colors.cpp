@@ -227,22 +227,6 @@ private:
         return paint;
     }
 
-    /// "2", or "1,3". "1+" stands for more than that can tell.
-    std::string badge_text(const Marks& marks) const {
-        constexpr std::size_t kMostNumbers = 3;
-        std::vector<std::string> numbers;
-        for (std::size_t index = 0; index < marks.listed_findings.size(); ++index) {
-            if (marks.listed_findings[index]) {
-                numbers.push_back(std::to_string(index + 1));
-            }
-        }
-        if (diagram_.has_cards() && marks.last_finding < marks.listed_findings.size() &&
-            numbers.size() <= kMostNumbers) {
-            return join(numbers, ",");
-        }
-        return std::to_string(marks.first_finding + 1) + (marks.last_finding > marks.first_finding ? "+" : "");
-    }
-
     void color(Box& box) {
         if (!box.is_element()) {
             box.paint = {theme_.paper, theme_.plain().stroke, theme_.faint_ink};
@@ -259,13 +243,6 @@ private:
         box.is_dashed = marks.change != nullptr && marks.change->kind == ChangeKind::Removed;
         const Value* value = hierarchy_.value_of(box.element);
         box.is_float64 = box.shape != Shape::Cluster && value != nullptr && subject_.stands_out(*value);
-
-        const auto& findings = subject_.overlay().findings;
-        const bool is_own = marks.has_finding() && hierarchy_.find(findings[marks.first_finding].node) == box.element;
-        if (is_own || (marks.has_finding() && box.shape != Shape::Cluster)) {
-            box.badge = badge_text(marks);
-            box.badge_color = theme_.of(marks.severity);
-        }
     }
 
     void color(Edge& edge) {

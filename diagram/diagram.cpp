@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "diagram/badges.h"
 #include "diagram/contents.h"
 #include "diagram/steps.h"
 #include "dialects/label.h"
@@ -11,22 +12,22 @@
 namespace opscope {
 namespace {
 
+double title_width(const Box& box) {
+    return (box.lines.empty() ? 0 : text_width(box.lines.front().text, box.lines.front().font)) + tally_width(box);
+}
+
 Size size_of(const Box& box, bool has_cards) {
-    Size text;
-    for (const TextLine& line : box.lines) {
-        text = {std::max(text.width, text_width(line.text, line.font)), text.height + line.font.line_height()};
-    }
-    const double first = box.lines.empty() ? 0 : text_width(box.lines.front().text, box.lines.front().font);
-    const double title = first + tally_width(box);
-    text.width = std::max(text.width, title);
+    Size text = text_size(box);
+    text.width += badge_room(box);
+    const double title = title_width(box) + badge_room(box);
     if (has_cards && box.shape == Shape::Folded) {
         return {std::max({text.width + 16, title + 44, 80.0}), text.height + 9};
     }
     switch (box.shape) {
-        case Shape::Card: return {std::max(text.width + 16, title + (box.badge.empty() ? 20 : 36)), text.height + 7};
+        case Shape::Card: return {std::max(text.width + 16, title + 20), text.height + 7};
         case Shape::Value: return {std::max(text.width + 18, 34.0), text.height + 10};
         case Shape::Folded: return {std::max(text.width + 44, 96.0), text.height + 16};
-        case Shape::Cluster: return {text.width + 16, text.height};
+        case Shape::Cluster: return {text.width + kTitleIndent, text.height};
         case Shape::Stub:
         case Shape::Ellipsis: return {text.width + 14, text.height + 5};
         case Shape::Ellipse: break;
@@ -36,13 +37,22 @@ Size size_of(const Box& box, bool has_cards) {
     double y = -text.height / 2;
     for (const TextLine& line : box.lines) {
         const double far = 2 * (std::max(-y, y + line.font.line_height()) - 1.5) / size.height;
-        size.width = std::max(size.width, (text_width(line.text, line.font) + 8) / std::sqrt(1 - far * far));
+        const double width = text_width(line.text, line.font) + badge_room(box) + 8;
+        size.width = std::max(size.width, width / std::sqrt(1 - far * far));
         y += line.font.line_height();
     }
     return size;
 }
 
 }  // namespace
+
+Size text_size(const Box& box) {
+    Size size{title_width(box), 0};
+    for (const TextLine& line : box.lines) {
+        size = {std::max(size.width, text_width(line.text, line.font)), size.height + line.font.line_height()};
+    }
+    return size;
+}
 
 Diagram choose_boxes(std::shared_ptr<const Subject> subject, View view) {
     Diagram diagram{std::move(subject), std::move(view)};
@@ -64,6 +74,7 @@ Diagram describe(Diagram diagram) {
         diagram_steps::write_classic_labels(diagram);
     }
     diagram_steps::paint(diagram);
+    add_badges(diagram);
     return diagram;
 }
 

@@ -40,7 +40,7 @@ struct Box {
     bool is_bold = false;
     bool can_fold = true;  ///< if it is a group
     bool is_float64 = false;
-    std::string badge;  ///< the number of a finding, or how many are inside
+    std::string badge;  ///< the numbers of its findings
     Color badge_color;
     Marks marks;  ///< the sum over all that it stands for
     /// The repeats that it stands for, its own element first; empty for a box that is no repeat.
@@ -54,6 +54,11 @@ struct Box {
 inline double tally_width(const Box& box) {
     return box.tally.empty() ? 0 : text_width(box.tally, kSmallFont) + 12;
 }
+
+/// Of its lines and its tally.
+Size text_size(const Box& box);
+/// The room for the fold sign, before the title of a cluster.
+inline constexpr double kTitleIndent = 16;
 
 struct Edge {
     std::uint32_t from = 0;  ///< boxes

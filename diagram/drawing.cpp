@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "diagram/badges.h"
+
 namespace opscope {
 namespace {
 
@@ -64,12 +66,12 @@ void draw_contents(Canvas& canvas, const Diagram& diagram, std::uint32_t index) 
     const Box& box = diagram.boxes[index];
     const Rect& rect = diagram.layout.boxes[index];
     const bool is_cluster = box.shape == Shape::Cluster;
-    Point at = rect.centre();
+    Point at = rect.centre() - Point{badge_room(box) / 2, 0};
     for (const TextLine& line : box.lines) {
         at.y -= line.font.line_height() / 2;
     }
     if (is_cluster) {
-        at = diagram.layout.titles[index] + Point{box.can_fold ? 16.0 : 4.0, 0};
+        at = diagram.layout.titles[index] + Point{box.can_fold ? kTitleIndent : 4.0, 0};
     }
     const Anchor anchor = is_cluster ? Anchor::Start : Anchor::Middle;
     const Color soft = box.is_element() ? mix(box.paint.ink, box.paint.fill, 0.24) : box.paint.ink;
@@ -129,20 +131,14 @@ Rect fold_sign_of(const Diagram& diagram, std::uint32_t box) {
 }
 
 void draw_badge(Canvas& canvas, Point centre, std::string_view text, Color color, const Theme& theme) {
-    constexpr Font kFont{11, true};
-    canvas.rectangle(Rect::around(centre, {std::max(17.0, text_width(text, kFont) + 8), 17}), 8.5, color,
-                     {theme.paper, 1.2});
-    canvas.text(centre + Point{0, 4}, Anchor::Middle, text, kFont, Theme::ink_on(color));
+    const Size size = badge_size(text);
+    canvas.rectangle(Rect::around(centre, size), size.height / 2, color, {theme.paper, 1.2});
+    canvas.text(centre + Point{0, 4}, Anchor::Middle, text, kBadgeFont, Theme::ink_on(color));
 }
 
 void draw_badge(Canvas& canvas, const Diagram& diagram, std::uint32_t index) {
     if (const Box& box = diagram.boxes[index]; !box.badge.empty()) {
-        const Rect& rect = diagram.layout.boxes[index];
-        Point corner{rect.right() - 3, box.shape == Shape::Ellipse ? rect.y + 0.28 * rect.height : rect.y + 8};
-        if (diagram.has_cards()) {
-            corner = {rect.right() + 1, rect.y + 1};  // a card has little margin
-        }
-        draw_badge(canvas, corner, box.badge, box.badge_color, diagram.theme());
+        draw_badge(canvas, badge_rect(diagram, index).centre(), box.badge, box.badge_color, diagram.theme());
     }
 }
 

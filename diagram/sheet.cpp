@@ -88,6 +88,9 @@ double draw_findings(Canvas& canvas, const Diagram& diagram, double top, double 
         y +=
             draw_paragraph(canvas, {kMargin + 26, y}, width - 26, shorten(finding.message, 300), kSmallFont, theme.ink);
         std::string detail = finding.rule;
+        if (const ElementId id = diagram.hierarchy().find(finding.node); id != kNone && diagram.box_of[id] == kNone) {
+            detail += " · outside this picture";
+        }
         if (finding.source) {
             detail += " · " + shorten(printable(to_string(*finding.source)), 160);
         }
