@@ -22,6 +22,9 @@ constexpr std::size_t kFewMarked = 4;
 constexpr double kLeastShare = 0.025;
 constexpr double kDepthDiscount = 0.7;
 constexpr double kHotPercent = 10;
+/// How far an overview may be shrunk to fit a screen; the second is for findings, edits and small graphs.
+constexpr double kComfortableScale = 0.7;
+constexpr double kLegibleScale = 0.58;
 constexpr double kDraftEffort = 0.02;
 /// Each draft passes over all elements, so a large graph gets fewer.
 constexpr std::size_t kElementsInAllDrafts = 3'000'000;
@@ -39,9 +42,10 @@ bool is_marked(const Marks& marks) {
 
 class Pager {
 public:
-    Pager(const std::shared_ptr<const Subject>& subject, const Progress& progress)
+    Pager(const std::shared_ptr<const Subject>& subject, std::optional<Size> screen, const Progress& progress)
         : subject_(subject),
           hierarchy_(subject->hierarchy()),
+          screen_(screen),
           progress_(progress),
           drafts_left_(
               std::clamp(kElementsInAllDrafts / (hierarchy_.elements.size() + 1), kFewestDrafts, kMostDrafts)) {}
@@ -104,6 +108,17 @@ private:
         return std::move(page_);
     }
 
+    /// A draft that needs no smaller scale than the present page costs the reader nothing.
+    bool fits_screen(const Diagram& draft, double least_scale) const {
+        if (!screen_) {
+            return true;
+        }
+        const auto scale_of = [screen = *screen_](Size size) {
+            return std::min(screen.width / (size.width + 1), screen.height / (size.height + 1));
+        };
+        return scale_of(draft.layout.size) >= std::min(least_scale, scale_of(page_.layout.size));
+    }
+
     bool try_view(const View& view, std::size_t most_cards) {
         if (view.is_open == page_.view.is_open && view.is_apart == page_.view.is_apart) {
             return false;
@@ -116,7 +131,7 @@ private:
             return false;
         }
         draft = laid_out(describe(std::move(draft)), kDraftEffort);
-        if (!fits_page(draft)) {
+        if (!fits_page(draft) || !fits_screen(draft, most_cards == kMostCards ? kLegibleScale : kComfortableScale)) {
             return false;
         }
         page_ = std::move(draft);
@@ -301,6 +316,7 @@ private:
 
     std::shared_ptr<const Subject> subject_;
     const Hierarchy& hierarchy_;
+    std::optional<Size> screen_;
     const Progress& progress_;
     std::size_t drafts_left_;
     bool is_small_ = false;
@@ -312,7 +328,11 @@ private:
 }  // namespace
 
 Diagram make_page(const std::shared_ptr<const Subject>& subject, View view, const Progress& progress) {
-    return Pager(subject, progress).run(std::move(view));
+    return Pager(subject, std::nullopt, progress).run(std::move(view));
+}
+
+Diagram make_overview(const std::shared_ptr<const Subject>& subject, View view, Size screen, const Progress& progress) {
+    return Pager(subject, screen, progress).run(std::move(view));
 }
 
 }  // namespace opscope

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "diagram/contents.h"
+#include "diagram/diagram.h"
+#include "graph/statistical_model.h"
 
 namespace opscope {
 
@@ -24,6 +26,31 @@ std::vector<ElementId> named_groups_around(const Hierarchy& hierarchy, ElementId
 std::string place_name(const Hierarchy& hierarchy, ElementId group) {
     const std::string& title = hierarchy.elements[group].title;
     return title.empty() ? printable(op_name(hierarchy, group)) : title;
+}
+
+std::string titled_label(const Hierarchy& hierarchy, ElementId id) {
+    const std::string& module = hierarchy.elements[id].title;
+    const bool has_module = hierarchy.node_of(id) != nullptr && !module.empty();
+    return (has_module ? module + ": " : "") + element_label(hierarchy, id);
+}
+
+std::string own_name(const Hierarchy& hierarchy, ElementId id) {
+    const Element& element = hierarchy.elements[id];
+    if (const Node* node = hierarchy.node_of(id); node != nullptr && !node->name.empty()) {
+        return node->name;
+    }
+    if (const Value* value = hierarchy.value_of(id); value != nullptr && !value->name.empty()) {
+        return value->name;
+    }
+    if (element.group == GroupKind::Variable) {
+        return hierarchy.variable_of(id)->name;
+    }
+    if (element.kind == ElementKind::Scope && !element.title.empty()) {
+        const std::string outer = layer_path(hierarchy, id);
+        return outer.empty() ? element.title : outer + "/" + element.title;
+    }
+    constexpr std::size_t kLongestLabel = 2000;
+    return element_label(hierarchy, id, kLongestLabel);
 }
 
 std::string layer_path(const Hierarchy& hierarchy, ElementId id) {

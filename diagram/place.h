@@ -14,6 +14,12 @@ std::vector<ElementId> named_groups_around(const Hierarchy& hierarchy, ElementId
 /// What one of those is called. Printable.
 std::string place_name(const Hierarchy& hierarchy, ElementId group);
 
+/// Its label, after the module that an op has to itself: "query: MatMul". Printable.
+std::string titled_label(const Hierarchy& hierarchy, ElementId id);
+
+/// The name by which the file, or the user's code, knows the element; failing that, its label. Not yet printable.
+std::string own_name(const Hierarchy& hierarchy, ElementId id);
+
 /// "encoder/layer.3/attention/query", with the module that an op has to itself. Printable; empty at the top level.
 std::string layer_path(const Hierarchy& hierarchy, ElementId id);
 

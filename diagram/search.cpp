@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "diagram/diagram.h"
+#include "diagram/place.h"
 
 namespace opscope {
 namespace {
@@ -19,7 +20,7 @@ std::string facts_of(const Hierarchy& hierarchy, ElementId id) {
     };
     add_value(hierarchy.elements[id].value);
     if (const Node* node = hierarchy.node_of(id)) {
-        facts += node->op + "\n" + node->name + "\n";
+        facts += node->op + "\n" + node->name + "\n" + hierarchy.elements[id].title + "\n";
         std::ranges::for_each(node->outputs, add_value);
     }
     if (const Frame* frame = hierarchy.source_of(id)) {
@@ -38,14 +39,30 @@ std::vector<ElementId> search(const Hierarchy& hierarchy, std::string_view query
     const ElementId named = path ? hierarchy.find(*path) : kNone;
     std::vector<ElementId> found(named != kNone ? 1 : 0, named);
     std::vector<ElementId> partial;
+    std::vector<ElementId> by_layer;
+    const auto holds_words = [&](std::string_view facts) {
+        return std::ranges::all_of(words, [&](std::string_view word) { return contains(facts, word); });
+    };
+    // One plain word finds the layer itself, and not all that is inside it too.
+    const bool may_name_layer = words.size() > 1 || contains(wanted, "/");
     for (ElementId id = 0; id < hierarchy.elements.size() && !wanted.empty(); ++id) {
         progress.throw_if_stopped();
+        // A group with no name goes by its ops, which are found themselves.
+        const Element& element = hierarchy.elements[id];
+        const bool is_nameless =
+            element.kind == ElementKind::Scope && element.title.empty() && element.group != GroupKind::Series;
+        if (id == named || is_nameless) {
+            continue;
+        }
         const std::string facts = facts_of(hierarchy, id);
-        if (id != named && std::ranges::all_of(words, [&](std::string_view word) { return contains(facts, word); })) {
+        if (holds_words(facts)) {
             (contains(facts, whole_line) ? found : partial).push_back(id);
+        } else if (may_name_layer && holds_words(facts + to_lower(layer_path(hierarchy, id)))) {
+            by_layer.push_back(id);
         }
     }
     found.insert(found.end(), partial.begin(), partial.end());
+    found.insert(found.end(), by_layer.begin(), by_layer.end());
     return found;
 }
 
