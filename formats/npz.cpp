@@ -86,18 +86,6 @@ NumpyData numpy_data(const NamedArray& named) {
     return {(dtype_size(array.dtype()) == 1 ? "|" : "<") + std::string(numpy_code(array.dtype())), array.bytes()};
 }
 
-std::string npy_bytes(const NamedArray& named) {
-    const Array& array = named.array;
-    const NumpyData data = numpy_data(named);
-    std::string header = "{'descr': '" + data.type_code + "', 'fortran_order': False, 'shape': (" +
-                         join(array.shape(), ", ", [](std::int64_t size) { return std::to_string(size); }) +
-                         (array.shape().size() == 1 ? ",), }" : "), }");
-    header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
-    std::string bytes(kNpyMagic);
-    bytes.append({1, 0, static_cast<char>(header.size() & 0xFFU), static_cast<char>(header.size() >> 8U)});
-    return bytes.append(header).append(data.bytes.view);
-}
-
 std::vector<NamedArray> read_npz(const Bytes& bytes, UnpackBudget& budget) {
     std::vector<NamedArray> arrays;
     for (ZipMember& member : read_zip(bytes, budget)) {
@@ -158,6 +146,18 @@ std::vector<NamedArray> parse_arrays(const Bytes& bytes, const std::string& path
     } catch (const InputError& error) {
         throw InputError(printable(path) + ": " + error.what());
     }
+}
+
+std::string npy_bytes(const NamedArray& named) {
+    const Array& array = named.array;
+    const NumpyData data = numpy_data(named);
+    std::string header = "{'descr': '" + data.type_code + "', 'fortran_order': False, 'shape': (" +
+                         join(array.shape(), ", ", [](std::int64_t size) { return std::to_string(size); }) +
+                         (array.shape().size() == 1 ? ",), }" : "), }");
+    header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
+    std::string bytes(kNpyMagic);
+    bytes.append({1, 0, static_cast<char>(header.size() & 0xFFU), static_cast<char>(header.size() >> 8U)});
+    return bytes.append(header).append(data.bytes.view);
 }
 
 std::string npz_bytes(const std::vector<NamedArray>& arrays) {

@@ -22,6 +22,7 @@ std::vector<NamedArray> read_arrays(const std::string& path, const Limits& limit
 std::vector<NamedArray> parse_arrays(const Bytes& bytes, const std::string& path, UnpackBudget& budget);
 
 /// The same arrays always give the same bytes. Throws InputError, also for a type that NumPy lacks.
+std::string npy_bytes(const NamedArray& named);
 std::string npz_bytes(const std::vector<NamedArray>& arrays);
 void write_npz(const std::string& path, const std::vector<NamedArray>& arrays);
 

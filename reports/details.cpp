@@ -41,7 +41,7 @@ void write_variable(Writer& out, const ModelVariable& variable) {
     out.fact("dims", axes_text(variable));
     out.fact("transform", variable.transform);
     if (variable.observations && out.contents == Contents::Shown) {
-        out.fact("observations", variable.observations->preview(kMostElements));
+        out.fact("observations", first_elements(*variable.observations));
     }
     out.manual_page(distribution_page(variable.distribution));
 }
@@ -60,7 +60,7 @@ void write_value(Writer& out, const Value& value) {
     if (!data.has_data()) {
         out.row({faint("The file leaves its values out.")});
     } else if (out.contents == Contents::Shown || (value.kind == ValueKind::Constant && is_setting(data))) {
-        out.fact("value", data.preview(kMostElements));
+        out.fact("value", first_elements(data));
     }
 }
 
@@ -83,6 +83,26 @@ void write_neighbours(Writer& out, ElementId id) {
     out.section("Read by");
 }
 
+/// By the model, since the edges of its graph also carry gradients the other way.
+void write_dependencies(Writer& out, ElementId variable) {
+    std::vector<ElementId> parents;
+    std::vector<ElementId> readers;
+    for (const auto [from, to] : out.hierarchy.dependencies) {
+        if (to == variable) {
+            parents.push_back(from);
+        } else if (from == variable) {
+            readers.push_back(to);
+        }
+    }
+    const auto add = [&](ElementId other) {
+        out.row({out.link(other)}, {faint(definition_text(*out.hierarchy.variable_of(other)))});
+    };
+    out.list(parents, add);
+    out.section("Depends on");
+    out.list(readers, add);
+    out.section("Read by");
+}
+
 void write_element(Writer& out, ElementId id) {
     const Hierarchy& hierarchy = out.hierarchy;
     const Element& element = hierarchy.elements[id];
@@ -102,10 +122,13 @@ void write_element(Writer& out, ElementId id) {
     if (element.value != kNone) {
         write_value(out, *hierarchy.value_of(id));
     }
+    write_time(out, id);
     out.section({});
     write_verdicts(out, id);
     if (node != nullptr) {
         write_operands(out, id);
+    } else if (element.group == GroupKind::Variable) {
+        write_dependencies(out, id);
     } else if (element.is_group) {
         write_boundary(out, id);
     }
@@ -175,6 +198,20 @@ Details details_of_edge(const Subject& subject, std::span<const std::uint32_t> c
         details::write_connection(out, subject.hierarchy().connections[index]);
         out.section(connections.size() > 1 ? "Value " + std::to_string(out.details.sections.size() + 1) : "");
     });
+    out.section({});
+    return std::move(out.details);
+}
+
+Details details_of_dependency(const Subject& subject, Dependency dependency) {
+    details::Writer out(subject, Contents::Shown);
+    out.details.title = "Edge";
+    out.details.subtitle = "between variables";
+    out.row({details::faint("from")}, {out.link(dependency.from)});
+    out.row({details::faint("to")}, {out.link(dependency.to)});
+    if (const ModelVariable* variable = subject.hierarchy().variable_of(dependency.from)) {
+        out.fact("carries", definition_text(*variable));
+        out.fact("dims", variable->axes.empty() ? "none" : axes_text(*variable));
+    }
     out.section({});
     return std::move(out.details);
 }

@@ -50,6 +50,9 @@ Details details_of(const Subject& subject, ElementId id, Contents contents);
 /// Of the values on one edge, given as indices into Hierarchy::connections.
 Details details_of_edge(const Subject& subject, std::span<const std::uint32_t> connections);
 
+/// Of the edge from one variable of a PyMC model to another that reads it.
+Details details_of_dependency(const Subject& subject, Dependency dependency);
+
 /// "#7/2 · Conv", "input" or "observed".
 std::string kind_text(const Hierarchy& hierarchy, ElementId id);
 

@@ -55,13 +55,6 @@ std::vector<const Finding*> findings_at(const Subject& subject, ElementId id) {
 
 void write_run(Writer& out, ElementId id) {
     const Marks& marks = out.subject.marks(id);
-    if (marks.is_timed) {
-        out.fact("time",
-                 fmt::format("{} a call, {:.1f}%", format_seconds(marks.seconds), out.subject.percent_of_time(id)));
-    }
-    if (marks.gradient_seconds > 0) {
-        out.fact("of it gradient", format_seconds(marks.gradient_seconds));
-    }
     if (marks.bytes > 0) {
         out.fact("results", format_bytes(marks.bytes));
     }
@@ -100,6 +93,17 @@ void write_source(Writer& out, ElementId id) {
 }
 
 }  // namespace
+
+void write_time(Writer& out, ElementId id) {
+    const Marks& marks = out.subject.marks(id);
+    if (marks.is_timed) {
+        out.fact("time",
+                 fmt::format("{} a call, {:.1f}%", format_seconds(marks.seconds), out.subject.percent_of_time(id)));
+    }
+    if (marks.gradient_seconds > 0) {
+        out.fact("of it gradient", format_seconds(marks.gradient_seconds));
+    }
+}
 
 void write_verdicts(Writer& out, ElementId id) {
     if (const ChangeMark* change = out.subject.marks(id).change) {

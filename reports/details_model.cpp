@@ -28,7 +28,7 @@ void write_size(Writer& out) {
     out.fact("nodes", format_count(out.hierarchy.node_count));
     if (const Costs* costs = subject.costs()) {
         const Cost& total = costs->total();
-        if (total.weight_bytes > 0) {
+        if (total.weight_bytes > 0 && !subject.model().statistical) {  // whose arrays are data, and not learned
             out.fact("parameters", format_count(total.parameters));
             out.fact("weights", weight_bytes_text(total.weight_bytes));
         }
@@ -75,16 +75,21 @@ void write_summary(Writer& out) {
     std::vector<ElementId> all(out.hierarchy.elements.size());
     std::iota(all.begin(), all.end(), 0);
     write_size(out);
+    const Overlay& overlay = out.subject.overlay();
+    out.list(overlay.summary, [&](const std::string& line) { out.row({plain(line)}); });
+    out.section("Comparison");
     write_variables(out, all);
     write_ends(out, all, ElementKind::Input, "Inputs");
     write_ends(out, all, ElementKind::Output, "Outputs");
     write_ends(out, all, ElementKind::Shared, "Shared variables");
-    if (const Profile* profile = out.subject.overlay().profile.get()) {
+    if (const Profile* profile = overlay.profile.get()) {
         out.row({plain("Times " + profile_caption(*profile))});
         out.list(profile->notes, [&](const std::string& note) { out.row({faint(note)}); });
         out.section("Profile");
     }
-    write_op_counts(out, all);
+    if (!overlay.changes) {  // which holds the ops of both versions
+        write_op_counts(out, all);
+    }
     out.list(model.notes, [&](const std::string& note) { out.row({plain(note)}); });
     out.section("Notes");
 }

@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "base/text.h"
-#include "dialects/dialect.h"
 #include "dialects/weights.h"
 #include "reports/details_writer.h"
 
@@ -30,7 +29,7 @@ public:
             }
             const Value& value = graph_.values[node_.inputs[position]];
             const DetailText origin = makers[position] != kNone ? out_.link(makers[position]) : unboxed_input(position);
-            const bool adds_name = dialect_of(hierarchy_.model()).names_results && value.kind == ValueKind::Result;
+            const bool adds_name = makers[position] != kNone && value.kind == ValueKind::Result;
             out_.row({faint(input_names_[position])},
                      {origin, faint(adds_name ? value.name : ""), out_.type_of(value)});
         });
@@ -104,8 +103,7 @@ private:
         if (value.is_array()) {
             const Array& array = value.as_array();
             const bool is_shown = !hides_data || is_setting(array);
-            return {plain(is_shown ? array.preview(kMostElements) : ""),
-                    {.text = to_string(array.type()), .is_type = true}};
+            return {plain(is_shown ? first_elements(array) : ""), {.text = to_string(array.type()), .is_type = true}};
         }
         if (hides_data && value.is_list() && holds_data(value.as_list())) {
             return {faint(plural(std::ssize(value.as_list()), "item"))};

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diagram/diagram.h"
+#include "graph/statistical_model.h"
 
 namespace opscope::details {
 
@@ -12,6 +13,10 @@ DetailText plain(std::string_view text) {
 
 DetailText faint(std::string_view text) {
     return {plain(text).text, Tone::Faint};
+}
+
+std::string first_elements(const Array& array) {
+    return array.preview(is_float(array.dtype()) ? 12 : 48);
 }
 
 bool is_setting(const Array& array) {
@@ -37,10 +42,12 @@ DetailText Writer::link(ElementId id) const {
 
 DetailText Writer::type_of(const Value& value) const {
     Type type = value.type;
-    if (value.kind == ValueKind::Shared && value.data) {
+    if (value.kind == ValueKind::Shared && value.data) {  // whose type leaves open the sizes that it has
         type.shape = value.data->type().shape;
     }
-    const Tone tone = subject.stands_out(value) ? Tone::Float64 : Tone::Plain;
+    const StatisticalModel* statistical = subject.model().statistical.get();
+    const bool is_float64_model = statistical != nullptr && statistical->float_type == DType::Float64;
+    const Tone tone = subject.stands_out(value) && !is_float64_model ? Tone::Float64 : Tone::Plain;
     return {.text = plain(to_string(type)).text, .tone = tone, .is_type = true};
 }
 

@@ -12,7 +12,6 @@ namespace opscope::details {
 
 /// The most rows of a list.
 inline constexpr std::size_t kMostRows = 40;
-inline constexpr std::int64_t kMostElements = 64;
 
 /// These take any text, and make it printable.
 DetailText plain(std::string_view text);
@@ -56,7 +55,7 @@ private:
     std::vector<DetailRow> rows_;
 };
 
-// Each adds sections.
+// Each adds rows or sections.
 
 /// In details_model.cpp.
 void write_summary(Writer& out);
@@ -67,10 +66,13 @@ void write_boundary(Writer& out, ElementId group);
 /// The ops among these elements, the most used first.
 void write_op_counts(Writer& out, std::span<const ElementId> elements);
 /// In details_marks.cpp.
+void write_time(Writer& out, ElementId id);
 void write_verdicts(Writer& out, ElementId id);
 void write_figures(Writer& out, ElementId id);
 void write_origin(Writer& out, ElementId id);
 
+/// As many as take a few lines.
+std::string first_elements(const Array& array);
 /// Whether it is a scalar, or as short as a shape or a list of axes.
 bool is_setting(const Array& array);
 

@@ -131,6 +131,11 @@ ChargedLines charge_lines(const Model& model, const Profile& profile, const Time
     return lines;
 }
 
+std::string code_at(const Frame& line) {
+    const std::string function = line.function.empty() ? "" : "in " + line.function;
+    return shorten(printable(line.text.empty() ? function : trim(line.text)), 70);
+}
+
 std::string line_times_table(const ProfileView& view) {
     std::vector<Charge> charges;
     for (const NodeProfile& node : view.profile.nodes) {
@@ -141,13 +146,8 @@ std::string line_times_table(const ProfileView& view) {
     }
     Table table({"share", "time", "nodes", "line", ""}, "rrrll");
     for (const auto& [seconds, nodes, line] : sum_by_line(charges)) {
-        std::string code;
-        if (line != nullptr) {
-            const std::string function = line->function.empty() ? "" : "in " + line->function;
-            code = shorten(printable(line->text.empty() ? function : trim(line->text)), 70);
-        }
         table.add({view.share(seconds), format_seconds(seconds), format_count(nodes),
-                   line != nullptr ? short_place(*line) : "(no line)", code});
+                   line != nullptr ? short_place(*line) : "(no line)", line != nullptr ? code_at(*line) : ""});
     }
     return view.section("By source line" + view.lines.remark, table);
 }

@@ -13,18 +13,6 @@
 namespace opscope {
 namespace {
 
-/// What a call holds besides its nodes, where that shows in a share.
-std::vector<std::pair<std::string, double>> times_of_no_node(const ProfileView& view, bool with_extra_ops) {
-    constexpr double kLeastPercent = 0.05;
-    std::vector<std::pair<std::string, double>> rows{
-        {"(copies between host and device)", view.shares.copies()},
-        {"(ops that the runtime added)", with_extra_ops ? view.shares.extra_ops() : 0},
-        {view.profile.device == "cpu" ? "(between nodes)" : "(between nodes: launching, waiting)",
-         view.shares.between()}};
-    std::erase_if(rows, [&](const auto& row) { return view.shares.percent(row.second) < kLeastPercent; });
-    return rows;
-}
-
 struct OpTimes {
     double seconds = 0;
     std::int64_t nodes = 0;
@@ -83,6 +71,21 @@ std::vector<std::string> node_cells(const ProfileView& view, const NodeProfile& 
 
 }  // namespace
 
+std::vector<std::pair<std::string, double>> times_of_no_node(const ProfileView& view, bool with_extra_ops) {
+    constexpr double kLeastPercent = 0.05;
+    std::vector<std::pair<std::string, double>> rows{
+        {"(copies between host and device)", view.shares.copies()},
+        {"(ops that the runtime added)", with_extra_ops ? view.shares.extra_ops() : 0},
+        {view.profile.device == "cpu" ? "(between nodes)" : "(between nodes: launching, waiting)",
+         view.shares.between()}};
+    std::erase_if(rows, [&](const auto& row) { return view.shares.percent(row.second) < kLeastPercent; });
+    return rows;
+}
+
+std::string op_of_row(const NodeProfile& node) {
+    return shorten(printable(node.fused_op.empty() ? node.op : node.fused_op), 60);
+}
+
 std::string scope_times_table(const ProfileView& view) {
     const std::vector<ScopeRow> rows = scope_rows(view.outline, view.total_seconds, 2 * view.rows, RowOrder::Heaviest);
     if (rows.empty()) {
@@ -107,7 +110,7 @@ std::string scope_times_table(const ProfileView& view) {
 std::string op_times_table(const ProfileView& view) {
     std::map<std::string, OpTimes> groups;
     for (const NodeProfile& node : view.profile.nodes) {
-        count_node(groups[shorten(printable(node.fused_op.empty() ? node.op : node.fused_op), 60)], view, node);
+        count_node(groups[op_of_row(node)], view, node);
     }
     for (const ExtraOp& extra : view.profile.extra_ops) {
         OpTimes& times = groups[shorten(printable(extra.op), 60) + " (added by the runtime)"];

@@ -34,16 +34,23 @@ ProfileView::ProfileView(const Model& of_model, const Profile& of_profile, std::
       lines(charge_lines(model, profile, shares)),
       own_seconds(outline.parts().size()) {
     for (const NodeProfile& node : profile.nodes) {
-        const std::vector<ScopeShare> served = variable_shares(model, node.node);
-        if (served.size() <= 1) {
-            own_seconds[outline.part_of(node.node)] += shares.own(node.node);
-            continue;
-        }
-        for (const auto& [scope, share] : served) {
-            own_seconds[outline.find(printable(scope)).value_or(0)] += share * shares.own(node.node);
+        for (const auto& [part, seconds] : charges_of(node.node)) {
+            own_seconds[part] += seconds;
         }
     }
     total_seconds = with_children(outline, own_seconds);
+}
+
+std::vector<std::pair<PartId, double>> ProfileView::charges_of(const NodePath& node) const {
+    const std::vector<ScopeShare> served = variable_shares(model, node);
+    if (served.size() <= 1) {
+        return {{outline.part_of(node), shares.own(node)}};
+    }
+    std::vector<std::pair<PartId, double>> charges;
+    for (const auto& [scope, share] : served) {
+        charges.emplace_back(outline.find(printable(scope)).value_or(0), share * shares.own(node));
+    }
+    return charges;
 }
 
 std::string ProfileView::share(double seconds) const {

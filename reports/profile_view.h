@@ -34,6 +34,9 @@ public:
     std::vector<double> own_seconds;
     std::vector<double> total_seconds;
 
+    /// The parts that the node's own time in one call goes to: several only if it serves several variables.
+    std::vector<std::pair<PartId, double>> charges_of(const NodePath& node) const;
+
     /// These take the seconds in one call.
     std::string share(double seconds) const;
     /// How often something runs in one call, given its total.
@@ -47,6 +50,13 @@ public:
 
 /// "model.py:12", with as many of its folders as fit.
 std::string short_place(const Frame& frame);
+
+/// The line's own text, or else its function. Printable.
+std::string code_at(const Frame& line);
+/// What a table by op counts the node as. Printable.
+std::string op_of_row(const NodeProfile& node);
+/// What a call holds besides its nodes, where that shows in a share: a label and the seconds.
+std::vector<std::pair<std::string, double>> times_of_no_node(const ProfileView& view, bool with_extra_ops);
 
 // The tables. Each is empty where it has nothing to show.
 std::string scope_times_table(const ProfileView& view);

@@ -94,10 +94,27 @@ std::optional<ManualPage> page_of(const OpDefinition& definition, const Node& /*
     return ManualPage{entry, library + std::string(found->page) + "#" + entry};
 }
 
+/// Older versions take the axis of a Join or a Split as an input.
+void name_by_version(const Node& node, std::vector<std::string>& names) {
+    const bool takes_axis = !node.attributes.has("axis");
+    std::vector<std::string_view> own;
+    if (node.domain.empty() && among(node.op, "Join GpuJoin")) {
+        own = split(takes_axis ? "axis tensors" : "tensors", ' ');
+    } else if (node.domain.empty() && among(node.op, "Split GpuSplit")) {
+        own = split(takes_axis ? "x axis splits" : "x splits", ' ');
+    }
+    for (std::size_t position = 0; position < names.size() && !own.empty(); ++position) {
+        names[position] = own[std::min(position, own.size() - 1)];
+    }
+}
+
+std::string field_in_words(std::string_view /*name*/, const Attribute& value) {
+    return to_string(value);
+}
+
 }  // namespace
 
-constinit const Manual kManual{
-    .page = page_of, .attribute_text = [](std::string_view, const Attribute& value) { return to_string(value); }};
+constinit const Manual kManual{.page = page_of, .attribute_text = field_in_words, .name_inputs = name_by_version};
 
 }  // namespace dialects::theano
 
