@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "gui/qt_canvas.h"
+#include "gui/wording.h"
 
 namespace opscope {
 
@@ -34,7 +35,7 @@ void apply_theme(const Theme& theme) {
     QApplication::setPalette(palette);
     qApp->setStyleSheet(
         "QToolBar { border: 0; border-bottom: 1px solid palette(midlight); padding: 3px; spacing: 2px; }"
-        "QToolBar > QToolButton { padding: 3px 5px; }"
+        "QToolBar > QToolButton { padding: 3px; }"
         "QMainWindow::separator { background: palette(midlight); width: 1px; height: 1px; }"
         "QMenu { border: 1px solid palette(midlight); }"
         "QMenu::item:selected { background: palette(highlight); }"
@@ -43,10 +44,11 @@ void apply_theme(const Theme& theme) {
         "QHeaderView::section { background: palette(base); border: 0; border-bottom: 1px solid palette(midlight);"
         "                       padding: 3px 15px 3px 6px; }"
         "QStatusBar::item { border: 0; }"
+        "#breadcrumb { background: palette(base); border-bottom: 1px solid palette(midlight); padding: 4px 6px; }"
         "#search { border: 0; border-bottom: 1px solid palette(midlight); padding: 6px; }");
 }
 
-QWidget* make_title_bar(QDockWidget& dock) {
+QWidget* make_title_bar(QDockWidget& dock, QWidget* controls) {
     auto* title = new QLabel(dock.windowTitle());
     title->setTextFormat(Qt::PlainText);
     title->setStyleSheet("font-weight: bold");
@@ -62,6 +64,9 @@ QWidget* make_title_bar(QDockWidget& dock) {
     auto* row = new QHBoxLayout(bar);
     row->setContentsMargins(10, 2, 2, 2);
     row->addWidget(title, 1);
+    if (controls != nullptr) {
+        row->addWidget(controls);
+    }
     row->addWidget(close);
     return bar;
 }
@@ -85,7 +90,7 @@ Banner::Banner(QWidget* parent) : QFrame(parent), text_(new QPlainTextEdit) {
 }
 
 void Banner::show_message(const QString& message) {
-    text_->setPlainText(message.trimmed());
+    text_->setPlainText(in_window_words(message.trimmed()));
     const auto lines = static_cast<int>(std::clamp<qsizetype>(message.count('\n') + 2, 2, 12));
     setFixedHeight(lines * text_->fontMetrics().lineSpacing() + 20);
     show();

@@ -20,7 +20,7 @@ bool desktop_is_dark();
 void apply_theme(const Theme& theme);
 
 /// In place of the style's own, whose button does not follow the theme.
-QWidget* make_title_bar(QDockWidget& dock);
+QWidget* make_title_bar(QDockWidget& dock, QWidget* controls = nullptr);
 
 /// Shows an error above the graph, as plain text that can be copied.
 class Banner : public QFrame {

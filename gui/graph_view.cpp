@@ -46,7 +46,7 @@ GraphView::GraphView(Session& session, QWidget* parent)
     connect(minimap_, &Minimap::centre_chosen, this, [this](Point centre) { look_at(centre, scale_); });
     connect(&session, &Session::diagram_changed, this, &GraphView::take_diagram);
     connect(&session, &Session::show_requested, this, &GraphView::bring_into_view);
-    connect(&session, &Session::selection_changed, this, qOverload<>(&QWidget::update));
+    connect(&session, &Session::selection_changed, this, &GraphView::mark_selection);
     connect(&session, &Session::highlight_changed, this, [this] {
         scene_->set_highlight(session_.highlight());
         minimap_->set_scene(*scene_);
@@ -58,12 +58,16 @@ Point GraphView::to_diagram(QPointF position) const {
     return visible_area().corner() + Point{position.x(), position.y()} * (1 / scale_);
 }
 
+QPointF GraphView::position_of(Point point) const {
+    return to_qt((point - visible_area().corner()) * scale_);
+}
+
 QRectF GraphView::rect_of(ElementId id) const {
     if (box_of(id) == kNone) {
         return {};
     }
-    const QRectF rect = to_qt(diagram().layout.boxes[box_of(id)].moved(visible_area().corner() * -1));
-    return {rect.topLeft() * scale_, rect.size() * scale_};
+    const Rect& box = diagram().layout.boxes[box_of(id)];
+    return {position_of(box.corner()), to_qt(box).size() * scale_};
 }
 
 double GraphView::fitting_scale() const {
@@ -75,7 +79,7 @@ void GraphView::look_at(Point centre, double scale) {
     if (!scene_) {
         return;
     }
-    is_untouched_ = false;
+    follows_ = Follows::Nothing;
     scale_ = std::clamp(scale, std::min(fitting_scale(), 0.25), kLargestScale);
     // Some of the diagram always stays in sight.
     const Size size = diagram().layout.size;
@@ -85,7 +89,8 @@ void GraphView::look_at(Point centre, double scale) {
     const Rect area = visible_area();
     minimap_->set_visible_area(area);
     minimap_->move(width() - minimap_->width() - 10, height() - minimap_->height() - 10);
-    minimap_->setVisible(is_minimap_enabled_ && !(area.contains({0, 0}) && area.contains({size.width, size.height})));
+    shows_all_ = area.contains({0, 0}) && area.contains({size.width, size.height});
+    minimap_->setVisible(is_minimap_enabled_ && !shows_all_);
     update();
     emit zoom_changed(scale_);
 }
@@ -111,10 +116,10 @@ void GraphView::fit() {
     }
 }
 
-/// The whole graph if that can be read, and otherwise its top.
+/// The whole graph if its text is still drawn then, and otherwise its top.
 void GraphView::look_at_start() {
     fit();
-    if (scale_ < kReadableScale) {
+    if (scale_ < kSmallestScaleWithText) {
         constexpr double kScale = 0.9;
         const Size size = diagram().layout.size;
         const Size window{(width() - 2 * kMargin) / kScale, (height() - 2 * kMargin) / kScale};
@@ -124,7 +129,7 @@ void GraphView::look_at_start() {
                  middle.y},
                 kScale);
     }
-    is_untouched_ = true;
+    follows_ = Follows::Start;
 }
 
 void GraphView::take_diagram(const Transition& transition) {
@@ -133,7 +138,9 @@ void GraphView::take_diagram(const Transition& transition) {
     Point before;
     if (keeps_place) {
         const bool is_in_sight = rect_of(anchor).intersects(rect());
-        const std::uint32_t box = is_in_sight ? box_of(anchor) : scene_->box_near(centre_);
+        // A graph that is seen whole grows downward.
+        const Point kept = shows_all_ ? Point{centre_.x, 0} : centre_;
+        const std::uint32_t box = is_in_sight ? box_of(anchor) : scene_->box_near(kept);
         anchor = box != kNone ? diagram().boxes[box].element : kNone;
         const Rect rect = box != kNone ? diagram().layout.boxes[box] : Rect();
         before = {rect.centre().x, std::max(rect.y, is_in_sight ? visible_area().y : rect.y)};
@@ -142,6 +149,7 @@ void GraphView::take_diagram(const Transition& transition) {
     scene_->set_highlight(session_.highlight());
     minimap_->set_scene(*scene_);
     choices_.clear();
+    mark_selection();
     if (!keeps_place) {
         look_at_start();
         return;
@@ -151,31 +159,93 @@ void GraphView::take_diagram(const Transition& transition) {
     look_at(centre_ + Point{after.centre().x, after.y} - before, scale_);
 }
 
+void GraphView::mark_selection() {
+    clicked_point_.reset();
+    if (scene_) {
+        scene_->set_chosen_edges(session_.edge() ? edges_showing(diagram(), *session_.edge())
+                                                 : std::vector<std::uint32_t>());
+    }
+    update();
+}
+
 void GraphView::bring_into_view(ElementId id) {
-    if (box_of(id) == kNone ||
-        (scale_ >= kReadableScale && QRectF(rect()).contains(rect_of(id).adjusted(-8, -8, 8, 8)))) {
+    if (box_of(id) == kNone) {
         return;
     }
-    const Rect& box = diagram().layout.boxes[box_of(id)];
-    const double scale = scale_ < kReadableScale ? 1 : scale_;
-    look_at({box.centre().x, box.y + std::min(box.height / 2, 0.4 * height() / scale)}, scale);
+    if (scale_ < kReadableScale || !QRectF(rect()).contains(rect_of(id).adjusted(-8, -8, 8, 8))) {
+        const Rect& box = diagram().layout.boxes[box_of(id)];
+        const double scale = scale_ < kReadableScale ? 1 : scale_;
+        look_at({box.centre().x, box.y + std::min(box.height / 2, 0.4 * height() / scale)}, scale);
+    }
+    follows_ = Follows::Selection;
 }
 
 void GraphView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    if (scene_) {
-        scene_->paint(painter, visible_area(), scale_, box_of(session_.selection()));
-    } else {
+    if (!scene_) {
         painter.fillRect(rect(), to_qt(session_.theme().paper));
+        return;
+    }
+    scene_->paint(painter, visible_area(), scale_, box_of(session_.selection()));
+    if (const std::optional<EdgeContents>& edge = session_.edge(); edge && clicked_point_) {
+        const std::string caption = edge_caption(diagram().hierarchy(), *edge);
+        const Size size{text_width(caption, kLabelFont) + 14, 22};
+        const QPointF beside = position_of(*clicked_point_) + QPointF(10, -size.height / 2);
+        const Rect tag{std::min(beside.x(), width() - size.width - 2), beside.y(), size.width, size.height};
+        QtCanvas canvas(painter);
+        canvas.rectangle(tag, 4, diagram().theme().paper, {diagram().theme().accent, 1.4});
+        canvas.text(tag.centre() + Point{0, 4}, Anchor::Middle, caption, kLabelFont, diagram().theme().ink);
     }
 }
 
 void GraphView::resizeEvent(QResizeEvent* /*event*/) {
-    if (scene_ && is_untouched_) {
-        look_at_start();
-    } else {
-        look_at(centre_, scale_);
+    constexpr double kComfortableScale = 0.7;
+    if (!scene_) {
+        return;
     }
+    const Follows follows = follows_;
+    const bool showed_all = shows_all_;
+    look_at(centre_, scale_);
+    if (follows == Follows::Start) {
+        look_at_start();
+    } else if (showed_all && !shows_all_ && fitting_scale() >= kComfortableScale) {
+        fit();
+        follows_ = follows;
+    } else if (follows == Follows::Selection) {
+        bring_into_view(session_.selection());
+    }
+}
+
+std::vector<PinnedTitle> GraphView::pinned_titles() const {
+    return scene_ ? scene_->pinned_titles(visible_area(), scale_) : std::vector<PinnedTitle>();
+}
+
+/// Edges lie above frames and below cards.
+GraphView::Hit GraphView::hit_at(QPointF position) const {
+    constexpr double kReachPixels = 5;
+    if (!scene_) {
+        return {};
+    }
+    for (const PinnedTitle& title : pinned_titles()) {
+        if (to_qt(title.rect).contains(position)) {
+            return {.box = title.box};
+        }
+    }
+    const Point point = to_diagram(position);
+    const std::uint32_t box = scene_->box_at(point);
+    const bool is_covered =
+        box != kNone && (diagram().boxes[box].shape != Shape::Cluster || is_on_fold_sign(box, position));
+    const bool has_edges = !is_covered && scale_ >= kSmallestScaleWithText;
+    const std::uint32_t edge = has_edges ? scene_->edge_at(point, kReachPixels / scale_) : kNone;
+    return edge != kNone ? Hit{.edge = edge} : Hit{.box = box};
+}
+
+QString GraphView::tooltip_at(QPointF position) const {
+    const auto [box, edge] = hit_at(position);
+    if (edge != kNone) {
+        return tooltip_text(diagram().hierarchy(), contents_of_edge(diagram(), edge));
+    }
+    return box != kNone ? tooltip_text(diagram(), diagram().boxes[box]) : QString();
 }
 
 bool GraphView::event(QEvent* event) {
@@ -188,9 +258,7 @@ bool GraphView::event(QEvent* event) {
     }
     if (event->type() == QEvent::ToolTip && scene_) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        const std::uint32_t box = scene_->box_at(to_diagram(help->pos()));
-        QToolTip::showText(help->globalPos(), box == kNone ? QString() : tooltip_text(diagram(), diagram().boxes[box]),
-                           this);
+        QToolTip::showText(help->globalPos(), tooltip_at(help->pos()), this);
         return true;
     }
     return QWidget::event(event);
@@ -214,17 +282,17 @@ void GraphView::mousePressEvent(QMouseEvent* event) {
     } else if (event->button() != Qt::RightButton) {
         press_ = event->position();
         is_dragging_ = false;
-    } else if (const std::uint32_t box = scene_ ? scene_->box_at(to_diagram(event->position())) : kNone; box != kNone) {
-        session_.select(diagram().boxes[box].element);
+    } else if (const Hit hit = hit_at(event->position()); hit.box != kNone || hit.edge != kNone) {
+        select(hit, event->position());
     }
 }
 
 void GraphView::mouseMoveEvent(QMouseEvent* event) {
     if (!press_) {
-        const std::uint32_t box = scene_ ? scene_->box_at(to_diagram(event->position())) : kNone;
+        const auto [box, edge] = hit_at(event->position());
         const bool acts =
             box != kNone && (!diagram().boxes[box].is_element() || is_on_fold_sign(box, event->position()));
-        setCursor(acts ? Qt::PointingHandCursor : Qt::ArrowCursor);
+        setCursor(acts || edge != kNone ? Qt::PointingHandCursor : Qt::ArrowCursor);
         return;
     }
     const QPointF moved = event->position() - *press_;
@@ -249,100 +317,34 @@ bool GraphView::is_on_fold_sign(std::uint32_t box, QPointF position) const {
            fold_sign_of(diagram(), box).grown(4).contains(to_diagram(position));
 }
 
-void GraphView::click(QPointF position) {
-    const std::uint32_t box = scene_->box_at(to_diagram(position));
-    if (box == kNone) {
-        session_.select(kNone);
-    } else if (!diagram().boxes[box].is_element()) {
-        session_.go_to(diagram().boxes[box].element);
-    } else if (is_on_fold_sign(box, position)) {
-        session_.toggle_fold(diagram().boxes[box].element);
+void GraphView::select(Hit hit, QPointF position) {
+    if (hit.edge != kNone) {
+        session_.select_edge(contents_of_edge(diagram(), hit.edge));
+        clicked_point_ = to_diagram(position);
     } else {
-        session_.select(diagram().boxes[box].element);
+        session_.select(hit.box != kNone ? diagram().boxes[hit.box].element : kNone);
+    }
+}
+
+void GraphView::click(QPointF position) {
+    const Hit hit = hit_at(position);
+    if (hit.box != kNone && !diagram().boxes[hit.box].is_element()) {
+        session_.go_to(diagram().boxes[hit.box].element);
+    } else if (hit.box != kNone && is_on_fold_sign(hit.box, position)) {
+        session_.toggle_fold(diagram().boxes[hit.box].element);
+    } else {
+        select(hit, position);
     }
 }
 
 void GraphView::mouseDoubleClickEvent(QMouseEvent* event) {
-    const std::uint32_t box = scene_ ? scene_->box_at(to_diagram(event->position())) : kNone;
+    const std::uint32_t box = hit_at(event->position()).box;
     if (box != kNone && (diagram().boxes[box].shape == Shape::Folded || diagram().boxes[box].shape == Shape::Cluster)) {
         if (!is_on_fold_sign(box, event->position())) {
             session_.toggle_fold(diagram().boxes[box].element);
         }
     } else if (scale_ < kReadableScale) {
         zoom_about(event->position(), 3);
-    }
-}
-
-void GraphView::travel(bool downstream) {
-    const std::uint32_t here = box_of(session_.selection());
-    if (here == kNone) {
-        const std::uint32_t nearest = scene_->box_near(centre_);
-        session_.go_to(nearest != kNone ? diagram().boxes[nearest].element : kNone);
-        return;
-    }
-    const auto is_here = [&](std::uint32_t box) {
-        while (box != kNone && box != here) {
-            box = diagram().boxes[box].parent;
-        }
-        return box == here;
-    };
-    std::vector<std::pair<double, std::uint32_t>> next;
-    for (const Edge& edge : diagram().edges) {
-        const std::uint32_t near = downstream ? edge.from : edge.to;
-        // A stub stands for the box at the other end of its edge.
-        const std::uint32_t far = box_of(diagram().boxes[downstream ? edge.to : edge.from].element);
-        if (is_here(near) && diagram().boxes[near].is_element() && far != kNone && !is_here(far)) {
-            next.emplace_back(diagram().layout.boxes[far].centre().x, far);
-        }
-    }
-    std::ranges::sort(next);
-    next.erase(std::unique(next.begin(), next.end()), next.end());
-    if (next.empty()) {
-        return;
-    }
-    choices_.clear();
-    for (const auto& [x, box] : next) {
-        choices_.push_back(diagram().boxes[box].element);
-    }
-    session_.go_to(std::ranges::min(choices_, {}, [&](ElementId id) {
-        const Point away = diagram().layout.boxes[box_of(id)].centre() - diagram().layout.boxes[here].centre();
-        return std::hypot(away.x, away.y);
-    }));
-}
-
-void GraphView::step_aside(int step) {
-    const std::int64_t count = std::ssize(choices_);
-    if (const std::int64_t at = std::ranges::find(choices_, session_.selection()) - choices_.begin(); at < count) {
-        session_.go_to(choices_[(at + step + count) % count]);
-    }
-}
-
-void GraphView::keyPressEvent(QKeyEvent* event) {
-    const int key = event->key();
-    const int across = static_cast<int>(key == Qt::Key_Right) - static_cast<int>(key == Qt::Key_Left);
-    const int down = static_cast<int>(key == Qt::Key_Down) - static_cast<int>(key == Qt::Key_Up);
-    if (!scene_) {
-        QWidget::keyPressEvent(event);
-    } else if ((across != 0 || down != 0) && event->modifiers().testFlag(Qt::ShiftModifier)) {
-        look_at(centre_ + Point{across * 80 / scale_, down * 80 / scale_}, scale_);
-    } else if (down != 0) {
-        travel(down > 0);
-    } else if (across != 0) {
-        step_aside(across);
-    } else if (key == Qt::Key_PageDown || key == Qt::Key_PageUp) {
-        look_at(centre_ + Point{0, (key == Qt::Key_PageDown ? 0.85 : -0.85) * height() / scale_}, scale_);
-    } else if (key == Qt::Key_Home) {
-        look_at_start();
-    } else if (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Space) {
-        session_.toggle_fold(session_.selection());
-    } else if (key == Qt::Key_Escape) {
-        if (session_.highlight().empty()) {
-            session_.select(kNone);
-        } else {
-            session_.trace(TraceDirection::None);
-        }
-    } else {
-        QWidget::keyPressEvent(event);
     }
 }
 

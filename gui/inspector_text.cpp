@@ -1,5 +1,6 @@
 #include "gui/inspector_text.h"
 
+#include "analysis/variables/words.h"
 #include "base/text.h"
 #include "diagram/place.h"
 #include "gui/qt_canvas.h"
@@ -29,7 +30,9 @@ QString breakable_words(std::string_view text) {
         for (const QChar letter : word) {
             broken += letter;
             ++piece;
-            if (QStringView(u"./_:,").contains(letter) || (piece > kLongestPiece + 4 && !letter.isHighSurrogate())) {
+            const bool ends_part =
+                QStringView(u"./:,").contains(letter) || (letter == '_' && piece > kLongestPiece / 2);
+            if (ends_part || (piece > kLongestPiece + 4 && !letter.isHighSurrogate())) {
                 broken += kSoftBreak;
                 piece = 0;
             }
@@ -53,7 +56,8 @@ QString piece_html(const DetailText& piece, const Theme& theme) {
     const QString text = (piece.is_type ? breakable_type(piece.text) : breakable_words(piece.text)).toHtmlEscaped();
     const QString style = "text-decoration:none;color:" + to_qt(color_of(piece, theme).hex());
     if (!piece.url.empty()) {
-        return QString("<a style='%1' href='%2'>%3&nbsp;↗</a>").arg(style, escaped(piece.url), text);
+        const QString arrow = piece.url.starts_with("https:") ? "&nbsp;↗" : "";
+        return QString("<a style='%1' href='%2'>%3</a>").arg(style, escaped(piece.url), text + arrow);
     }
     if (piece.element != kNone) {
         return QString("<a style='%1' href='%2'>%3</a>").arg(style, QString::number(piece.element), text);
@@ -61,22 +65,27 @@ QString piece_html(const DetailText& piece, const Theme& theme) {
     return QString("<%1 style='%2'>%3</%1>").arg(piece.tone == Tone::Code ? "code" : "span", style, text);
 }
 
-/// A type gets a line of its own, where it has the best chance to fit.
+/// A type or a path gets a line of its own, where it has the best chance to fit.
 QString cell_html(const std::vector<DetailText>& pieces, const Theme& theme) {
     QString html;
     for (const DetailText& piece : pieces) {
         if (!html.isEmpty()) {
-            html += piece.is_type ? "<br>" : " ";
+            html += piece.is_type || piece.text.starts_with('/') ? "<br>" : " ";
         }
         html += piece_html(piece, theme);
     }
     return html;
 }
 
+}  // namespace
+
 QString section_html(const DetailSection& section, const Theme& theme) {
     QString html;
     if (!section.heading.empty()) {
         html += "<div style='margin-top:12px;font-weight:bold'>" + escaped(section.heading) + "</div>";
+    }
+    if (section.rows.empty()) {
+        return html;
     }
     html += "<table cellspacing='0' cellpadding='2' style='margin-top:3px'>";
     for (const DetailRow& row : section.rows) {
@@ -90,15 +99,9 @@ QString section_html(const DetailSection& section, const Theme& theme) {
     return html + "</table>";
 }
 
-}  // namespace
-
-QString inspector_text(const Details& details, const Theme& theme) {
-    QString html = "<div style='font-size:large;font-weight:bold'>" + piece_html({details.title}, theme) +
-                   "</div><div>" + piece_html({details.subtitle, Tone::Faint}, theme) + "</div>";
-    for (const DetailSection& section : details.sections) {
-        html += section_html(section, theme);
-    }
-    return html;
+QString heading_html(const Details& details, const Theme& theme) {
+    return "<div style='font-size:large;font-weight:bold'>" + piece_html({details.title}, theme) + "</div><div>" +
+           piece_html({details.subtitle, Tone::Faint}, theme) + "</div>";
 }
 
 QString tooltip_text(const Diagram& diagram, const Box& box) {
@@ -116,6 +119,22 @@ QString tooltip_text(const Diagram& diagram, const Box& box) {
         text += "<br>" + escaped(shorten(to_string(*frame), 200));
     }
     return text + "</p>";
+}
+
+std::string edge_caption(const Hierarchy& hierarchy, const EdgeContents& edge) {
+    if (edge.connections.size() == 1) {
+        return printable(shorten(to_string(hierarchy.value_of(hierarchy.connections[edge.connections[0]]).type), 200));
+    }
+    if (const ModelVariable* variable = edge.connections.empty() ? hierarchy.variable_of(edge.from) : nullptr) {
+        return variable->axes.empty() ? "scalar" : shorten(axes_text(*variable), 200);
+    }
+    return plural(std::ssize(edge.connections), "value");
+}
+
+QString tooltip_text(const Hierarchy& hierarchy, const EdgeContents& edge) {
+    const std::string name = shorten(edge_name(hierarchy, edge), 100);
+    return "<p style='white-space:pre'><b>" + escaped(name) + "</b><br>" + escaped(edge_caption(hierarchy, edge)) +
+           "</p>";
 }
 
 }  // namespace opscope

@@ -28,6 +28,8 @@ namespace opscope {
 namespace {
 
 constexpr int kMostRecentFiles = 8;
+constexpr int kOutlineWidth = 250;
+constexpr int kInspectorWidth = 310;
 
 QString dropped_file(const QDropEvent& event) {
     return event.mimeData()->urls().value(0).toLocalFile();
@@ -67,6 +69,7 @@ MainWindow::MainWindow(LoadOptions options) : session_(std::move(options)) {
     if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
         resize(QSize(1360, 860).boundedTo(screen()->availableSize()));
     }
+    tell_room();
     refresh();
 }
 
@@ -88,7 +91,7 @@ void MainWindow::make_pages() {
     guess_notice_->setMargin(5);
     pages_ = new QStackedWidget;
     pages_->addWidget(start_page_);
-    pages_->addWidget(column_of({guess_notice_, view_, make_legend_strip(session_)}, view_));
+    pages_->addWidget(column_of({make_breadcrumb(session_), guess_notice_, view_, make_legend_strip(session_)}, view_));
     setCentralWidget(column_of({banner_, pages_}, pages_));
     connect(start_page_, &StartPage::file_chosen, &session_, &Session::open);
     connect(start_page_, &StartPage::browse_requested, this, &MainWindow::choose_graph);
@@ -96,10 +99,11 @@ void MainWindow::make_pages() {
 }
 
 void MainWindow::make_docks() {
-    const auto add_dock = [this](const QString& title, QWidget* panel, Qt::DockWidgetArea area) {
+    const auto add_dock = [this](const QString& title, QWidget* panel, Qt::DockWidgetArea area,
+                                 QWidget* controls = nullptr) {
         auto* dock = new QDockWidget(title, this);
         dock->setObjectName(title);
-        dock->setTitleBarWidget(make_title_bar(*dock));
+        dock->setTitleBarWidget(make_title_bar(*dock, controls));
         dock->setWidget(panel);
         dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
         addDockWidget(area, dock);
@@ -111,8 +115,10 @@ void MainWindow::make_docks() {
     const auto fix = [this](const Finding& finding) { ask_to_fix(&finding); };
     findings_dock_ = add_dock("Findings", make_findings_panel(session_, fix), Qt::LeftDockWidgetArea);
     outline_dock_ = add_dock("Outline", make_outline_panel(session_), Qt::LeftDockWidgetArea);
-    inspector_dock_ = add_dock("Inspector", make_inspector_panel(session_), Qt::RightDockWidgetArea);
-    profile_dock_ = add_dock("Profile", make_profile_panel(session_), Qt::BottomDockWidgetArea);
+    const auto save = [this](const std::vector<StoredWeight>& weights) { save_weights(weights); };
+    inspector_dock_ = add_dock("Inspector", make_inspector_panel(session_, save), Qt::RightDockWidgetArea);
+    const PanelWithControls profile = make_profile_panel(session_);
+    profile_dock_ = add_dock("Profile", profile.panel, Qt::BottomDockWidgetArea, profile.controls);
     memory_dock_ = add_dock("Memory", make_memory_panel(session_), Qt::BottomDockWidgetArea);
     changes_dock_ = add_dock("Changes", make_changes_panel(session_), Qt::BottomDockWidgetArea);
 }
@@ -156,9 +162,9 @@ void MainWindow::show_graph_page() {
         for (QDockWidget* dock : docks_) {
             dock->setVisible(dockWidgetArea(dock) != Qt::BottomDockWidgetArea);
         }
-        resizeDocks({outline_dock_, inspector_dock_}, {270, 300}, Qt::Horizontal);
-        resizeDocks({findings_dock_, outline_dock_}, {2, 3}, Qt::Vertical);
+        resizeDocks({outline_dock_, inspector_dock_}, {kOutlineWidth, kInspectorWidth}, Qt::Horizontal);
     }
+    findings_dock_->hide();
     view_->setFocus();
 }
 
@@ -167,19 +173,56 @@ void MainWindow::on_subject_changed() {
         show_graph_page();
     }
     banner_->hide();
-    const Profile* profile = session_.subject().overlay().profile.get();
+    comparison_tools_->setVisible(session_.is_comparing());
+    fit_bottom_panels();
+    fit_findings_panel();
+}
+
+/// A panel that the reader closed or resized stays so while its list keeps its length.
+void MainWindow::fit_findings_panel() {
+    constexpr int kLinesOfFinding = 7;
+    const std::size_t count = session_.subject().overlay().findings.size();
+    if (std::exchange(listed_findings_, count) == count) {
+        return;
+    }
+    findings_dock_->setVisible(count > 0);
+    const int lines = 2 + kLinesOfFinding * static_cast<int>(std::min<std::size_t>(count, 10));
+    // The height of the column is known once the other panels have their room.
+    QTimer::singleShot(0, this, [this, lines] {
+        const int whole = centralWidget()->height();
+        const int wanted = std::min(lines * fontMetrics().height(), whole / 2);
+        resizeDocks({findings_dock_, outline_dock_}, {wanted, whole - wanted}, Qt::Vertical);
+    });
+}
+
+void MainWindow::fit_bottom_panels() {
+    constexpr int kLinesOfPanel = 14;
+    const Overlay& overlay = session_.subject().overlay();
+    const Profile* profile = overlay.profile.get();
     const bool had_panel = profile_dock_->isVisible() || changes_dock_->isVisible();
     profile_dock_->setVisible(profile != nullptr);
     memory_dock_->setVisible(profile != nullptr && !profile->memory.empty());
-    changes_dock_->setVisible(session_.is_comparing());
+    changes_dock_->setVisible(overlay.changes && session_.subject().total().changes > 0);
     changes_dock_->setWindowTitle(session_.is_comparing()
                                       ? tr("Changes since %1").arg(QFileInfo(session_.older_path()).fileName())
                                       : tr("Changes"));
-    comparison_tools_->setVisible(session_.is_comparing());
     if (!had_panel) {
-        resizeDocks({profile != nullptr ? profile_dock_ : changes_dock_}, {170}, Qt::Vertical);
+        resizeDocks({profile != nullptr ? profile_dock_ : changes_dock_}, {kLinesOfPanel * fontMetrics().height()},
+                    Qt::Vertical);
         resizeDocks({profile_dock_, memory_dock_}, {width() * 3 / 5, width() / 5}, Qt::Horizontal);
     }
+}
+
+/// An estimate, since a graph is laid out before its panels are known.
+void MainWindow::tell_room() {
+    const QSize furniture(kOutlineWidth + kInspectorWidth + 50, 220);
+    const QSizeF room = (size() - furniture).expandedTo({640, 520});
+    session_.set_room({room.width(), room.height()});
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+    tell_room();
+    QMainWindow::resizeEvent(event);
 }
 
 void MainWindow::on_opened(const QString& path) {
@@ -212,6 +255,9 @@ void MainWindow::refresh() {
         std::vector<std::string> heading = heading_of(*diagram);
         if (!notice.empty()) {
             heading.pop_back();
+        }
+        if (overlay.findings.empty() && !overlay.changes) {
+            heading[1] += " · no findings";
         }
         setWindowTitle(to_qt(heading[0]) + (session_.is_comparing() ? tr(" (comparison)") : "") + " — opscope");
         facts_->setText(to_qt(join(std::span(heading).subspan(1), " · ")));

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "diagram/weights_in.h"
 #include "gui/session.h"
 
 class QComboBox;
@@ -34,6 +35,7 @@ public:
 
 protected:
     void closeEvent(QCloseEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
@@ -46,6 +48,9 @@ private:
     void make_status_bar();
     void show_graph_page();
     void on_subject_changed();
+    void fit_findings_panel();
+    void fit_bottom_panels();
+    void tell_room();
     void on_opened(const QString& path);
     void refresh();
 
@@ -72,7 +77,11 @@ private:
     void choose_older_version();
     void choose_export();
     void export_to(const QString& path);
+    void choose_new_file(const QString& title, const QStringList& filters, const QString& name,
+                         const std::function<void(const QString&)>& use);
+    void save_weights(const std::vector<StoredWeight>& weights);
     void copy();
+    void copy_name();
     void tell_of_picture(const QString& done, const Diagram& diagram);
     void ask_to_run();
     void ask_to_compare_numbers();
@@ -97,6 +106,7 @@ private:
     QPointer<CompareDialog> compare_dialog_;
     QPointer<FixDialog> fix_dialog_;
     QString shown_path_;
+    std::size_t listed_findings_ = 0;
     QList<QDockWidget*> docks_;
     QDockWidget* outline_dock_ = nullptr;
     QDockWidget* findings_dock_ = nullptr;

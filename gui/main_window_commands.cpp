@@ -11,11 +11,15 @@
 
 #include "base/file_ledger.h"
 #include "base/output_file.h"
+#include "base/text.h"
+#include "diagram/place.h"
 #include "diagram/sheet.h"
 #include "gui/compare_dialog.h"
 #include "gui/fix_dialog.h"
 #include "gui/main_window.h"
+#include "gui/qt_canvas.h"
 #include "gui/run_dialog.h"
+#include "gui/weight_file.h"
 #include "paint/picture_file.h"
 
 namespace opscope {
@@ -42,6 +46,10 @@ std::vector<ShapeRequest> shapes_to_ask(const Model& model, const Progress& prog
     } catch (const std::runtime_error&) {
         return {};  // the run itself will explain
     }
+}
+
+QString stem_of_graph(const QString& path) {
+    return path == "-" ? "graph" : QFileInfo(path).baseName();
 }
 
 /// Beside the original, under a name that is free. An example or a piped graph has no folder of its own.
@@ -83,17 +91,56 @@ void MainWindow::choose_older_version() {
                 [this](const QString& path) { session_.compare_with(path); });
 }
 
-void MainWindow::choose_export() {
-    auto* dialog =
-        new QFileDialog(this, tr("Export the picture"), {}, "PNG (*.png);;SVG (*.svg);;PDF (*.pdf);;DOT (*.dot)");
+/// Each filter names one extension, as "PNG (*.png)" does.
+void MainWindow::choose_new_file(const QString& title, const QStringList& filters, const QString& name,
+                                 const std::function<void(const QString&)>& use) {
+    const auto extension_of = [](const QString& filter) { return filter.section("*.", -1).chopped(1); };
+    auto* dialog = new QFileDialog(this, title, {}, filters.join(";;"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("png");
-    dialog->selectFile((session_.path() == "-" ? "graph" : QFileInfo(session_.path()).baseName()) + ".png");
+    dialog->setDefaultSuffix(extension_of(filters.front()));
+    dialog->selectFile(name + "." + dialog->defaultSuffix());
     connect(dialog, &QFileDialog::filterSelected, dialog,
-            [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.left(3).toLower()); });
-    connect(dialog, &QFileDialog::fileSelected, this, &MainWindow::export_to);
+            [dialog, extension_of](const QString& filter) { dialog->setDefaultSuffix(extension_of(filter)); });
+    connect(dialog, &QFileDialog::fileSelected, this, use);
     dialog->open();
+}
+
+void MainWindow::choose_export() {
+    choose_new_file(tr("Export the picture"), {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)", "DOT (*.dot)"},
+                    stem_of_graph(session_.path()), [this](const QString& path) { export_to(path); });
+}
+
+void MainWindow::save_weights(const std::vector<StoredWeight>& weights) {
+    if (weights.empty()) {
+        statusBar()->showMessage(tr("The file stores no arrays for the selection."), kMessageMilliseconds);
+        return;
+    }
+    // The subject keeps the arrays alive, should the file be read again meanwhile.
+    const auto save = [this, weights, owner = session_.diagram()->subject](const QString& path) {
+        export_.start(tr("Saving"), [this, weights, owner, path](const Progress&) -> Task::Finish {
+            const QString remark = to_qt(write_weights(QFile::encodeName(path).toStdString(), weights));
+            return [this, path, remark] {
+                statusBar()->showMessage(tr("Wrote %1. %2").arg(path, remark), kMessageMilliseconds);
+            };
+        });
+    };
+    const QString archive = tr("NumPy arrays by name (*.npz)");
+    if (weights.size() > 1) {
+        choose_new_file(tr("Save the arrays"), {archive}, stem_of_graph(session_.path()) + ".weights", save);
+    } else {
+        choose_new_file(tr("Save the array"), {tr("NumPy array (*.npy)"), archive, tr("Raw bytes (*.bin)")},
+                        to_qt(weight_file_stem(weights.front())), save);
+    }
+}
+
+void MainWindow::copy_name() {
+    const Hierarchy& hierarchy = session_.subject().hierarchy();
+    const std::optional<EdgeContents>& edge = session_.edge();
+    const QString name =
+        to_qt(printable(edge ? edge_name(hierarchy, *edge) : own_name(hierarchy, session_.selection())));
+    QApplication::clipboard()->setText(name);
+    statusBar()->showMessage(tr("Copied %1").arg(name), kMessageMilliseconds);
 }
 
 void MainWindow::export_to(const QString& path) {

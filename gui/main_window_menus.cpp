@@ -86,7 +86,8 @@ void MainWindow::make_menus() {
     add(help, tr("&Mouse and Keys"), standard(QKeySequence::HelpContents), [this] {
         QMessageBox::information(this, tr("Mouse and keys"),
                                  tr("Drag or scroll to pan; Ctrl+scroll or pinch to zoom.\n"
-                                    "Double-click a cluster, or press Enter, to fold or unfold it.\n"
+                                    "Click a card or an edge to inspect it; C copies its name.\n"
+                                    "Double-click a block, or press Enter, to fold or unfold it.\n"
                                     "Press T to see each repeat of a block, or the helpers in a card.\n"
                                     "Up and Down follow edges; Left and Right choose among them.\n"
                                     "Click a stub to jump to its other end. Esc clears the highlight.\n"
@@ -148,6 +149,8 @@ void MainWindow::make_go_menu(QToolBar* tools) {
         field->selectAll();
     };
     add(menu, tr("F&ind…"), standard(QKeySequence::Find), has_graph, find);
+    const auto has_hot_spot = [this] { return session_.has_hot_spot(); };
+    add(menu, tr("&Hot Spot"), {Qt::Key_H}, has_hot_spot, [this] { session_.go_to_hot_spot(); });
     add(menu, tr("Back to the &Graph"), {Qt::Key_F6}, has_graph, [this] { view_->setFocus(); });
     tools->addSeparator();
 }
@@ -218,12 +221,23 @@ void MainWindow::make_graph_menu(QToolBar* tools) {
     QMenu* menu = menuBar()->addMenu(tr("G&raph"));
     const auto has_selection = [this] { return session_.selection() != kNone; };
     const auto is_partial = [this] { return session_.diagram()->view.focus.has_value(); };
+    const auto has_name = [this] { return session_.selection() != kNone || session_.edge(); };
+    add(menu, tr("&Copy Name"), {Qt::Key_C}, has_name, [this] { copy_name(); });
+    const auto has_no_edge = [this] { return !session_.edge(); };
+    add(menu, tr("Save &Weights…"), {}, has_no_edge,
+        [this] { save_weights(weights_in(session_.subject().hierarchy(), session_.selection())); });
+    menu->addSeparator();
     add(menu, tr("Fold or &Unfold"), {}, has_selection, [this] { session_.toggle_fold(session_.selection()); });
     add(menu, tr("&Take Apart or Join"), {Qt::Key_T}, has_selection,
         [this] { session_.toggle_apart(session_.selection()); });
     add(menu, tr("Show or Hide &Node Ids"), {Qt::Key_N}, has_graph,
         [this] { session_.set_ids(!session_.diagram()->view.shows_ids); });
-    add(menu, tr("Unfold &All"), {Qt::CTRL | Qt::Key_BracketRight}, has_graph, [this] { session_.set_all_open(true); });
+    add_tool(tools, tr("Overview"),
+             add(menu, tr("Back to the &Overview"), {Qt::Key_O}, has_graph, [this] { session_.show_overview(); }));
+    add_tool(tools, tr("Unfold all"),
+             add(menu, tr("Unfold &All"), {Qt::CTRL | Qt::Key_BracketRight}, has_graph,
+                 [this] { session_.set_all_open(true); }));
+    tools->addSeparator();
     add(menu, tr("Fold A&ll"), {Qt::CTRL | Qt::Key_BracketLeft}, has_graph, [this] { session_.set_all_open(false); });
     menu->addSeparator();
     add_tool(tools, tr("Upstream"), add(menu, tr("Highlight What &Feeds It"), {Qt::Key_U}, has_selection, [this] {
@@ -259,7 +273,7 @@ void MainWindow::make_comparison_menu() {
     add_tool(tools, tr("Previous"),
              add(menu, tr("&Previous Change"), {Qt::SHIFT | Qt::Key_F7}, comparing(true),
                  [this] { session_.go_to_change(-1); }));
-    add_tool(tools, tr("Next change"),
+    add_tool(tools, tr("Next"),
              add(menu, tr("&Next Change"), {Qt::Key_F7}, comparing(true), [this] { session_.go_to_change(1); }));
     add_tool(tools, tr("End comparison"),
              add(menu, tr("&End Comparison"), {Qt::CTRL | Qt::SHIFT | Qt::Key_D}, comparing(true),

@@ -5,11 +5,11 @@
 
 #include "diagram/drawing.h"
 #include "gui/qt_canvas.h"
+#include "gui/raster.h"
 
 namespace opscope {
 namespace {
 
-constexpr double kSmallestScaleWithText = 0.33;
 constexpr std::size_t kMostPartsWithText = 900;
 constexpr std::size_t kMostPartsWithShapes = 1100;
 constexpr double kSmallestScaleWithShapes = 0.08;
@@ -17,71 +17,38 @@ constexpr double kSmallestScaleWithShapes = 0.08;
 constexpr double kMostLinePixels = 1.5e6;
 constexpr double kDimming = 0.68;
 
-/// Writes pixels directly, which is hundreds of times faster than QPainter for specks.
-class Raster {
-public:
-    Raster(QImage& image, const Rect& area)
-        : pixels_(reinterpret_cast<QRgb*>(image.bits())),
-          width_(image.width()),
-          height_(image.height()),
-          origin_(area.corner()),
-          zoom_{image.width() / area.width, image.height() / area.height} {}
+Point point_on_curve(std::span<const Point, 4> curve, double along) {
+    const double rest = 1 - along;
+    return curve[0] * (rest * rest * rest) + curve[1] * (3 * rest * rest * along) +
+           curve[2] * (3 * rest * along * along) + curve[3] * (along * along * along);
+}
 
-    Point map(Point point) const { return {(point.x - origin_.x) * zoom_.x, (point.y - origin_.y) * zoom_.y}; }
-    double length(const Rect& rect) const {
-        return std::min<double>(std::max(rect.width * zoom_.x, rect.height * zoom_.y), width_ + height_);
-    }
+double distance_to_line(Point point, Point from, Point to) {
+    const Point along = to - from;
+    const Point away = point - from;
+    const double squared_length = std::max(along.x * along.x + along.y * along.y, 1e-9);
+    const double share = std::clamp((away.x * along.x + away.y * along.y) / squared_length, 0.0, 1.0);
+    return std::hypot(away.x - along.x * share, away.y - along.y * share);
+}
 
-    void block(const Rect& rect, Color fill, Color outline) {
-        const Point low = map(rect.corner());
-        const Point high = map({rect.right(), rect.bottom()});
-        const int left = column(low.x);
-        const int right = column(high.x);
-        const int top = row(low.y);
-        const int bottom = row(high.y);
-        for (int y = top; y <= bottom; ++y) {
-            QRgb* line = pixels_ + static_cast<std::ptrdiff_t>(y) * width_;
-            std::fill(line + left, line + right, kOpaque | (y == top || y == bottom ? outline : fill).rgb);
-            line[left] = kOpaque | outline.rgb;
-            line[right] = line[left];
+/// Exact only up to `reach`. The label counts as near.
+double distance_to_route(Point point, const Route& route, double reach) {
+    constexpr int kPieces = 16;
+    double least = distance_to_line(point, route.points.back(), route.tip);
+    for (std::size_t start = 0; start + 3 < route.points.size(); start += 3) {
+        const std::span<const Point, 4> curve(&route.points[start], 4);
+        Rect hull{curve[0].x, curve[0].y};
+        for (const Point control : curve) {
+            hull = hull.united({control.x, control.y});
+        }
+        for (int piece = 0; piece < kPieces && hull.grown(reach).contains(point); ++piece) {
+            const Point from = point_on_curve(curve, static_cast<double>(piece) / kPieces);
+            const Point to = point_on_curve(curve, static_cast<double>(piece + 1) / kPieces);
+            least = std::min(least, distance_to_line(point, from, to));
         }
     }
-
-    void line(Point from, Point to, Color color) {
-        from = map(from);
-        const Point along = map(to) - from;
-        double enter = 0;
-        double leave = 1;
-        const auto clip = [&](double start, double change, double size) {
-            if (change != 0) {
-                enter = std::max(enter, std::min(-start / change, (size - start) / change));
-                leave = std::min(leave, std::max(-start / change, (size - start) / change));
-            } else if (start < 0 || start >= size) {
-                leave = -1;
-            }
-        };
-        clip(from.x, along.x, width_);
-        clip(from.y, along.y, height_);
-        const double stride = 1 / std::max({std::abs(along.x), std::abs(along.y), 1.0});
-        const int steps = enter <= leave ? static_cast<int>((leave - enter) / stride) : -1;
-        for (int step = 0; step <= steps; ++step) {
-            const Point at = from + along * (enter + step * stride);
-            pixels_[static_cast<std::ptrdiff_t>(row(at.y)) * width_ + column(at.x)] = kOpaque | color.rgb;
-        }
-    }
-
-private:
-    static constexpr QRgb kOpaque = 0xff000000U;
-
-    int column(double x) const { return static_cast<int>(std::clamp<double>(x, 0, width_ - 1)); }
-    int row(double y) const { return static_cast<int>(std::clamp<double>(y, 0, height_ - 1)); }
-
-    QRgb* pixels_;
-    int width_;
-    int height_;
-    Point origin_;
-    Point zoom_;
-};
+    return route.label.width > 0 && route.label.contains(point) ? std::min(least, reach / 2) : least;
+}
 
 }  // namespace
 
@@ -92,6 +59,9 @@ Scene::Scene(std::shared_ptr<const Diagram> diagram) : diagram_(std::move(diagra
         const Color outline = box.is_float64 ? diagram_->theme().float64 : mix(box.paint.stroke, box.paint.fill, 0.3);
         blocks_.push_back({diagram_->layout.boxes[index], box.paint.fill, box.badge.empty() ? outline : box.badge_color,
                            box.shape == Shape::Cluster});
+        if (box.shape == Shape::Cluster) {
+            frames_.push_back(static_cast<std::uint32_t>(index));
+        }
     }
     for (const Route& route : diagram_->layout.routes) {
         Rect bounds{route.tip.x, route.tip.y};
@@ -99,7 +69,12 @@ Scene::Scene(std::shared_ptr<const Diagram> diagram) : diagram_(std::move(diagra
             bounds = bounds.united({point.x, point.y});
         }
         edge_bounds_.push_back(route.label.width > 0 ? bounds.united(route.label) : bounds);
+        first_bend_.push_back(bends_.size());
+        for (std::size_t point = 0; point < route.points.size(); point += 3) {
+            bends_.push_back(route.points[point]);
+        }
     }
+    first_bend_.push_back(bends_.size());
 }
 
 void Scene::set_highlight(const std::vector<bool>& elements) {
@@ -140,15 +115,19 @@ QImage Scene::sketch(const Parts& parts, const Rect& area, QSize pixels) const {
     QImage image(pixels.expandedTo({1, 1}), QImage::Format_RGB32);
     image.fill(to_qt(theme.paper));
     Raster raster(image, area);
-    const auto draw_blocks = [&](bool clusters, bool lit) {
+    const auto draw_blocks = [&](bool lit) {
         for (const std::uint32_t box : parts.boxes) {
-            if (const Block& block = blocks_[box]; block.is_cluster == clusters && (clusters || is_lit(box) == lit)) {
+            if (const Block& block = blocks_[box]; !block.is_cluster && is_lit(box) == lit) {
                 const Color faint = theme.is_dark ? Color{0x2c323a} : Color{0xe4e7eb};
                 raster.block(block.rect, lit ? block.fill : faint, lit ? block.outline : faint);
             }
         }
     };
-    draw_blocks(true, true);
+    for (const std::uint32_t frame : frames_) {
+        if (const Block& block = blocks_[frame]; block.rect.intersects(area)) {
+            raster.block(block.rect, block.fill, block.outline);
+        }
+    }
     double length = 0;
     for (const std::uint32_t edge : parts.edges) {
         length += raster.length(edge_bounds_[edge]);
@@ -158,17 +137,16 @@ QImage Scene::sketch(const Parts& parts, const Rect& area, QSize pixels) const {
     const Color dim = mix(lit, theme.paper, kDimming);
     for (std::size_t at = 0; at < parts.edges.size(); at += stride) {
         if (const std::uint32_t edge = parts.edges[at]; raster.length(edge_bounds_[edge]) >= 2) {
-            const std::vector<Point>& points = diagram_->layout.routes[edge].points;
             const Color color = lit_boxes_.empty() || is_lit_edge(edge) ? lit : dim;
-            for (std::size_t point = 3; point < points.size(); point += 3) {
-                raster.line(points[point - 3], points[point], color);
+            for (std::size_t bend = first_bend_[edge] + 1; bend < first_bend_[edge + 1]; ++bend) {
+                raster.line(bends_[bend - 1], bends_[bend], color);
             }
         }
     }
     if (!lit_boxes_.empty()) {
-        draw_blocks(false, false);
+        draw_blocks(false);
     }
-    draw_blocks(false, true);
+    draw_blocks(true);
     return image;
 }
 
@@ -214,11 +192,32 @@ void Scene::paint(QPainter& painter, const Rect& area, double scale, std::uint32
             }
         }
         draw_ring(canvas, *diagram_, selected_box, 2 + pen.width, pen);
-        if (with_text && !diagram_->boxes[selected_box].badge.empty()) {
-            draw_badge(canvas, *diagram_, selected_box);
-        }
+    }
+    for (const std::uint32_t edge : chosen_edges_) {
+        draw_arrow(canvas, diagram_->layout.routes[edge], {theme.accent, std::max(2.6, 2 / scale)});
     }
     painter.restore();
+    QtCanvas screen(painter);
+    draw_pinned_titles(screen, *diagram_, pinned_titles(area, scale));
+}
+
+std::vector<PinnedTitle> Scene::pinned_titles(const Rect& area, double scale) const {
+    return pin_titles(*diagram_, frames_, area, scale, scale >= kSmallestScaleWithText);
+}
+
+std::uint32_t Scene::edge_at(Point point, double reach) const {
+    std::uint32_t nearest = kNone;
+    double least = reach;
+    for (std::uint32_t edge = 0; edge < edge_bounds_.size(); ++edge) {
+        if (!edge_bounds_[edge].grown(reach).contains(point)) {
+            continue;
+        }
+        if (const double distance = distance_to_route(point, diagram_->layout.routes[edge], reach); distance < least) {
+            nearest = edge;
+            least = distance;
+        }
+    }
+    return nearest;
 }
 
 std::uint32_t Scene::box_at(Point point) const {

@@ -5,10 +5,13 @@
 #include <vector>
 
 #include "diagram/diagram.h"
+#include "gui/frame_titles.h"
 
 class QPainter;
 
 namespace opscope {
+
+inline constexpr double kSmallestScaleWithText = 0.33;
 
 /// Draws any part of a diagram at any zoom, with less detail the more there is to draw.
 class Scene {
@@ -19,6 +22,8 @@ public:
 
     /// By element; the rest is dimmed. Empty dims nothing.
     void set_highlight(const std::vector<bool>& elements);
+    /// They are drawn as selected.
+    void set_chosen_edges(std::vector<std::uint32_t> edges) { chosen_edges_ = std::move(edges); }
 
     /// Fills the painter's device with `area`, at `scale` pixels for each of the diagram's.
     void paint(QPainter& painter, const Rect& area, double scale, std::uint32_t selected_box) const;
@@ -28,6 +33,10 @@ public:
 
     /// The innermost box at the point, or kNone.
     std::uint32_t box_at(Point point) const;
+    /// The nearest edge within `reach` of the point, or kNone.
+    std::uint32_t edge_at(Point point, double reach) const;
+    /// Those that `paint` draws.
+    std::vector<PinnedTitle> pinned_titles(const Rect& area, double scale) const;
     /// The element's box that lies nearest to the point, or kNone.
     std::uint32_t box_near(Point point) const;
 
@@ -55,7 +64,11 @@ private:
     std::shared_ptr<const Diagram> diagram_;
     std::vector<Block> blocks_;
     std::vector<Rect> edge_bounds_;
+    std::vector<std::uint32_t> frames_;
+    std::vector<Point> bends_;             ///< the ends of the curves of all edges, packed as the blocks are
+    std::vector<std::size_t> first_bend_;  ///< by edge, with one more
     std::vector<bool> lit_boxes_;
+    std::vector<std::uint32_t> chosen_edges_;
 };
 
 }  // namespace opscope

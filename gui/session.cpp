@@ -3,6 +3,8 @@
 #include <QFileInfo>
 #include <algorithm>
 
+#include "diagram/page.h"
+
 namespace opscope {
 
 Session::Session(LoadOptions options, QObject* parent) : QObject(parent), load_options_(std::move(options)) {
@@ -83,6 +85,7 @@ void Session::start_over(const std::shared_ptr<const Diagram>& diagram, const Tr
     history_.clear();
     history_at_ = -1;
     show_after_layout_ = kNone;
+    hot_spot_ = kNone;
     select(kNone);
     adopt(diagram, transition);
     if (view_.theme != diagram->view.theme || view_.stubs != diagram->view.stubs) {
@@ -99,9 +102,17 @@ void Session::select(ElementId id) {
     if (id == kNone || (!highlight_.empty() && !highlight_[id])) {
         set_highlight({});
     }
-    if (std::exchange(selection_, id) != id) {
+    const bool had_edge = std::exchange(edge_, std::nullopt).has_value();
+    if (std::exchange(selection_, id) != id || had_edge) {
         emit selection_changed();
     }
+}
+
+void Session::select_edge(EdgeContents edge) {
+    set_highlight({});
+    selection_ = kNone;
+    edge_ = std::move(edge);
+    emit selection_changed();
 }
 
 void Session::go_to(ElementId id) {
@@ -151,6 +162,25 @@ void Session::walk_history(int step) {
         history_at_ += step;
         go_to(history_[history_at_]);
     }
+}
+
+Diagram Session::overview_in(Size room, const std::shared_ptr<const Subject>& subject, const View& view,
+                             const Progress& progress) {
+    constexpr double kPanelBelow = 190;
+    const Overlay& overlay = subject->overlay();
+    room.height -= overlay.profile || overlay.changes ? kPanelBelow : 0;
+    return make_overview(subject, view, room, progress);
+}
+
+void Session::show_overview() {
+    select(kNone);
+    show_after_layout_ = kNone;
+    const View plain{.color = view_.color, .theme = view_.theme, .stubs = view_.stubs, .shows_ids = view_.shows_ids};
+    layout_.start(tr("Laying out"),
+                  [this, plain, subject = subject_, room = room_](const Progress& progress) -> Task::Finish {
+                      const auto diagram = std::make_shared<const Diagram>(overview_in(room, subject, plain, progress));
+                      return [this, diagram] { adopt(diagram, {}); };
+                  });
 }
 
 void Session::toggle_fold(ElementId id) {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "diagram/diagram.h"
+#include "diagram/edge_contents.h"
 #include "exec/run.h"
 #include "formats/load.h"
 #include "gui/task.h"
@@ -57,6 +57,8 @@ public:
     /// Of the older version in a comparison.
     const QString& older_path() const { return older_path_; }
     ElementId selection() const { return selection_; }
+    /// The selected edge. While there is one, no element is selected.
+    const std::optional<EdgeContents>& edge() const { return edge_; }
     /// By element; empty when nothing is highlighted.
     const std::vector<bool>& highlight() const { return highlight_; }
     bool is_busy() const { return work_.is_running() || layout_.is_running(); }
@@ -81,6 +83,7 @@ public:
     void cancel();
 
     void select(ElementId id);
+    void select_edge(EdgeContents edge);
     /// Selects the element, unfolds what hides it, and asks the view to show it.
     void go_to(ElementId id);
     void go_to_finding(std::size_t index);
@@ -89,6 +92,8 @@ public:
         return diagram_ && subject().overlay().agreement && subject().overlay().agreement->first_divergence;
     }
     void go_to_divergence();
+    void go_to_hot_spot() { go_to(hot_spot_); }
+    bool has_hot_spot() const { return hot_spot_ != kNone; }
     /// `step` is 1 for the next and -1 for the previous.
     void go_to_change(int step);
     /// `step` is -1 for back and 1 for forward.
@@ -97,6 +102,10 @@ public:
         return history_at_ + step >= 0 && history_at_ + step < std::ssize(history_);
     }
 
+    /// Folds the graph as when it was opened, and shows all of it.
+    void show_overview();
+    /// The pixels that a graph has when it is opened, and that its overview is made to fit.
+    void set_room(Size room) { room_ = room; }
     void toggle_fold(ElementId id);
     /// Draws each repeat of a series, or each helper of a card, by itself; or joins them again.
     void toggle_apart(ElementId id);
@@ -125,11 +134,14 @@ signals:
     void failed(const QString& message);
 
 private:
+    static Diagram overview_in(Size room, const std::shared_ptr<const Subject>& subject, const View& view,
+                               const Progress& progress);
     void load(const QString& path, bool keeps_view);
     void take_loaded(const QString& path, const std::shared_ptr<const Diagram>& diagram, const Transition& transition);
-    /// `make` runs off the UI thread, and gives the profile to show.
+    /// `make` runs off the UI thread, and gives the profile to show. For a new one, the view goes to its hot spot.
     void apply_profile(const QString& stage, std::function<std::shared_ptr<const Profile>(const Progress&)> make,
-                       bool recolors);
+                       bool is_new);
+    void take_marked(const std::shared_ptr<const Subject>& marked, ElementId hottest, bool is_new);
     void lay_out_again(ElementId anchor = kNone, bool keeps_place = true);
     void check_again();
     void adopt(const std::shared_ptr<const Diagram>& diagram, const Transition& transition);
@@ -152,7 +164,10 @@ private:
     /// What the next diagram will show; the same as the present one's while no layout is under way.
     std::shared_ptr<const Subject> subject_;
     View view_;
+    Size room_ = kPage;
     ElementId selection_ = kNone;
+    std::optional<EdgeContents> edge_;
+    ElementId hot_spot_ = kNone;
     ElementId show_after_layout_ = kNone;
     std::vector<bool> highlight_;
     std::vector<ElementId> history_;

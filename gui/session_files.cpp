@@ -9,8 +9,9 @@
 #include "app/review.h"
 #include "base/input_file.h"
 #include "diagram/carry_over.h"
-#include "diagram/page.h"
+#include "diagram/hot_spot.h"
 #include "gui/session.h"
+#include "gui/wording.h"
 
 namespace opscope {
 namespace {
@@ -70,22 +71,33 @@ void Session::reload() {
 
 void Session::load(const QString& path, bool keeps_view) {
     const std::shared_ptr<const Diagram> alone = uncompared_ ? uncompared_ : diagram_;
-    const auto work = [this, path, options = load_options_, target = target_, before = keeps_view ? alone : nullptr,
-                       theme = view_.theme, stubs = view_.stubs](const Progress& progress) -> Task::Finish {
+    const bool has_own_box = alone == diagram_ && selection_ != kNone && diagram_->box_of[selection_] != kNone &&
+                             diagram_->boxes[diagram_->box_of[selection_]].element == selection_;
+    const ElementId selected = has_own_box ? selection_ : kNone;
+    const auto work = [this, path, selected, options = load_options_, target = target_,
+                       before = keeps_view ? alone : nullptr, theme = view_.theme, stubs = view_.stubs,
+                       room = room_](const Progress& progress) -> Task::Finish {
         const auto model = std::make_shared<const Model>(load_any(path, options, progress));
         progress.report("Checking");
         const auto subject = std::make_shared<const Subject>(
             model, checker_for(*model, target).overlay(*model, model->recorded_profile));
-        Diagram page =
-            make_page(subject, {.color = natural_color(subject->overlay()), .theme = theme, .stubs = stubs}, progress);
+        const View view{.color = natural_color(subject->overlay()), .theme = theme, .stubs = stubs};
+        Diagram page = overview_in(room, subject, view, progress);
         Transition transition{before};
         if (before) {
             transition.renamed = match_elements(before->hierarchy(), subject->hierarchy());
             carry_over(before->view, transition.renamed, page.view);
+            // The edit may have put new groups around it.
+            if (selected != kNone && transition.renamed[selected] != kNone) {
+                reveal(subject->hierarchy(), transition.renamed[selected], page.view);
+            }
             page = make_diagram(subject, page.view, progress);
         }
         const auto diagram = std::make_shared<const Diagram>(std::move(page));
-        return [=, this] { take_loaded(path, diagram, transition); };
+        return [=, this, hottest = subject->overlay().profile ? hot_spot(subject) : kNone] {
+            take_loaded(path, diagram, transition);
+            hot_spot_ = is_comparing() ? kNone : hottest;
+        };
     };
     work_.start(tr("Reading %1").arg(QFileInfo(path).fileName()), work);
 }
@@ -117,33 +129,38 @@ void Session::watch() {
 }
 
 void Session::apply_profile(const QString& stage, std::function<std::shared_ptr<const Profile>(const Progress&)> make,
-                            bool recolors) {
+                            bool is_new) {
     if (!diagram_ || is_comparing()) {
         emit failed(tr("A profile needs an open graph that is not being compared."));
         return;
     }
-    work_.start(stage,
-                [this, subject = subject_, target = target_, make = std::move(make),
-                 recolors](const Progress& progress) -> Task::Finish {
-                    try {
-                        const Model& model = subject->model();
-                        const Checker checker = checker_for(model, target);
-                        auto marked = std::make_shared<const Subject>(*subject, checker.overlay(model, make(progress)));
-                        return [this, marked, recolors] {
-                            subject_ = marked;
-                            if ((recolors && view_.color == ColorBy::Op) || view_.color == ColorBy::Error) {
-                                view_.color = natural_color(marked->overlay());
-                            }
-                            lay_out_again(selection_);
-                        };
-                    } catch (const NodeError& error) {
-                        return [this, node = subject->hierarchy().find(error.node()),
-                                report = QString::fromUtf8(error.what())] {
-                            emit failed(report);
-                            go_to(node);
-                        };
-                    }
-                });
+    const auto work = [this, subject = subject_, target = target_, make = std::move(make),
+                       is_new](const Progress& progress) -> Task::Finish {
+        try {
+            const Model& model = subject->model();
+            const Checker checker = checker_for(model, target);
+            const auto marked = std::make_shared<const Subject>(*subject, checker.overlay(model, make(progress)));
+            return [this, marked, hottest = hot_spot(marked), is_new] { take_marked(marked, hottest, is_new); };
+        } catch (const NodeError& error) {
+            return [this, node = subject->hierarchy().find(error.node()), report = QString::fromUtf8(error.what())] {
+                emit failed(report);
+                go_to(node);
+            };
+        }
+    };
+    work_.start(stage, work);
+}
+
+void Session::take_marked(const std::shared_ptr<const Subject>& marked, ElementId hottest, bool is_new) {
+    subject_ = marked;
+    hot_spot_ = hottest;
+    if ((is_new && view_.color == ColorBy::Op) || view_.color == ColorBy::Error) {
+        view_.color = natural_color(marked->overlay());
+    }
+    lay_out_again(selection_);
+    if (is_new) {
+        go_to_hot_spot();
+    }
 }
 
 void Session::open_profile(const QString& path) {
@@ -166,8 +183,8 @@ void Session::run(RunOptions options, const QString& inputs) {
 
 void Session::compare_numbers(const OtherSide& other, RunOptions options, const QString& inputs) {
     const auto work = [this, other, options = std::move(options), inputs, loading = load_options_, target = target_,
-                       open = open_subject(), theme = view_.theme,
-                       stubs = view_.stubs](const Progress& progress) -> Task::Finish {
+                       open = open_subject(), theme = view_.theme, stubs = view_.stubs,
+                       room = room_](const Progress& progress) -> Task::Finish {
         const std::shared_ptr<const Model> model(open, &open->model());
         CompareOptions own{options};
         own.run.progress = progress;
@@ -178,7 +195,7 @@ void Session::compare_numbers(const OtherSide& other, RunOptions options, const 
                           std::back_inserter(overlay.findings));
         const auto subject = std::make_shared<const Subject>(*open, std::move(overlay));
         const View view{.color = ColorBy::Error, .theme = theme, .stubs = stubs};
-        return [this, diagram = std::make_shared<const Diagram>(make_page(subject, view, progress))] {
+        return [this, diagram = std::make_shared<const Diagram>(overview_in(room, subject, view, progress))] {
             uncompared_ = nullptr;
             start_over(diagram);
             if (has_divergence()) {
@@ -210,8 +227,7 @@ void Session::fix(const FixRequest& request, RunOptions options, const QString& 
         own.proof.run.progress = progress;
         add_inputs(own.proof.run, input_sources(inputs), *model, loading.limits);
         const FixReport report = opscope::fix(model, original, checker_for(*model, target), own);
-        const FixOutcome outcome{QString::fromStdString(fix_text(report, {}) + fix_conclusion(report)),
-                                 report.written.empty() ? QString() : request.output};
+        const FixOutcome outcome{fix_report_text(report), report.written.empty() ? QString() : request.output};
         return [this, outcome] { emit fixed(outcome); };
     };
     work_.start(tr("Repairing"), work);
@@ -235,18 +251,26 @@ void Session::check_again() {
 }
 
 void Session::compare_with(const QString& old_path) {
+    const bool is_same_pair = is_comparing() && old_path == older_path_;
     const auto work = [this, old_path, options = load_options_, target = target_, open = open_subject(),
-                       theme = view_.theme, stubs = view_.stubs](const Progress& progress) -> Task::Finish {
+                       before = is_same_pair ? diagram_ : nullptr, theme = view_.theme, stubs = view_.stubs,
+                       room = room_](const Progress& progress) -> Task::Finish {
         Model old_model = load_any(old_path, options, progress);
         progress.report("Comparing");
         const auto subject = review_subject(review_against(std::move(old_model), open, target));
         const View view{.color = ColorBy::Change, .theme = theme, .stubs = stubs};
-        return [this, old_path, diagram = std::make_shared<const Diagram>(make_page(subject, view, progress))] {
+        const auto diagram = std::make_shared<const Diagram>(overview_in(room, subject, view, progress));
+        // The folds start anew, or they could hide a new change.
+        const auto renamed =
+            before ? match_elements(before->hierarchy(), subject->hierarchy()) : std::vector<ElementId>();
+        return [this, old_path, diagram, renamed] {
             older_path_ = old_path;
             if (!uncompared_) {
                 uncompared_ = diagram_;
             }
+            const ElementId selected = selection_ < renamed.size() ? renamed[selection_] : kNone;
             start_over(diagram);
+            go_to(selected);
         };
     };
     work_.start(tr("Comparing"), work);

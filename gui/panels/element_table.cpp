@@ -3,6 +3,7 @@
 #include <QHeaderView>
 #include <algorithm>
 
+#include "base/text.h"
 #include "gui/qt_canvas.h"
 
 namespace opscope {
@@ -70,14 +71,7 @@ ElementList::ElementList(Session& session, std::vector<ElementTable::Column> col
     : QTreeView(parent), session_(session), table_(new ElementTable(std::move(columns), this)) {
     QTreeView::setModel(table_);
     setRootIsDecorated(false);
-    setUniformRowHeights(true);
-    setFrameShape(QFrame::NoFrame);
-    setStyleSheet(
-        "::item { border: 0; padding: 2px 12px 2px 3px; } ::item:selected { background: palette(highlight); color: "
-        "palette(text); }");
-
-    header()->setResizeContentsPrecision(60);
-    header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    style_as_table(*this);
     // Among many columns, a stretched first one would be squeezed to nothing.
     const bool is_wide = header()->count() > 2;
     header()->setStretchLastSection(is_wide);
@@ -111,6 +105,21 @@ void ElementList::paintEvent(QPaintEvent* event) {
     if (table_->rows().empty()) {
         paint_placeholder(*viewport(), placeholder_);
     }
+}
+
+std::string file_and_line(const Frame& frame) {
+    const std::string place = to_string(frame);
+    return printable(place.substr(place.find_last_of("/\\") + 1));
+}
+
+void style_as_table(QTreeView& view) {
+    view.setUniformRowHeights(true);
+    view.setFrameShape(QFrame::NoFrame);
+    view.setStyleSheet(
+        "::item { border: 0; padding: 2px 12px 2px 3px; }"
+        "::item:selected { background: palette(highlight); color: palette(text); }");
+    view.header()->setResizeContentsPrecision(60);
+    view.header()->setSectionResizeMode(QHeaderView::ResizeToContents);
 }
 
 void paint_placeholder(QWidget& widget, const QString& text) {

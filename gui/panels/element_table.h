@@ -65,6 +65,12 @@ private:
     bool is_following_ = false;
 };
 
+/// "model.py:12", without folders. Printable.
+std::string file_and_line(const Frame& frame);
+
+/// The look that all tables share. The view must have its model.
+void style_as_table(QTreeView& view);
+
 /// Faint text in the middle of an empty panel.
 void paint_placeholder(QWidget& widget, const QString& text);
 

@@ -31,7 +31,7 @@ QRect fix_button_of(const QModelIndex& index, const QRect& row, const QFontMetri
     return button;
 }
 
-/// A numbered badge, the message, and below it the rule and the source line or the scope.
+/// A numbered badge, the message, and below it the source line or the scope, and the rule.
 class FindingDelegate : public QStyledItemDelegate {
 public:
     FindingDelegate(const Session& session, QListWidget* list)
@@ -64,7 +64,7 @@ public:
         const int detail_width = room.width() - (button.isEmpty() ? 0 : button.width() + kRowPadding);
         painter->drawText(
             room, Qt::AlignBottom,
-            option.fontMetrics.elidedText(index.data(kDetailRole).toString(), Qt::ElideMiddle, detail_width));
+            option.fontMetrics.elidedText(index.data(kDetailRole).toString(), Qt::ElideRight, detail_width));
         QtCanvas canvas(*painter);
         draw_badge(canvas, {option.rect.x() + kIndent / 2.0, room.y() + 8.0}, std::to_string(index.row() + 1),
                    theme.of(static_cast<Severity>(index.data(kSeverityRole).toInt())), theme);
@@ -126,8 +126,8 @@ private:
         clear();
         for (const Finding& finding : session_.subject().overlay().findings) {
             auto* item = new QListWidgetItem(to_qt(finding.message), this);
-            const std::string place = finding.source ? printable(to_string(*finding.source)) : finding.scope;
-            item->setData(kDetailRole, to_qt(finding.rule + (place.empty() ? "" : " · " + place)));
+            const std::string place = finding.source ? file_and_line(*finding.source) : finding.scope;
+            item->setData(kDetailRole, to_qt(place + (place.empty() ? "" : " · ") + finding.rule));
             item->setData(kSeverityRole, static_cast<int>(finding.severity));
             item->setData(kFixableRole, finding.repair.exists() && !session_.is_comparing());
             item->setToolTip("<p>" + to_qt(finding.hint.empty() ? finding.message : finding.hint).toHtmlEscaped() +

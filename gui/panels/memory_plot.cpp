@@ -1,7 +1,9 @@
 #include <QMouseEvent>
+#include <QToolTip>
 #include <algorithm>
 
 #include "base/text.h"
+#include "diagram/place.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
 #include "gui/qt_canvas.h"
@@ -9,89 +11,137 @@
 namespace opscope {
 namespace {
 
-/// The bytes alive at each step of one call. A click selects the node of that step.
+/// The bytes alive at each step of one call. Weights are often a hundred times the rest, so they are a band of fixed
+/// height, and the activations above them have the whole scale. A click selects the node of a step.
 class MemoryPlot : public QWidget {
 public:
     explicit MemoryPlot(Session& session) : session_(session) {
         setObjectName("memory");
-        setMinimumSize(200, 90);
-        for (const auto signal : {&Session::subject_changed, &Session::selection_changed}) {
-            connect(&session, signal, this, qOverload<>(&QWidget::update));
-        }
+        setMinimumSize(200, 100);
+        connect(&session, &Session::subject_changed, this, &MemoryPlot::take_steps);
+        connect(&session, &Session::selection_changed, this, qOverload<>(&QWidget::update));
     }
 
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
         QPainter(this).fillRect(rect(), palette().base());
-        if (samples().empty()) {
+        if (steps_.empty()) {
             paint_placeholder(*this, tr("Run the graph to see its memory at each step."));
             return;
         }
-        const Theme& theme = session_.theme();
-        const QRect plot = plot_area();
-        const auto& peak = *std::ranges::max_element(samples(), {}, &MemorySample::live_bytes);
-        const NodePath selected =
-            session_.selection() != kNone ? session_.subject().hierarchy().path_of(session_.selection()) : NodePath();
         QPainter painter(this);
-        const Color bar = mix(theme.accent, theme.paper, 0.62);
-        for (const bool is_selected : {false, true}) {
-            for (std::size_t step = 0; step < samples().size(); ++step) {
-                if (is_selected == (!selected.empty() && is_within(samples()[step].node, selected))) {
-                    painter.fillRect(bar_of(step, peak.live_bytes), to_qt(is_selected ? theme.accent : bar));
+        const Theme& theme = session_.theme();
+        for (const bool is_chosen : {false, true}) {
+            const QColor color = to_qt(is_chosen ? theme.accent : mix(theme.accent, theme.paper, 0.58));
+            for (std::size_t step = 0; step < steps_.size(); ++step) {
+                if (!is_chosen || is_selected(steps_[step].element)) {
+                    painter.fillRect(bar_of(step), color);
                 }
             }
         }
+        const QRect plot = plot_area();
         painter.setPen(to_qt(theme.faint_ink));
         painter.drawLine(plot.bottomLeft(), plot.bottomRight());
-        const QRect above(plot.left(), 0, plot.width(), plot.top());
-        QString title = tr("Peak %1 at #%2").arg(to_qt(format_bytes(peak.live_bytes)), to_qt(path_text(peak.node)));
-        if (const std::int64_t weights = weight_bytes(); weights > 0 && weights <= peak.live_bytes) {
-            title += tr("; the line is %1 of weights").arg(to_qt(format_bytes(weights)));
-            const int level = top_of(weights, peak.live_bytes);
-            painter.drawLine(plot.left(), level, plot.right(), level);
+        const auto write = [&](const QRect& room, const QString& text) {
+            painter.drawText(room, Qt::AlignVCenter, fontMetrics().elidedText(text, Qt::ElideRight, room.width()));
+        };
+        painter.setPen(to_qt(theme.ink));
+        const QString peak = weight_bytes_ > 0 ? tr("Activations: at most %1") : tr("At most %1");
+        write({plot.left(), 0, plot.width(), plot.top()}, peak.arg(to_qt(format_bytes(most_bytes_))));
+        if (weight_bytes_ > 0) {
+            const QRect band(plot.left(), plot.bottom() + 2, plot.width(), band_height() - 2);
+            painter.fillRect(band, to_qt(mix(theme.paper, theme.faint_ink, 0.2)));
+            write(band.adjusted(5, 0, 0, 0), stored_text() + tr(", not to scale"));
         }
-        title += "; " + to_qt(plural(std::ssize(samples()), "step"));
-        painter.drawText(above, Qt::AlignVCenter, fontMetrics().elidedText(title, Qt::ElideRight, above.width()));
+    }
+
+    bool event(QEvent* event) override {
+        if (event->type() != QEvent::ToolTip || steps_.empty()) {
+            return QWidget::event(event);
+        }
+        const auto* help = static_cast<QHelpEvent*>(event);
+        const Step& step = step_at(help->x());
+        QStringList lines{tr("%1 alive").arg(to_qt(format_bytes(step.bytes)))};
+        if (weight_bytes_ > 0) {
+            lines << stored_text();
+        }
+        if (step.element != kNone) {
+            const Hierarchy& hierarchy = session_.subject().hierarchy();
+            lines << to_qt(element_label(hierarchy, step.element)) << to_qt(layer_path(hierarchy, step.element));
+        }
+        QToolTip::showText(help->globalPos(),
+                           "<p style='white-space:pre'>" + lines.join('\n').trimmed().toHtmlEscaped() + "</p>", this);
+        return true;
     }
 
     void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
 
     void mouseMoveEvent(QMouseEvent* event) override {
-        if (const std::int64_t count = std::ssize(samples()); count > 0) {
-            const std::int64_t step = (event->pos().x() - plot_area().left()) * count / plot_area().width();
-            session_.go_to(
-                session_.subject().hierarchy().find(samples()[std::clamp<std::int64_t>(step, 0, count - 1)].node));
+        if (!steps_.empty()) {
+            session_.go_to(step_at(event->pos().x()).element);
         }
     }
 
 private:
-    std::span<const MemorySample> samples() const {
-        const Profile* profile = session_.diagram() ? session_.subject().overlay().profile.get() : nullptr;
-        return profile != nullptr ? std::span(profile->memory) : std::span<const MemorySample>();
+    struct Step {
+        ElementId element = kNone;
+        std::int64_t bytes = 0;  ///< above the weights
+    };
+
+    void take_steps() {
+        steps_.clear();
+        const Profile* profile = session_.subject().overlay().profile.get();
+        if (profile != nullptr && !profile->memory.empty()) {
+            const auto [least, most] = std::ranges::minmax(profile->memory, {}, &MemorySample::live_bytes);
+            // With a device the steps count both sides, and the profile splits only one.
+            const std::int64_t weights = profile->device == "cpu" ? profile->peak_weight_bytes : 0;
+            weight_bytes_ = std::max<std::int64_t>(std::min(weights, least.live_bytes), 0);
+            most_bytes_ = std::max<std::int64_t>(most.live_bytes - weight_bytes_, 1);
+            for (const MemorySample& sample : profile->memory) {
+                steps_.push_back({session_.subject().hierarchy().find(sample.node), sample.live_bytes - weight_bytes_});
+            }
+        }
+        update();
     }
 
-    /// With a device the bars count both sides, and the profile splits only one.
-    std::int64_t weight_bytes() const {
-        const Profile& profile = *session_.subject().overlay().profile;
-        return profile.device == "cpu" ? profile.peak_weight_bytes : 0;
+    /// Also what is drawn in the selection's place or inside it: its helpers, its repeats, the nodes of a layer.
+    bool is_selected(ElementId id) const {
+        const Diagram& diagram = *session_.diagram();
+        const ElementId selection = session_.selection();
+        for (; id != kNone && selection != kNone; id = diagram.hierarchy().elements[id].parent) {
+            if (id == selection || diagram.stand_in[id] == selection) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    int top_of(std::int64_t bytes, std::int64_t peak) const {
-        const double share = static_cast<double>(bytes) / static_cast<double>(std::max<std::int64_t>(peak, 1));
-        return plot_area().bottom() - static_cast<int>(std::max(share, 0.0) * plot_area().height());
+    QString stored_text() const {
+        const QString text = session_.subject().model().statistical ? tr("Constants: %1") : tr("Weights: %1");
+        return text.arg(to_qt(format_bytes(weight_bytes_)));
     }
 
-    QRect plot_area() const { return rect().adjusted(10, fontMetrics().height() + 12, -10, -10); }
+    int band_height() const { return weight_bytes_ > 0 ? fontMetrics().height() + 8 : 0; }
+    QRect plot_area() const { return rect().adjusted(10, fontMetrics().height() + 10, -10, -8 - band_height()); }
 
-    QRect bar_of(std::size_t step, std::int64_t peak) const {
+    const Step& step_at(int x) const {
+        const std::int64_t count = std::ssize(steps_);
+        return steps_[std::clamp<std::int64_t>((x - plot_area().left()) * count / plot_area().width(), 0, count - 1)];
+    }
+
+    QRect bar_of(std::size_t step) const {
         const QRect plot = plot_area();
-        const auto left = static_cast<int>(step * plot.width() / samples().size());
-        const int width = static_cast<int>((step + 1) * plot.width() / samples().size()) - left;
-        const int top = top_of(samples()[step].live_bytes, peak);
-        return {plot.left() + left, top, width > 4 ? width - 1 : std::max(width, 1), plot.bottom() - top};
+        const auto left = static_cast<int>(step * plot.width() / steps_.size());
+        const int width = static_cast<int>((step + 1) * plot.width() / steps_.size()) - left;
+        const double share = static_cast<double>(steps_[step].bytes) / static_cast<double>(most_bytes_);
+        const int height = static_cast<int>(std::max(share, 0.0) * plot.height());
+        return {plot.left() + left, plot.bottom() - height, width > 4 ? width - 1 : std::max(width, 1), height};
     }
 
     Session& session_;
+    std::vector<Step> steps_;
+    std::int64_t weight_bytes_ = 0;
+    std::int64_t most_bytes_ = 1;
 };
 
 }  // namespace

@@ -1,12 +1,14 @@
+#include <QLabel>
 #include <QLineEdit>
 #include <QStackedWidget>
 #include <QVBoxLayout>
 #include <algorithm>
 
 #include "base/text.h"
+#include "diagram/place.h"
 #include "diagram/search.h"
-#include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
+#include "gui/panels/search_results.h"
 #include "gui/qt_canvas.h"
 
 namespace opscope {
@@ -60,10 +62,7 @@ public:
 
     QVariant data(const QModelIndex& index, int role) const override {
         if (index.isValid() && role == Qt::DisplayRole) {
-            const ElementId id = element(index);
-            const std::string& scope = hierarchy().elements[id].title;
-            const bool is_module = hierarchy().node_of(id) != nullptr && !scope.empty();
-            return to_qt((is_module ? scope + ": " : "") + element_label(hierarchy(), id));
+            return to_qt(titled_label(hierarchy(), element(index)));
         }
         return index.isValid() && role == Qt::DecorationRole ? QVariant(icon(element(index))) : QVariant();
     }
@@ -74,11 +73,20 @@ private:
     /// A list has room for all the children of a group, so it needs no stretches.
     bool is_listed(ElementId id) const { return hierarchy().elements[id].group != GroupKind::Stretch; }
 
+    Paint paint_of(ElementId id) const {
+        const Theme& theme = session_.theme();
+        if (const ModelVariable* variable = hierarchy().variable_of(id)) {
+            return theme.of(variable->role);
+        }
+        if (hierarchy().node_of(id) != nullptr) {
+            return theme.of(hierarchy().definition_of(id).kind);
+        }
+        return theme.of(hierarchy().elements[id].kind);
+    }
+
     QPixmap icon(ElementId id) const {
         const Node* node = hierarchy().node_of(id);
-        const Theme& theme = session_.theme();
-        const Paint paint =
-            node != nullptr ? theme.of(hierarchy().definition_of(id).kind) : theme.of(hierarchy().elements[id].kind);
+        const Paint paint = paint_of(id);
         QPixmap pixmap(32, 32);
         pixmap.setDevicePixelRatio(2);
         pixmap.fill(Qt::transparent);
@@ -99,12 +107,13 @@ public:
     explicit OutlinePanel(Session& session)
         : session_(session),
           field_(new QLineEdit),
+          count_(new QLabel),
           pages_(new QStackedWidget),
           tree_(new QTreeView),
           model_(new OutlineModel(session, this)),
-          results_(new ElementList(session, {ElementTable::label_column(), ElementTable::id_column()})) {
+          results_(make_search_results(session)) {
         field_->setObjectName("search");
-        field_->setPlaceholderText(tr("Find a name, op, type or source line"));
+        field_->setPlaceholderText(tr("Find a name, layer, op or type"));
         field_->setClearButtonEnabled(true);
         tree_->setObjectName("outline");
         tree_->setModel(model_);
@@ -112,28 +121,23 @@ public:
         tree_->setUniformRowHeights(true);
         tree_->setIndentation(14);
         tree_->setFrameShape(QFrame::NoFrame);
-        results_->setObjectName("results");
-        results_->setHeaderHidden(true);
+        count_->setObjectName("match count");
+        count_->setForegroundRole(QPalette::PlaceholderText);
+        count_->setContentsMargins(10, 3, 0, 3);
+        count_->hide();
         pages_->addWidget(tree_);
         pages_->addWidget(results_);
         auto* column = new QVBoxLayout(this);
         column->setContentsMargins(0, 0, 0, 0);
         column->setSpacing(0);
         column->addWidget(field_);
+        column->addWidget(count_);
         column->addWidget(pages_);
 
         connect(field_, &QLineEdit::textChanged, this, &OutlinePanel::start_search);
         connect(field_, &QLineEdit::returnPressed, this, &OutlinePanel::go_to_next_result);
-        connect(&session, &Session::subject_changed, this, [this] {
-            model_->set_subject(session_.diagram()->subject);
-            results_->table().set_rows(nullptr, {});
-            start_search();
-        });
-        connect(&session, &Session::selection_changed, this, [this] {
-            is_following_ = true;
-            tree_->setCurrentIndex(model_->index_of(session_.selection()));
-            is_following_ = false;
-        });
+        connect(&session, &Session::subject_changed, this, &OutlinePanel::take_subject);
+        connect(&session, &Session::selection_changed, this, &OutlinePanel::follow_selection);
         connect(tree_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
                 [this](const QItemSelection& chosen) {
                     if (!is_following_ && !chosen.empty()) {
@@ -143,12 +147,48 @@ public:
     }
 
 private:
+    void take_subject() {
+        model_->set_subject(session_.diagram()->subject);
+        unfold_as_drawn();
+        follow_selection();
+        results_->table().set_rows(nullptr, {});
+        start_search();
+    }
+
+    /// Outer groups first, while the tree stays short. Of a series, only the first repeat is drawn open.
+    void unfold_as_drawn() {
+        constexpr int kMostRows = 36;
+        const Diagram& diagram = *session_.diagram();
+        int rows = model_->rowCount({});
+        std::vector<QModelIndex> unfolded(1);
+        for (std::size_t at = 0; at < unfolded.size() && rows < kMostRows; ++at) {
+            for (int row = 0; row < model_->rowCount(unfolded[at]); ++row) {
+                const QModelIndex child = model_->index(row, 0, unfolded[at]);
+                const ElementId id = OutlineModel::element(child);
+                const bool is_open =
+                    diagram.view.is_open[id] || diagram.hierarchy().elements[id].group == GroupKind::Plate;
+                if (is_open && diagram.stand_in[id] == id && rows + model_->rowCount(child) <= kMostRows) {
+                    rows += model_->rowCount(child);
+                    tree_->expand(child);
+                    unfolded.push_back(child);
+                }
+            }
+        }
+    }
+
+    void follow_selection() {
+        is_following_ = true;
+        tree_->setCurrentIndex(model_->index_of(session_.selection()));
+        is_following_ = false;
+    }
+
     void start_search() {
         const std::string query = field_->text().trimmed().toStdString();
         pages_->setCurrentIndex(query.empty() ? 0 : 1);
         wants_result_ = false;
         if (query.empty() || !session_.diagram()) {
             search_.cancel();
+            count_->hide();
             return;
         }
         results_->set_placeholder({});
@@ -157,6 +197,9 @@ private:
                           return [this, subject, found = search(subject->hierarchy(), query, progress)] {
                               results_->table().set_rows(subject, found);
                               results_->set_placeholder(tr("Nothing matches."));
+                              count_->setText(
+                                  tr("%1 found · Enter goes to the next").arg(to_qt(format_count(std::ssize(found)))));
+                              count_->setVisible(found.size() > 1);
                               if (std::exchange(wants_result_, false)) {
                                   go_to_next_result();
                               }
@@ -175,6 +218,7 @@ private:
 
     Session& session_;
     QLineEdit* field_;
+    QLabel* count_;
     QStackedWidget* pages_;
     QTreeView* tree_;
     OutlineModel* model_;

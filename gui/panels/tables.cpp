@@ -5,6 +5,7 @@
 
 #include "analysis/rates.h"
 #include "base/text.h"
+#include "diagram/place.h"
 #include "gui/panels/element_table.h"
 #include "gui/panels/panels.h"
 
@@ -40,8 +41,11 @@ Column rate_column(const QString& title, const std::shared_ptr<RateTable>& rates
 }
 
 std::string name_of_node(const Subject& subject, ElementId id) {
+    // The name of an ONNX node often holds its layer; PyTorch's only count.
     const Node* node = subject.hierarchy().node_of(id);
-    return node != nullptr ? printable(node->name) : "";
+    const std::string name = node != nullptr ? printable(node->name) : "";
+    const std::string layer = contains(name, "/") ? "" : layer_path(subject.hierarchy(), id);
+    return layer.empty() || name.empty() ? layer + name : layer + "/" + name;
 }
 
 std::vector<Column> profile_columns() {
@@ -69,8 +73,7 @@ std::vector<Column> profile_columns() {
         {QObject::tr("Source"),
          [](const Subject& s, ElementId id) {
              const Frame* frame = s.hierarchy().source_of(id);
-             const std::string place = frame != nullptr ? to_string(*frame) : "";
-             return printable(place.substr(place.find_last_of("/\\") + 1));
+             return frame != nullptr ? file_and_line(*frame) : "";
          }},
     };
 }
@@ -93,7 +96,7 @@ void fill_on_change(Session& session, ElementList* list, bool (*belongs)(const M
 
 }  // namespace
 
-QWidget* make_profile_panel(Session& session) {
+QWidget* make_node_times(Session& session) {
     auto* list = new ElementList(session, profile_columns());
     list->setObjectName("profile");
     list->set_placeholder(QObject::tr("Run the graph, or open a profile, to see where the time goes."));

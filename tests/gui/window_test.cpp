@@ -1,119 +1,26 @@
-#include <QAbstractItemModelTester>
-#include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QLabel>
-#include <QLineEdit>
 #include <QListWidget>
 #include <QMimeData>
-#include <QPlainTextEdit>
-#include <QSettings>
-#include <QTemporaryDir>
-#include <QTest>
-#include <QTextBrowser>
 #include <QToolButton>
-#include <QTreeView>
 
-#include "formats/profile_json.h"
-#include "gui/chrome.h"
-#include "gui/graph_view.h"
-#include "gui/main_window.h"
-#include "gui/run_dialog.h"
+#include "tests/gui/window_driver.h"
 #include "tests/support/layouts.h"
 #include "tests/support/networks.h"
 #include "tests/support/onnx_bytes.h"
 #include "tests/support/paths.h"
-#include "tests/support/pictures.h"
-#include "tests/support/program.h"
 
 using namespace opscope;
 using namespace opscope::testing;
 
-/// Drives the real window with the mouse and keys.
-class WindowTest : public QObject {
+/// Opening, running, comparing and repairing, as a user does them.
+class WindowTest : public WindowDriver {
     Q_OBJECT
 
-    QTemporaryDir folder_;
-    std::unique_ptr<MainWindow> window_;
-
-    Session& session() { return window_->session(); }
-    GraphView& view() { return window_->view(); }
-    ElementId node(const NodePath& path) { return session().subject().hierarchy().find(path); }
-    Shape shape_of(const NodePath& path) {
-        return session().diagram()->boxes[session().diagram()->box_of[node(path)]].shape;
-    }
-    QPoint centre_of(const NodePath& path) { return view().rect_of(node(path)).center().toPoint(); }
-    QString inspector() { return window_->findChild<QTextBrowser*>("inspector")->toPlainText(); }
-    QString banner() { return window_->findChild<Banner*>()->findChild<QPlainTextEdit*>()->toPlainText(); }
-
-    void settle() {
-        QVERIFY(QTest::qWaitFor([&] { return !window_->is_busy(); }, 60'000));
-    }
-
-    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
-        window_->activateWindow();
-        QVERIFY(QTest::qWaitForWindowActive(window_.get()));
-        QTest::keyClick(QApplication::focusWidget() != nullptr ? QApplication::focusWidget() : window_.get(), key,
-                        modifiers);
-        settle();
-    }
-
-    void answer_file_dialog(const QString& name) {
-        auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-        QVERIFY(dialog != nullptr);
-        auto* field = dialog->findChild<QLineEdit*>("fileNameEdit");
-        field->setText(folder_.filePath(name));  // typing would open the completer, which takes the keys
-        QTest::keyClick(field, Qt::Key_Return);
-        settle();
-    }
-
-    void open(const Model& model) {
-        save_model(model, folder_.filePath("graph.yaml"));
-        press(Qt::Key_O, Qt::ControlModifier);
-        answer_file_dialog("graph.yaml");
-        QVERIFY2(session().diagram(), qPrintable(banner()));
-    }
-
-    void compare_with(const Model& older) {
-        save_model(older, folder_.filePath("older.yaml"));
-        press(Qt::Key_D, Qt::ControlModifier);
-        answer_file_dialog("older.yaml");
-        QVERIFY2(session().is_comparing(), qPrintable(banner()));
-    }
-
-    void click_row(QAbstractItemView* list, int row) {
-        QTRY_VERIFY(list->visualRect(list->model()->index(row, 0)).isValid());
-        QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
-                          list->visualRect(list->model()->index(row, 0)).center());
-        settle();
-    }
-
-    void run_from_dialog() {
-        press(Qt::Key_R, Qt::ControlModifier);
-        QVERIFY(qobject_cast<RunDialog*>(QApplication::activeModalWidget()) != nullptr);
-        QTest::keyClick(QApplication::activeModalWidget(), Qt::Key_Return);
-        settle();
-    }
-
 private slots:
-    void initTestCase() {
-        QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder_.path());
-        QApplication::setOrganizationName("opscope");
-    }
-
-    void init() {
-        QSettings().clear();
-        window_ = std::make_unique<MainWindow>();
-        window_->resize(1300, 900);
-        window_->show();
-        for (const char* name : {"outline", "results", "profile", "changes"}) {
-            new QAbstractItemModelTester(window_->findChild<QTreeView*>(name)->model(), window_.get());
-        }
-    }
-
+    void init() { start_window(); }
     void cleanup() { window_.reset(); }
 
     void open_find_unfold_and_export() {
@@ -180,6 +87,7 @@ private slots:
                      .match(table.index(0, kBytesPerSecond), Qt::DisplayRole, "[0-9.]+[kMG]?", 1,
                             Qt::MatchRegularExpression)
                      .isEmpty());
+        window_->findChild<QComboBox*>("grouping")->setCurrentText("By node");
         click_row(window_->findChild<QTreeView*>("profile"), 0);
         for (const NodePath& path : {NodePath{0}, NodePath{1}, NodePath{2}}) {
             QVERIFY(session().subject().marks(session().selection()).seconds >=
@@ -193,11 +101,7 @@ private slots:
         open(nested_model());
         const auto* notice = window_->findChild<QLabel*>("guess notice");
         QVERIFY(!notice->isVisible());
-        const Profile profile{.graph_fingerprint = fingerprint(session().subject().model()),
-                              .guessed_sizes = "batch=1, <b>=16"};
-        write_bytes(folder_.filePath("guess.json"), QByteArray::fromStdString(profile_json(profile)));
-        session().open_profile(folder_.filePath("guess.json"));
-        settle();
+        open_profile({.guessed_sizes = "batch=1, <b>=16"});
         QVERIFY2(notice->isVisible(), qPrintable(banner()));
         QCOMPARE(notice->text(), "Guessed sizes: batch=1, <b>=16");
         QCOMPARE(notice->textFormat(), Qt::PlainText);
@@ -446,6 +350,30 @@ private slots:
         settle();
         QCOMPARE(session().path(), folder_.filePath("leak.fixed.onnx"));
         QCOMPARE(list->count(), 0);
+    }
+
+    void the_report_of_a_fix_names_controls_and_no_flags() {
+        QString reports;
+        connect(&session(), &Session::fixed, this, [&](const FixOutcome& outcome) { reports += outcome.report; });
+        for (const char* name : {"control", "pair", "interface", "cancelling", "custom"}) {
+            open_file(QString::fromStdString(data_path("repairs/" + std::string(name) + ".onnx")));
+            session().fix({}, {}, {});
+            settle();
+        }
+        QVERIFY2(reports.contains("“Save as”") && reports.contains("“Allow unsafe repairs”"), qPrintable(reports));
+        QVERIFY2(reports.contains("could not be proved"), qPrintable(reports));
+        QVERIFY2(!reports.contains(QRegularExpression(" --?[a-z]+ ")), qPrintable(reports));
+    }
+
+    void the_run_dialog_waits_for_its_shapes_and_the_window_does_not() {
+        open_yaml(
+            "inputs: {x: 'float32[?]'}\noutputs: [y]\nnodes: [{out: y, op: Elemwise, in: [x], attrs: {scalar_op: "
+            "Exp}}]\n");
+        press(Qt::Key_F6);
+        QTest::keyClick(&view(), Qt::Key_R, Qt::ControlModifier);
+        QVERIFY(window_->is_busy() && QApplication::activeModalWidget() == nullptr);
+        settle();
+        QVERIFY(QApplication::activeModalWidget()->findChild<QLineEdit*>("shape x") != nullptr);
     }
 };
 
