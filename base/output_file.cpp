@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
@@ -12,6 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -119,6 +121,17 @@ void write_file(const std::string& path, std::string_view bytes) {
         const std::string name = path == "-" ? "standard output" : printable(path);
         throw InputError(name + ": cannot write: " + std::generic_category().message(error));
     }
+}
+
+std::string new_private_file(const std::string& prefix, const std::string& suffix) {
+    const std::string folder = environment_variable("TMPDIR").value_or("/tmp");
+    std::string path = fs::absolute(folder) / (prefix + "XXXXXX" + suffix);
+    const int descriptor = ::mkstemps(path.data(), static_cast<int>(suffix.size()));
+    if (descriptor < 0) {
+        throw InputError(printable(folder) + ": cannot make a temporary file: " + std::generic_category().message(errno));
+    }
+    ::close(descriptor);
+    return path;
 }
 
 bool is_standard_output(const std::string& path) {

@@ -10,6 +10,10 @@ namespace opscope {
 /// old file whole. A stream is written directly, from where it stands. Throws InputError.
 void write_file(const std::string& path, std::string_view bytes);
 
+/// Makes an empty file with a new name in the folder for temporary files, which only this user can read.
+/// Throws InputError.
+std::string new_private_file(const std::string& prefix, const std::string& suffix);
+
 /// "-", /dev/stdout, or a link to that.
 bool is_standard_output(const std::string& path);
 

@@ -168,7 +168,7 @@ std::optional<double> Arguments::real(const std::string& key) const {
 }
 
 int dispatch(const std::vector<Command>& commands, std::vector<std::string> words) {
-    CLI::App app("Check, draw, profile and compare tensor computation graphs.\n`opscope FILE` opens the window.\n",
+    CLI::App app("Check, draw, profile and compare tensor computation graphs.\n`opscope FILE` shows the graph.\n",
                  "opscope");
     app.set_version_flag("--version", "opscope " + std::string(version()));
     app.get_formatter()->column_width(34);

@@ -66,7 +66,7 @@ Command compare_command() {
           .choices = {"float16", "bfloat16", "float32", "float64"}},
          {"--expect", OptionKind::Text, "Compare it with the outputs, and any other values, in this .npz", "PATH"},
          tolerance_option(),
-         {"-o,--output", OptionKind::Output, "Also draw the error: .png, .svg, .pdf or .dot", "PICTURE"},
+         {"-o,--output", OptionKind::Output, "Also draw the error: .png, .svg, .pdf, .html or .dot", "PICTURE"},
          {"--top", OptionKind::Integer, "Outputs to list, and a fifth of the layers; 0 shows all", "N", "10"},
          format_option()},
         compare_numbers}

@@ -138,7 +138,7 @@ Command diff_command() {
                     {"--base", OptionKind::Text, "Compare FILE with its version in this git revision", "REV"},
                     {"--staged", OptionKind::Flag, "Compare FILE's staged version with HEAD, or with --base"},
                     {"--git", OptionKind::Flag, "Take the arguments of git's external diff programs, and exit with 0"},
-                    {"-o,--output", OptionKind::Output, "Also draw the changes: .png, .svg, .pdf or .dot", "PICTURE"},
+                    {"-o,--output", OptionKind::Output, "Also draw the changes: .png, .svg, .pdf, .html or .dot", "PICTURE"},
                     {"--weights", OptionKind::Flag, "Compare the values of weights, not only their types and shapes"},
                     {"--run", OptionKind::Flag, "Run both on the same inputs, and say whether the outputs agree"},
                     tolerance_option(),

@@ -222,7 +222,8 @@ void write_picture(const Arguments& arguments, const std::string& path, std::sha
         diagram.layout = engine_of(arguments)(layout_graph(diagram), {});
     }
     write_file(path, picture_bytes(diagram, format));
-    if (const std::string advice = legibility_advice(diagram); !advice.empty() && format != PictureFormat::Dot) {
+    const bool is_read_as_drawn = format != PictureFormat::Dot && format != PictureFormat::Html;
+    if (const std::string advice = legibility_advice(diagram); !advice.empty() && is_read_as_drawn) {
         print_note(printable(path) + ": " + advice);
     }
 }

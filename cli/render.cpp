@@ -44,7 +44,7 @@ Command render_command() {
                     {file_argument(),
                      {.names = "-o,--output",
                       .kind = OptionKind::Output,
-                      .help = "The picture: a .png, .svg, .pdf or .dot file; - writes DOT to standard output",
+                      .help = "The picture: a .png, .svg, .pdf, .html or .dot file; - writes DOT to standard output",
                       .value_name = "PATH",
                       .required = true},
                      {"--run", OptionKind::Flag, "Run the graph, and show where the time went"},

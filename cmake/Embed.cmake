@@ -1,5 +1,8 @@
-# Script behind opscope_embed: writes INPUT as a C++ string literal.
-file(READ ${INPUT} hex HEX)
+# Script behind opscope_embed: writes the files in INPUT as one C++ string literal.
+foreach(file IN LISTS INPUT)
+    file(READ ${file} part HEX)
+    string(APPEND hex ${part})
+endforeach()
 string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
 file(WRITE ${OUTPUT} "#include <string_view>
 namespace opscope {

@@ -37,14 +37,14 @@ function(opscope_library name)
     endif()
 endfunction()
 
-# opscope_embed(TARGET FUNCTION FILE) defines `std::string_view opscope::FUNCTION()`, which gives the file's bytes.
-function(opscope_embed target function file)
+# opscope_embed(TARGET FUNCTION FILE...) defines `std::string_view opscope::FUNCTION()`, which gives the files' bytes.
+function(opscope_embed target function)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${function}.cpp)
     add_custom_command(
         OUTPUT ${source}
-        COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} -DINPUT=${file} -DOUTPUT=${source}
+        COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} "-DINPUT=${ARGN}" -DOUTPUT=${source}
                 -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-        DEPENDS ${file} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+        DEPENDS ${ARGN} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
         VERBATIM)
     target_sources(${target} PRIVATE ${source})
 endfunction()

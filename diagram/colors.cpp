@@ -91,6 +91,8 @@ private:
                 most_ = std::max(most_, amount(box.marks));
             }
         }
+        most_ = diagram_.view.hottest.value_or(most_);
+        diagram_.hottest = most_;
         if (diagram_.view.color == ColorBy::Time && subject_.total().seconds > 0) {
             noted(Sample::Scale, {}, fmt::format("{:.3g}% of the time", subject_.percent_of(most_)), "0");
         } else if (diagram_.view.color == ColorBy::Memory) {
@@ -229,8 +231,6 @@ private:
 
     void color(Box& box) {
         if (!box.is_element()) {
-            box.paint = {theme_.paper, theme_.plain().stroke, theme_.faint_ink};
-            box.is_dashed = box.shape == Shape::Ellipsis;
             return;
         }
         const Marks& marks = box.marks;

@@ -92,6 +92,7 @@ struct Diagram {
     std::vector<ElementId> stand_in;
     std::size_t hidden_nodes = 0;  ///< left out by the focus
     std::vector<LegendEntry> legend;
+    double hottest = 0;  ///< the amount at the end of the colour scale
     std::string key;  ///< what the short forms in the labels stand for
     Layout layout;
 

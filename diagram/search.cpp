@@ -7,10 +7,8 @@
 #include "diagram/place.h"
 
 namespace opscope {
-namespace {
 
-/// Lower-case lines, each between two line breaks.
-std::string facts_of(const Hierarchy& hierarchy, ElementId id) {
+std::string search_text(const Hierarchy& hierarchy, ElementId id) {
     std::string facts = "\n" + element_label(hierarchy, id, 400) + "\n";
     const auto add_value = [&](ValueId value) {
         if (value != kNone) {
@@ -26,10 +24,8 @@ std::string facts_of(const Hierarchy& hierarchy, ElementId id) {
     if (const Frame* frame = hierarchy.source_of(id)) {
         facts += to_string(*frame) + "\n" + frame->text + "\n";
     }
-    return to_lower(facts);
+    return facts;
 }
-
-}  // namespace
 
 std::vector<ElementId> search(const Hierarchy& hierarchy, std::string_view query, const Progress& progress) {
     const std::string wanted = to_lower(trim(query));
@@ -54,7 +50,7 @@ std::vector<ElementId> search(const Hierarchy& hierarchy, std::string_view query
         if (id == named || is_nameless) {
             continue;
         }
-        const std::string facts = facts_of(hierarchy, id);
+        const std::string facts = to_lower(search_text(hierarchy, id));
         if (holds_words(facts)) {
             (contains(facts, whole_line) ? found : partial).push_back(id);
         } else if (may_name_layer && holds_words(facts + to_lower(layer_path(hierarchy, id)))) {

@@ -333,7 +333,13 @@ void select(Diagram& diagram) {
 
 std::uint32_t add_marker(Diagram& diagram, Shape shape, std::uint32_t beside, ElementId element, std::string text) {
     const Font font = diagram.has_cards() ? kSmallFont : kDetailFont;
-    diagram.boxes.push_back({shape, element, diagram.boxes[beside].parent, {{std::move(text), font}}});
+    const Theme& theme = diagram.theme();
+    diagram.boxes.push_back({.shape = shape,
+                             .element = element,
+                             .parent = diagram.boxes[beside].parent,
+                             .lines = {{std::move(text), font}},
+                             .paint = {theme.paper, theme.plain().stroke, theme.faint_ink},
+                             .is_dashed = shape == Shape::Ellipsis});
     return static_cast<std::uint32_t>(diagram.boxes.size() - 1);
 }
 

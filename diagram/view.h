@@ -29,6 +29,8 @@ struct View {
     /// others.
     std::vector<bool> is_apart;
     bool shows_ids = false;  ///< on cards
+    /// The amount that gets the hottest colour. When absent, that is the largest in the picture.
+    std::optional<double> hottest;
 };
 
 /// Opens groups to `depth` levels; 0 folds them all. A group that has no frame is no level, and is open.

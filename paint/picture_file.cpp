@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "paint/painted_sheet.h"
 #include "reports/write_dot.h"
+#include "reports/write_html.h"
 #include "reports/write_svg.h"
 
 namespace opscope {
@@ -18,9 +19,11 @@ struct Extension {
     std::string_view text;
     PictureFormat format;
 };
-constexpr std::array<Extension, 5> kExtensions{{{".png", PictureFormat::Png},
+constexpr std::array<Extension, 7> kExtensions{{{".png", PictureFormat::Png},
                                                 {".svg", PictureFormat::Svg},
                                                 {".pdf", PictureFormat::Pdf},
+                                                {".html", PictureFormat::Html},
+                                                {".htm", PictureFormat::Html},
                                                 {".dot", PictureFormat::Dot},
                                                 {".gv", PictureFormat::Dot}}};
 
@@ -35,7 +38,7 @@ PictureFormat picture_format(const std::string& path) {
     if (is_standard_output(path)) {
         return PictureFormat::Dot;
     }
-    throw InputError(printable(path) + ": the name of a picture must end in .png, .svg, .pdf or .dot");
+    throw InputError(printable(path) + ": the name of a picture must end in .png, .svg, .pdf, .html or .dot");
 }
 
 std::string picture_bytes(const Diagram& diagram, PictureFormat format) {
@@ -44,6 +47,9 @@ std::string picture_bytes(const Diagram& diagram, PictureFormat format) {
     }
     if (format == PictureFormat::Svg) {
         return write_svg(diagram);
+    }
+    if (format == PictureFormat::Html) {
+        return write_html(diagram);
     }
     return format == PictureFormat::Pdf ? write_pdf(diagram) : write_png(diagram);
 }

@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-enum class PictureFormat : std::uint8_t { Dot, Svg, Png, Pdf };
+enum class PictureFormat : std::uint8_t { Dot, Svg, Png, Pdf, Html };
 
 /// Told from the file's extension; standard output takes DOT. Throws InputError.
 PictureFormat picture_format(const std::string& path);

@@ -15,17 +15,6 @@ using namespace layout;
 constexpr double kPadding = 6;
 constexpr double kTitleMargin = 9;
 
-void lay_out_level(Level& level, const LayoutGraph& graph, const Progress& progress) {
-    if (level.nodes.empty()) {
-        return;
-    }
-    const Ranking ranking = rank_nodes(level);
-    const Layers layers = make_layers(level, ranking);
-    const double share = static_cast<double>(level.nodes.size()) / static_cast<double>(graph.boxes.size());
-    const Order order = order_items(layers, std::min(share, 1.0) * graph.effort, progress);
-    route_edges(level, layers, place_items(level, ranking, layers, order));
-}
-
 struct Nest {
     Level level;
     Index box = kNone;
@@ -153,7 +142,10 @@ private:
             edge.to_port = port(edge.to, nest.gates[index].second);
         }
         nest.level.widest = std::max(graph_.widest - 5 * kPadding * nest.depth, 0.0);
-        lay_out_level(nest.level, graph_, progress_);
+        if (!nest.level.nodes.empty()) {
+            const double share = static_cast<double>(nest.level.nodes.size()) / static_cast<double>(graph_.boxes.size());
+            lay_out_level(nest.level, std::min(share, 1.0) * graph_.effort, progress_);
+        }
         if (nest.box != kNone) {
             nests_[nest.outer].level.nodes[node_of_[nest.box]].size = frame(nest);
             inner_nest_[{nest.outer, node_of_[nest.box]}] = self;
@@ -236,6 +228,14 @@ private:
 };
 
 }  // namespace
+
+Plan layout::lay_out_level(Level& level, double share, const Progress& progress) {
+    const Ranking ranking = rank_nodes(level);
+    Plan plan{.layers = make_layers(level, ranking)};
+    plan.placement = place_items(level, ranking, plan.layers, order_items(plan.layers, share, progress));
+    route_edges(level, plan.layers, plan.placement);
+    return plan;
+}
 
 Layout lay_out(const LayoutGraph& graph, const Progress& progress) {
     return Engine(graph, progress).run();

@@ -123,10 +123,29 @@ struct Slot {
     bool label_on_left = false;
 };
 
+/// The room that an item needs on each side of its centre.
+struct Clearance {
+    double left = 0;
+    double right = 0;
+};
+
 struct Placement {
     std::vector<double> x;    ///< by item
     std::vector<Slot> slots;  ///< by edge
     double width = 0;
+
+    // The rest lets the HTML page make room for a box that grows.
+    std::vector<Clearance> clearances;  ///< by item
+    std::vector<Index> straight_above;  ///< by item: the vertical link that arrives at it, or kNone
+    /// By item: the block that vertical links join it to. A block's number is higher than those on its left.
+    std::vector<Index> blocks;
+    std::vector<std::pair<Index, Index>> neighbours;  ///< items side by side, the left one first
+};
+
+/// How a level was arranged.
+struct Plan {
+    Layers layers;
+    Placement placement;
 };
 
 Ranking rank_nodes(const Level& level);
@@ -143,5 +162,7 @@ Order order_items(const Layers& layers, double share, const Progress& progress);
 Placement place_items(const Level& level, const Ranking& ranking, const Layers& layers, const Order& order);
 /// Fills in the level's results.
 void route_edges(Level& level, const Layers& layers, const Placement& placement);
+/// All those steps. `share` is as for order_items.
+Plan lay_out_level(Level& level, double share, const Progress& progress);
 
 }  // namespace opscope::layout

@@ -56,12 +56,6 @@ public:
     }
 
 private:
-    /// The room that an item needs on each side of its centre.
-    struct Clearance {
-        double left;
-        double right;
-    };
-
     /// Links on the longest paths come first, so those paths run straight.
     void choose_straight_links() {
         const Census census = take_census(layers_, order_);
@@ -167,6 +161,7 @@ private:
         std::map<Index, Index> present;
         const auto keep_apart = [&](Index left, Index right) {
             limits_.push_back(spacing(left, right, clearance_[left].right + clearance_[right].left));
+            result_.neighbours.emplace_back(left, right);
         };
         for (Index layer = 0; layer < layers_.count; ++layer) {
             for (const Index item : layers_.starting[layer]) {
@@ -317,7 +312,20 @@ private:
             result_.x[item] -= closed;
             result_.width = std::max(result_.width, result_.x[item] + clearance_[item].right);
         }
+        keep_constraints();
         return std::move(result_);
+    }
+
+    void keep_constraints() {
+        std::vector<Index> place_of(blocks_);
+        for (Index place = 0; place < left_to_right_.size(); ++place) {
+            place_of[left_to_right_[place]] = place;
+        }
+        for (const Index block : block_) {
+            result_.blocks.push_back(place_of[block]);
+        }
+        result_.clearances = std::move(clearance_);
+        result_.straight_above = std::move(straight_above_);
     }
 
     const Level& level_;

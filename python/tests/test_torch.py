@@ -86,7 +86,7 @@ def test_show_draws_a_module_in_a_notebook(monkeypatch: pytest.MonkeyPatch) -> N
     display = type(sys)("IPython.display")
     display.display = lambda bundle, raw: shown.append(bundle)
     monkeypatch.setitem(sys.modules, "IPython.display", display)
-    monkeypatch.setattr("opscope._program._in_notebook", lambda: True)
+    monkeypatch.setattr("opscope._show._in_notebook", lambda: True)
     opscope.show(Scorer(), torch.randn(3, 4), "--depth", "all")
     assert "recur" in shown[0]["image/svg+xml"]
 

@@ -3,7 +3,8 @@
 from opscope._dump import dump, dumps
 from opscope._notebook import Report, diff, profile
 from opscope._process import OpscopeError
-from opscope._program import Finding, GraphWarning, check, function, show
+from opscope._program import Finding, GraphWarning, check, function
+from opscope._show import show
 
 __all__ = [
     "Finding",

@@ -4,10 +4,6 @@ from __future__ import annotations
 
 import importlib
 import json
-import subprocess
-import sys
-import tempfile
-import threading
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +11,7 @@ from typing import Any
 
 from opscope._dump import graph_bytes
 from opscope._graphs import FRAMEWORKS, framework_of
-from opscope._process import OpscopeError, call, program
+from opscope._process import call, program
 from opscope._traces import project_root
 
 
@@ -90,44 +86,3 @@ def function(*args: Any, **kwargs: Any) -> Any:
         else:
             warnings.warn(text, GraphWarning, stacklevel=2)
     return compiled
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
-
-
-def _open_window(graph: bytes, block: bool) -> None:
-    # Files, unlike pipes, still serve the window after this process has ended.
-    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as complaints:
-        source.write(graph)
-        source.seek(0)
-        window = subprocess.Popen([program(), "view", "-"], stdin=source, stdout=subprocess.DEVNULL, stderr=complaints)
-        waiter = threading.Thread(target=window.wait, daemon=True)
-        waiter.start()
-        waiter.join(None if block else 1)  # long enough to hear that there is no display
-        if window.returncode:
-            complaints.seek(0)
-            raise OpscopeError(complaints.read().decode(errors="replace").strip())
-
-
-def show(obj: Any, *options: Any, inputs: Any = None, block: bool = False) -> None:
-    """Display the graph's picture in a notebook, or elsewhere open it in the window.
-
-    Args:
-        obj: Anything that `dump` takes.
-        options: Flags of `opscope render` for the picture in a notebook, such as "--depth", "all".
-        inputs: The example inputs of a PyTorch module. They may also come first among the options.
-        block: Wait until the window is closed.
-    """
-    if options and not isinstance(options[0], str):
-        inputs, options = options[0], options[1:]
-    graph = graph_bytes(obj, inputs)
-    if not _in_notebook():
-        _open_window(graph, block)
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        picture = Path(folder, "graph.svg")
-        call("render", "-", "-o", str(picture), *options, graph=graph)
-        display = importlib.import_module("IPython.display").display
-        display({"image/svg+xml": picture.read_text(encoding="utf-8")}, raw=True)
