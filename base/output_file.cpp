@@ -128,7 +128,8 @@ std::string new_private_file(const std::string& prefix, const std::string& suffi
     std::string path = fs::absolute(folder) / (prefix + "XXXXXX" + suffix);
     const int descriptor = ::mkstemps(path.data(), static_cast<int>(suffix.size()));
     if (descriptor < 0) {
-        throw InputError(printable(folder) + ": cannot make a temporary file: " + std::generic_category().message(errno));
+        throw InputError(printable(folder) +
+                         ": cannot make a temporary file: " + std::generic_category().message(errno));
     }
     ::close(descriptor);
     return path;

@@ -129,27 +129,28 @@ int review_for_git(const Arguments& arguments) {
 Command diff_command() {
     std::vector<Option> options_of_run = run_options();
     std::erase_if(options_of_run, [](const Option& option) { return option.key() == "--verbose"; });
-    return Command{"diff",
-                   "Show what changed between two graphs, and which findings are new",
-                   {{.names = "FILE",
-                     .kind = OptionKind::List,
-                     .help = "OLD and NEW; one file with --base or --staged",
-                     .required = true},
-                    {"--base", OptionKind::Text, "Compare FILE with its version in this git revision", "REV"},
-                    {"--staged", OptionKind::Flag, "Compare FILE's staged version with HEAD, or with --base"},
-                    {"--git", OptionKind::Flag, "Take the arguments of git's external diff programs, and exit with 0"},
-                    {"-o,--output", OptionKind::Output, "Also draw the changes: .png, .svg, .pdf, .html or .dot", "PICTURE"},
-                    {"--weights", OptionKind::Flag, "Compare the values of weights, not only their types and shapes"},
-                    {"--run", OptionKind::Flag, "Run both on the same inputs, and say whether the outputs agree"},
-                    tolerance_option(),
-                    {"--old-profile", OptionKind::Text, "A profile of the old graph", "PATH"},
-                    {"--new-profile", OptionKind::Text, "A profile of the new graph", "PATH"},
-                    {"-v,--verbose", OptionKind::Flag, "Show every edit, and what feeds each new finding"},
-                    fail_on_option(),
-                    format_option(report_format_names())},
-                   [](const Arguments& arguments) {
-                       return arguments.has("--git") ? review_for_git(arguments) : review_versions(arguments);
-                   }}
+    return Command{
+        "diff",
+        "Show what changed between two graphs, and which findings are new",
+        {{.names = "FILE",
+          .kind = OptionKind::List,
+          .help = "OLD and NEW; one file with --base or --staged",
+          .required = true},
+         {"--base", OptionKind::Text, "Compare FILE with its version in this git revision", "REV"},
+         {"--staged", OptionKind::Flag, "Compare FILE's staged version with HEAD, or with --base"},
+         {"--git", OptionKind::Flag, "Take the arguments of git's external diff programs, and exit with 0"},
+         {"-o,--output", OptionKind::Output, "Also draw the changes: .png, .svg, .pdf, .html or .dot", "PICTURE"},
+         {"--weights", OptionKind::Flag, "Compare the values of weights, not only their types and shapes"},
+         {"--run", OptionKind::Flag, "Run both on the same inputs, and say whether the outputs agree"},
+         tolerance_option(),
+         {"--old-profile", OptionKind::Text, "A profile of the old graph", "PATH"},
+         {"--new-profile", OptionKind::Text, "A profile of the new graph", "PATH"},
+         {"-v,--verbose", OptionKind::Flag, "Show every edit, and what feeds each new finding"},
+         fail_on_option(),
+         format_option(report_format_names())},
+        [](const Arguments& arguments) {
+            return arguments.has("--git") ? review_for_git(arguments) : review_versions(arguments);
+        }}
         .add(check_options())
         .add(options_of_run)
         .add(picture_options())

@@ -93,7 +93,7 @@ struct Diagram {
     std::size_t hidden_nodes = 0;  ///< left out by the focus
     std::vector<LegendEntry> legend;
     double hottest = 0;  ///< the amount at the end of the colour scale
-    std::string key;  ///< what the short forms in the labels stand for
+    std::string key;     ///< what the short forms in the labels stand for
     Layout layout;
 
     bool has_cards() const { return hierarchy().style == Style::Cards; }

@@ -43,10 +43,13 @@ Subject::Subject(std::shared_ptr<const Model> model, Overlay overlay, Style styl
     : model_(std::move(model)),
       hierarchy_(std::make_shared<Hierarchy>(*model_, style, overlay.changes.has_value())),
       overlay_(std::move(overlay)) {
-    has_narrow_floats_ = std::ranges::any_of(hierarchy_->connections, [&](const Connection& connection) {
+    const auto is_narrow = [&](const Connection& connection) {
         const DType dtype = hierarchy_->value_of(connection).type.dtype;
         return is_float(dtype) && dtype != DType::Float64;
-    });
+    };
+    // PyTensor stores the small constants of a float64 model as float32.
+    const bool is_meant_wide = model_->statistical && model_->statistical->float_type == DType::Float64;
+    has_narrow_floats_ = !is_meant_wide && std::ranges::any_of(hierarchy_->connections, is_narrow);
     mark_nodes();
 }
 

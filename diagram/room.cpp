@@ -6,6 +6,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/text.h"
+#include "diagram/place.h"
 #include "diagram/steps.h"
 
 namespace opscope {
@@ -98,11 +100,18 @@ private:
         return at->second;
     }
 
+    /// The other end may be folded away, so the tag says where that lies.
+    std::string tag_text(ElementId other, bool enters) const {
+        const std::vector<ElementId> groups = named_groups_around(hierarchy_, other);
+        const std::string place =
+            groups.empty() ? "" : shorten(place_name(hierarchy_, groups.back()), kLongestTag) + "/";
+        return (enters ? "from " : "to ") + place + element_label(hierarchy_, other, kLongestTag);
+    }
+
     std::uint32_t tag(ElementId other, bool enters, std::uint32_t beside) {
         const auto [at, is_new] = tag_of_.try_emplace({other, enters}, 0);
         if (is_new) {
-            const std::string text = (enters ? "from " : "to ") + element_label(hierarchy_, other, kLongestTag);
-            at->second = diagram_steps::add_marker(map_, Shape::Stub, beside, other, text);
+            at->second = diagram_steps::add_marker(map_, Shape::Stub, beside, other, tag_text(other, enters));
         }
         return at->second;
     }
@@ -116,6 +125,11 @@ private:
         edge.to = crossing.to == kNone ? wall_end(layout::Role::Exit, whole, edge.from) : add_box(crossing.to);
         const ElementId source = diagram_.boxes[whole.from].element;
         const ElementId target = diagram_.boxes[whole.to].element;
+        if (!diagram_.boxes[whole.from].is_element()) {
+            map_.boxes[edge.from].lines[0].text = tag_text(source, true);
+        } else if (!diagram_.boxes[whole.to].is_element()) {
+            map_.boxes[edge.to].lines[0].text = tag_text(target, false);
+        }
         if (crossing.to != whole.to) {
             const auto [at, is_new] = shared_.try_emplace({source, edge.from, edge.to}, map_.edges.size());
             if (!is_new) {

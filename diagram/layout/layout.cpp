@@ -143,7 +143,8 @@ private:
         }
         nest.level.widest = std::max(graph_.widest - 5 * kPadding * nest.depth, 0.0);
         if (!nest.level.nodes.empty()) {
-            const double share = static_cast<double>(nest.level.nodes.size()) / static_cast<double>(graph_.boxes.size());
+            const double share =
+                static_cast<double>(nest.level.nodes.size()) / static_cast<double>(graph_.boxes.size());
             lay_out_level(nest.level, std::min(share, 1.0) * graph_.effort, progress_);
         }
         if (nest.box != kNone) {

@@ -130,8 +130,8 @@ struct Clearance {
 };
 
 struct Placement {
-    std::vector<double> x;    ///< by item
-    std::vector<Slot> slots;  ///< by edge
+    std::vector<double> x;      ///< by item
+    std::vector<Slot> slot_of;  ///< by edge
     double width = 0;
 
     // The rest lets the HTML page make room for a box that grows.

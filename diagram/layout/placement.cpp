@@ -37,7 +37,7 @@ public:
           block_(order.size()),
           shift_(order.size()),
           clearance_(order.size(), {kSegmentMargin, kSegmentMargin}) {
-        result_.slots.resize(level.edges.size());
+        result_.slot_of.resize(level.edges.size());
     }
 
     Placement run(bool keeps_paths_straight) {
@@ -101,7 +101,7 @@ private:
         std::vector<Index> links(layers_.links_above[node].begin(), layers_.links_above[node].end());
         if (!level_.nodes[node].takes_arrows() || links.empty()) {
             for (const Index link : links) {
-                result_.slots[layers_.links[link].edge].x = level_.edges[layers_.links[link].edge].to_port;
+                result_.slot_of[layers_.links[link].edge].x = level_.edges[layers_.links[link].edge].to_port;
             }
             return;
         }
@@ -115,7 +115,7 @@ private:
                                         : std::ranges::find(links, straight_above_[node]) - links.begin();
         const auto put = [&](std::int64_t at, double x, bool on_left) {
             const Index edge = layers_.links[links[at]].edge;
-            result_.slots[edge] = {x, on_left};
+            result_.slot_of[edge] = {x, on_left};
             return level_.edges[edge].label.width + kSlotGap;
         };
         const bool middle_on_left = middle == 0 && count > 1;
@@ -135,7 +135,7 @@ private:
     /// How far right of the upper item the lower one lies when the link is vertical.
     double offset(const Link& link) const {
         const double port = link.upper < level_.nodes.size() ? level_.edges[link.edge].from_port : 0;
-        return port - (link.lower < level_.nodes.size() ? result_.slots[link.edge].x : 0);
+        return port - (link.lower < level_.nodes.size() ? result_.slot_of[link.edge].x : 0);
     }
 
     void make_blocks() {

@@ -31,8 +31,8 @@ Funnel funnel_of(Index node, const Level& level, const Layers& layers, const Pla
     double left = room;
     double right = room;
     for (const Index link : layers.links_above[node]) {
-        left = std::max(left, -placement.slots[layers.links[link].edge].x);
-        right = std::max(right, placement.slots[layers.links[link].edge].x);
+        left = std::max(left, -placement.slot_of[layers.links[link].edge].x);
+        right = std::max(right, placement.slot_of[layers.links[link].edge].x);
     }
     const double travel = std::max(left, right) - room;
     return travel > 0 ? Funnel{room / left, room / right, std::min(2.2 * std::sqrt(travel) + 2, 90.0)} : Funnel{};
@@ -92,7 +92,7 @@ private:
             const LevelEdge& edge = level_.edges[link.edge];
             const bool arrives = link.lower == edge.to;
             const double from = placement_.x[link.upper] + (link.upper == edge.from ? edge.from_port : 0);
-            const double to = placement_.x[link.lower] + (arrives ? placement_.slots[link.edge].x : 0);
+            const double to = placement_.x[link.lower] + (arrives ? placement_.slot_of[link.edge].x : 0);
             Band& band = band_of(link.lower);
             band.gap = std::max(band.gap, std::min(2.1 * std::sqrt(std::abs(to - from)), 120.0));
             if (arrives && level_.nodes[edge.to].takes_arrows()) {
@@ -113,7 +113,7 @@ private:
             curve_to(points, {placement_.x[segment], band_of(segment).top});
             curve_to(points, {placement_.x[segment], bands_[layers_.items[segment].bottom].bottom()});
         }
-        const Slot slot = placement_.slots[index];
+        const Slot slot = placement_.slot_of[index];
         const double x = to.centre.x + slot.x;
         const double roof = to.centre.y - to.size.height / 2;
         curve_to(points, {x, band_of(edge.to).top});

@@ -11,7 +11,8 @@ namespace opscope::html {
 namespace {
 
 constexpr std::size_t kMostRows = 500;
-constexpr std::size_t kMostTimesInRow = 40;
+constexpr std::size_t kFewRows = 6;
+constexpr double kLeastPartOfTime = 0.02;
 constexpr std::size_t kMostMarked = 2000;
 
 Json badge_json(std::string_view text, Color color) {
@@ -89,28 +90,30 @@ Json changes_list(const Subject& subject, const Theme& theme) {
     return {{"title", "Changes"}, {"rows", std::move(rows)}};
 }
 
-/// The rows below one, of which the quickest are summed up.
-Json time_rows(const TimeTree& tree, const TimeRow& parent) {
-    const auto timed = [&](const std::string& label, double seconds) {
-        const double share = tree[0].seconds > 0 ? 100 * seconds / tree[0].seconds : 0;
-        return Json{{"text", label}, {"figure", format_seconds(seconds)}, {"share", rounded(share)}};
-    };
+Json timed_row(const TimeTree& tree, const std::string& label, double seconds) {
+    const double share = tree[0].seconds > 0 ? 100 * seconds / tree[0].seconds : 0;
+    return {{"text", label}, {"figure", format_seconds(seconds)}, {"share", rounded(share)}};
+}
+
+/// Rows that matter little would push the others out of view, so they go below one that sums them up.
+Json time_rows(const TimeTree& tree, std::span<const std::uint32_t> ids, double least_seconds) {
+    const auto is_large = [&](std::uint32_t id) { return tree[id].seconds >= least_seconds; };
+    const auto large = static_cast<std::size_t>(std::ranges::count_if(ids, is_large));
+    const std::size_t shown = ids.size() <= kFewRows ? ids.size() : std::clamp(large, kFewRows - 2, kMostRows);
     Json rows = Json::array();
-    double rest = 0;
-    for (const std::uint32_t child : parent.children) {
-        const TimeRow& own = tree[child];
-        if (rows.size() == kMostTimesInRow) {
-            rest += own.seconds;
-            continue;
-        }
-        Json row = timed(own.label, own.seconds);
+    for (const std::uint32_t id : ids.first(shown)) {
+        const TimeRow& own = tree[id];
+        Json row = timed_row(tree, own.label, own.seconds);
         row["notes"] = own.remark.empty() ? Json::array() : Json::array({own.remark});
         row["elements"] = own.element == kNone ? Json::array() : Json::array({own.element});
-        row["children"] = time_rows(tree, own);
+        row["children"] = time_rows(tree, own.children, own.seconds * kLeastPartOfTime);
         rows.push_back(std::move(row));
     }
-    if (parent.children.size() > rows.size()) {
-        rows.push_back(timed(format_count(static_cast<std::int64_t>(parent.children.size() - rows.size())) + " more", rest));
+    if (const std::span<const std::uint32_t> rest = ids.subspan(shown); !rest.empty()) {
+        double seconds = 0;
+        std::ranges::for_each(rest, [&](std::uint32_t id) { seconds += tree[id].seconds; });
+        rows.push_back(timed_row(tree, format_count(std::ssize(rest)) + " more", seconds));
+        rows.back()["children"] = time_rows(tree, rest.first(std::min(rest.size(), kMostRows)), 0);
     }
     return rows;
 }
@@ -119,7 +122,8 @@ void add_time_lists(Json& lists, const Subject& subject) {
     const ProfileView view(subject.model(), *subject.overlay().profile, 0);
     const auto add = [&](std::string_view title, Grouping grouping) {
         const TimeTree tree = time_tree(view, subject.hierarchy(), grouping);
-        lists.push_back({{"title", title}, {"rows", time_rows(tree, tree[0])}});
+        lists.push_back(
+            {{"title", title}, {"rows", time_rows(tree, tree[0].children, tree[0].seconds * kLeastPartOfTime)}});
     };
     if (view.outline.parts().size() > 1) {
         add(subject.model().statistical ? "Time by variable" : "Time by layer", Grouping::Scope);

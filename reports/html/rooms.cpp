@@ -78,7 +78,7 @@ Json edges_json(const Room& room) {
         described.update({{"from", edge.from},
                           {"to", edge.to},
                           {"segment", index_json(room.plan.layers.segment_of[index])},
-                          {"slot", rounded(room.plan.placement.slots[index].x)},
+                          {"slot", rounded(room.plan.placement.slot_of[index].x)},
                           {"fromGates", room.passages[index].from_gates},
                           {"toGates", room.passages[index].to_gates},
                           {"hint", edge_hint(room.map.hierarchy(), edge)}});
@@ -101,12 +101,9 @@ bool starts_open(const Room& room, const Diagram& first) {
 }  // namespace
 
 Json room_json(const Atlas& atlas, const Room& room, const Diagram& first) {
-    Json described{{"group", index_json(room.group)},
-                   {"startsOpen", starts_open(room, first)},
-                   {"layers", room.plan.layers.count},
-                   {"items", items_json(atlas, room)},
-                   {"links", links_json(room.plan)},
-                   {"neighbours", room.plan.placement.neighbours},
+    Json described{{"group", index_json(room.group)},  {"startsOpen", starts_open(room, first)},
+                   {"layers", room.plan.layers.count}, {"items", items_json(atlas, room)},
+                   {"links", links_json(room.plan)},   {"neighbours", room.plan.placement.neighbours},
                    {"edges", edges_json(room)}};
     if (room.group != kNone) {
         described["frame"] = frame_shapes(room);

@@ -81,12 +81,12 @@ std::string data_parts(const Diagram& diagram) {
 }
 
 std::string theme_colors(const Theme& theme) {
-    return fmt::format("color-scheme: {}; --paper: {}; --ink: {}; --faint: {}; --accent: {}; --float64: {}; "
-                       "--panel: {}; --rule: {}; --hover: {}; --bar: {};",
-                       theme.is_dark ? "dark" : "light", theme.paper.hex(), theme.ink.hex(), theme.faint_ink.hex(),
-                       theme.accent.hex(), theme.float64.hex(), mix(theme.paper, theme.ink, 0.03).hex(),
-                       mix(theme.paper, theme.ink, 0.14).hex(), mix(theme.paper, theme.accent, 0.12).hex(),
-                       theme.heat(0.3).fill.hex());
+    return fmt::format(
+        "color-scheme: {}; --paper: {}; --ink: {}; --faint: {}; --accent: {}; --float64: {}; "
+        "--panel: {}; --rule: {}; --hover: {}; --bar: {};",
+        theme.is_dark ? "dark" : "light", theme.paper.hex(), theme.ink.hex(), theme.faint_ink.hex(), theme.accent.hex(),
+        theme.float64.hex(), mix(theme.paper, theme.ink, 0.03).hex(), mix(theme.paper, theme.ink, 0.14).hex(),
+        mix(theme.paper, theme.accent, 0.12).hex(), theme.heat(0.3).fill.hex());
 }
 
 /// For a viewer that runs no scripts.

@@ -35,7 +35,14 @@ function wireOf(edge, spots) {
     toPort: entry ? portOf(to, entry) : edge.slot,
   }));
   strands.sort((first, second) => first.fromPort + first.toPort - (second.fromPort + second.toPort));
-  return { edge, from, to, strands, segment: spots[edge.segment], hasArrow: Boolean(edge.tip) && strands[0].end === to };
+  return {
+    edge,
+    from,
+    to,
+    strands,
+    segment: spots[edge.segment],
+    hasArrow: Boolean(edge.tip) && strands[0].end === to,
+  };
 }
 
 /** Each layer has a gap where edges bend, a head for labels and arrows, and a body for the boxes. */
@@ -84,7 +91,11 @@ function enframe(inside, { titleWidth, titleHeight }) {
   }
   inside.title = { x: start + TITLE_MARGIN, y: FRAME_PADDING };
   inside.inset = { x: FRAME_PADDING + addedOnLeft, y: titleHeight + FRAME_PADDING + (entries.length ? 0 : 10) };
-  return { inside, width: Math.max(width + addedOnLeft, start + needed), height: inside.inset.y + inside.height + FRAME_PADDING };
+  return {
+    inside,
+    width: Math.max(width + addedOnLeft, start + needed),
+    height: inside.inset.y + inside.height + FRAME_PADDING,
+  };
 }
 
 function arrange(rooms, openRooms, index = 0) {

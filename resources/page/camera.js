@@ -1,7 +1,7 @@
 // Pan and zoom, by mouse, wheel and touch.
 /* exported Camera */
 
-const VIEW_MARGIN = 44;
+const VIEW_MARGIN = 24;
 const LARGEST_SCALE = 4;
 /** Text is hard to read below this. */
 const READABLE_SCALE = 0.7;
@@ -82,15 +82,20 @@ class Camera {
       return Math.min(beyondEnd, start - margin - from);
     };
     const isTooWide = rect.width > area.width - 2 * margin;
-    const dx = isTooWide ? rect.x + rect.width / 2 - area.x - area.width / 2 : overhang(rect.x, rect.width, area.x, area.width);
+    const dx = isTooWide
+      ? rect.x + rect.width / 2 - area.x - area.width / 2
+      : overhang(rect.x, rect.width, area.x, area.width);
     this.pan(-dx * this.scale, -overhang(rect.y, rect.height, area.y, area.height) * this.scale);
   }
 
   /** Goes to a rectangle, unless it is in view and can be read. */
   goTo(rect) {
     const { area } = this;
-    const isInside = rect.x >= area.x && rect.x + rect.width <= area.x + area.width
-      && rect.y >= area.y && rect.y + rect.height <= area.y + area.height;
+    const isInside =
+      rect.x >= area.x &&
+      rect.x + rect.width <= area.x + area.width &&
+      rect.y >= area.y &&
+      rect.y + rect.height <= area.y + area.height;
     if (!isInside || this.scale < READABLE_SCALE) {
       const scale = Math.max(READABLE_SCALE, Math.min(Math.max(this.scale, 0.9), this.scaleToFit(rect)));
       this.centreOn(rect.x + rect.width / 2, rect.y + rect.height / 2, scale);
@@ -136,7 +141,11 @@ class Camera {
     this.pointers.set(event.pointerId, now);
     if (otherFinger) {
       const { left, top } = this.canvas.getBoundingClientRect();
-      this.zoom(apart(now, otherFinger) / Math.max(apart(last, otherFinger), 1), otherFinger.x - left, otherFinger.y - top);
+      this.zoom(
+        apart(now, otherFinger) / Math.max(apart(last, otherFinger), 1),
+        otherFinger.x - left,
+        otherFinger.y - top,
+      );
     } else {
       this.pan(now.x - last.x, now.y - last.y);
     }

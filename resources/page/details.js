@@ -10,12 +10,15 @@ function elementLink(graph, id, text, go) {
     event.preventDefault();
     go(id);
   };
-  return html("a", { href: graph.linkTo(id), click }, [text]);
+  return html("a", { href: graph.linkTo(id), click }, breakable(text));
 }
 
-/** A type may break after a comma or a bracket, and nowhere inside a name. */
-function breakableType(text) {
-  return text.replace(/[,[]/g, "$&\n").split("\n").flatMap((piece) => [piece, html("wbr")]);
+/** A long name or type breaks after a separator, and not inside a word or a number. */
+function breakable(text) {
+  return text
+    .replace(/[,[/]|\.(?!\d)/g, "$&\n")
+    .split("\n")
+    .flatMap((piece) => [piece, html("wbr")]);
 }
 
 class DetailsPanel {
@@ -45,7 +48,12 @@ class DetailsPanel {
   }
 
   section({ heading, rows }) {
-    const cell = (texts, kind) => html("div", { class: kind }, texts.flatMap((text) => [this.text(text), " "]));
+    const cell = (texts, kind) =>
+      html(
+        "div",
+        { class: kind },
+        texts.flatMap((text) => [this.text(text), " "]),
+      );
     const cells = rows.flatMap(([name, value]) => (value.length ? [cell(name), cell(value)] : [cell(name, "whole")]));
     return html("div", {}, [heading ? html("h3", {}, [heading]) : "", html("div", { class: "facts" }, cells)]);
   }
@@ -57,7 +65,7 @@ class DetailsPanel {
     if (url) {
       return html("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, [text]);
     }
-    return isType ? html("span", { class: `${tone} type` }, breakableType(text)) : html("span", { class: tone }, [text]);
+    return html("span", { class: isType ? `${tone} type` : tone }, breakable(text));
   }
 
   choices(heading, ids, nameOf, current) {

@@ -4,7 +4,7 @@
 
 const MOST_RESULTS = 200;
 /** A row of the profile starts unfolded if it has this much of the time, in percent. */
-const LEADING_SHARE = 20;
+const LEADING_SHARE = 35;
 
 function rowCells({ text, notes = [], figure, share, badge }) {
   const lines = [html("div", {}, [text]), ...notes.map((note) => html("div", { class: "note" }, [note]))];
@@ -127,7 +127,8 @@ class SearchBox {
       const { label, place, node } = this.graph.elements[id];
       return { text: label, notes: place ? [place] : [], figure: node === undefined ? "" : `#${node}`, elements: [id] };
     });
-    const count = found.length > rows.length ? `The first ${rows.length} of ${found.length} found` : `${found.length} found`;
+    const count =
+      found.length > rows.length ? `The first ${rows.length} of ${found.length} found` : `${found.length} found`;
     this.rows.fill([{ text: "", notes: [found.length ? count : "Nothing found"] }, ...rows]);
     this.setShown(document.activeElement === this.input);
   }

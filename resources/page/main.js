@@ -5,7 +5,10 @@ const ZOOM_STEP = 1.25;
 
 function showHeading({ heading: [title, facts, ...remarks], verdict, legend }) {
   document.querySelector("h1").append(title);
-  byId("heading").append(html("span", { class: "faint" }, [facts]), html("div", { class: "faint" }, [remarks.join(" · ")]));
+  byId("heading").append(
+    html("span", { class: "faint" }, [facts]),
+    html("div", { class: "faint" }, [remarks.join(" · ")]),
+  );
   byId("verdict").append(...verdict.map((line) => html("div", {}, [line])));
   byId("legend").setAttribute("width", legend.width);
   byId("legend").setAttribute("height", legend.height);
@@ -104,5 +107,7 @@ async function start() {
 start().catch((error) => {
   byId("page").hidden = true;
   byId("failure").hidden = false;
-  byId("failure").append(`This page could not be shown. The file may be cut short, or the browser older than 2023. ${error}`);
+  byId("failure").append(
+    `This page could not be shown. The file may be cut short, or the browser older than 2023. ${error}`,
+  );
 });

@@ -21,7 +21,8 @@ class Minimap {
   draw() {
     const { bounds, boxes } = this.picture;
     const { area } = this.camera;
-    this.canvas.hidden = area.x <= 0 && area.y <= 0 && area.x + area.width >= bounds.width && area.y + area.height >= bounds.height;
+    this.canvas.hidden =
+      area.x <= 0 && area.y <= 0 && area.x + area.width >= bounds.width && area.y + area.height >= bounds.height;
     if (this.canvas.hidden) {
       return;
     }
@@ -29,8 +30,16 @@ class Minimap {
     const scale = Math.min(MINIMAP_WIDTH / bounds.width, MINIMAP_HEIGHT / bounds.height);
     this.scaleX = Math.max(scale, 36 / bounds.width);
     this.scaleY = Math.max(scale, 36 / bounds.height);
-    const pen = this.clearedContext(bounds.width * this.scaleX + 2 * MINIMAP_MARGIN, bounds.height * this.scaleY + 2 * MINIMAP_MARGIN);
-    const small = ({ x, y, width, height }) => [x * this.scaleX, y * this.scaleY, width * this.scaleX, height * this.scaleY];
+    const pen = this.clearedContext(
+      bounds.width * this.scaleX + 2 * MINIMAP_MARGIN,
+      bounds.height * this.scaleY + 2 * MINIMAP_MARGIN,
+    );
+    const small = ({ x, y, width, height }) => [
+      x * this.scaleX,
+      y * this.scaleY,
+      width * this.scaleX,
+      height * this.scaleY,
+    ];
     const colors = getComputedStyle(this.canvas);
     pen.lineWidth = 0.4;
     pen.strokeStyle = colors.getPropertyValue("--faint");
@@ -39,9 +48,9 @@ class Minimap {
       pen.fillRect(...small(rect));
       pen.strokeRect(...small(rect));
     }
-    pen.lineWidth = 1.5;
-    pen.strokeStyle = colors.getPropertyValue("--accent");
-    pen.strokeRect(...small(area));
+    pen.fillStyle = colors.getPropertyValue("--accent");
+    pen.globalAlpha = 0.2;
+    pen.fillRect(...small(area));
   }
 
   clearedContext(width, height) {

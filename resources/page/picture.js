@@ -22,7 +22,12 @@ class Picture {
     this.bounds = { x: 0, y: 0, width: whole.width, height: whole.height };
     this.boxes = [];
     this.boxOf = new Map();
-    this.layers = { frames: svg("g"), edges: svg("g", { fill: "none" }), marks: svg("g", { class: "marks" }), cards: svg("g") };
+    this.layers = {
+      frames: svg("g"),
+      edges: svg("g", { fill: "none" }),
+      marks: svg("g", { class: "marks" }),
+      cards: svg("g"),
+    };
     this.drawRoom(whole, { x: 0, y: 0 });
     this.root.replaceChildren(...Object.values(this.layers));
   }
@@ -90,7 +95,11 @@ class Picture {
     }
     const d = strands.map((strand) => strand.path).join("");
     const lines = edge.pens.map((pen) => svg("path", { d, ...penAttributes(pen) }));
-    const group = svg("g", { class: "edge" }, [svg("title", {}, [edge.hint]), svg("path", { d, class: "reach" }), ...lines]);
+    const group = svg("g", { class: "edge" }, [
+      svg("title", {}, [edge.hint]),
+      svg("path", { d, class: "reach" }),
+      ...lines,
+    ]);
     if (wire.hasArrow) {
       group.append(drawShapes(edge.end, origin.x + to.x, origin.y + to.y - to.height / 2));
     }
@@ -121,7 +130,10 @@ class Picture {
   /** Opens the groups around the elements. */
   reveal(ids) {
     const drawn = ids.map((id) => this.graph.elements[id].drawnAs).filter((id) => id >= 0);
-    this.setOpen(drawn.flatMap((id) => this.graph.around(id)), true);
+    this.setOpen(
+      drawn.flatMap((id) => this.graph.around(id)),
+      true,
+    );
   }
 
   /** The strands from a box on through all gates, and the boxes where they end. */
@@ -151,10 +163,15 @@ class Picture {
     };
     const box = selected < 0 ? undefined : this.boxShowing(selected);
     const others = new Set(related.map((id) => this.boxShowing(id)));
-    const marks = Array.from(others).filter((other) => other && other !== box).map((other) => ring(other, "related"));
+    const marks = Array.from(others)
+      .filter((other) => other && other !== box)
+      .map((other) => ring(other, "related"));
     if (box) {
       const strands = [true, false].flatMap((downward) => Picture.waysOf(box, downward).strands);
-      marks.push(ring(box, "selected"), svg("path", { class: "way", d: strands.map((strand) => strand.path).join("") }));
+      marks.push(
+        ring(box, "selected"),
+        svg("path", { class: "way", d: strands.map((strand) => strand.path).join("") }),
+      );
     }
     this.layers.marks.replaceChildren(svg("g", {}, marks));
   }

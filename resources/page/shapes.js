@@ -6,7 +6,11 @@ function penAttributes({ color, width, isDashed }) {
   if (width === 0) {
     return {};
   }
-  return { stroke: color, "stroke-width": width, "stroke-dasharray": isDashed ? `${3 * width} ${2 * width}` : undefined };
+  return {
+    stroke: color,
+    "stroke-width": width,
+    "stroke-dasharray": isDashed ? `${3 * width} ${2 * width}` : undefined,
+  };
 }
 
 const SHAPE_MAKERS = {

@@ -9,7 +9,12 @@ class Viewer {
   constructor(graph) {
     Object.assign(this, { graph, selected: -1, related: [], go: (id) => this.jump([id]) });
     this.picture = new Picture(graph, byId("picture"));
-    this.camera = new Camera(byId("canvas"), byId("picture"), () => this.picture.bounds, () => this.onMove());
+    this.camera = new Camera(
+      byId("canvas"),
+      byId("picture"),
+      () => this.picture.bounds,
+      () => this.onMove(),
+    );
     this.minimap = new Minimap(byId("minimap"), this.picture, this.camera);
     this.details = new DetailsPanel(graph, byId("details"), this.go);
   }
@@ -143,24 +148,28 @@ class Viewer {
   actions() {
     const box = this.selectedBox;
     const button = (text, click) => html("button", { click }, [text]);
-    const copier = (text, copied) => button(text, async (event) => {
-      await navigator.clipboard.writeText(await copied());
-      event.target.textContent = "Copied";
-    });
+    const copier = (text, copied) =>
+      button(text, async (event) => {
+        await navigator.clipboard.writeText(await copied());
+        event.target.textContent = "Copied";
+      });
     const actions = [];
     if (box && box.canFold) {
       actions.push(button(box.isOpen ? "Fold" : "Open", () => this.toggle(box)));
     }
     if (navigator.clipboard && HAS_ADDRESS) {
-      actions.push(copier("Copy link", () => location.href), copier("Copy name", () => this.graph.nameOf(this.selected)));
+      actions.push(
+        copier("Copy link", () => location.href),
+        copier("Copy name", () => this.graph.nameOf(this.selected)),
+      );
     }
     return actions;
   }
 
-  /** The breadcrumb names the groups around the selection, or else those in the middle of the view. */
+  /** The breadcrumb names the groups around the selection, or else those whose titles have left the view. */
   onMove() {
     const { area } = this.camera;
-    const frame = this.picture.frameAt(area.x + area.width / 2, area.y + area.height / 2);
+    const frame = this.picture.frameAt(area.x + area.width / 2, area.y);
     const id = this.selected < 0 && frame ? frame.element : this.selected;
     const trail = id < 0 ? [] : [id, ...this.graph.around(id, "namedParent")].reverse();
     const crumb = (at) => elementLink(this.graph, at, this.graph.elements[at].label, this.go);

@@ -23,10 +23,6 @@ private slots:
     void the_program_beside_opscope_gets_every_flag() {
         const QTemporaryDir folder;
         QVERIFY(QFile::copy(program(), folder.filePath("opscope")));
-        const Outcome alone = run_program(folder.filePath("opscope"), {"view"});
-        VERIFY_CONTAINS(alone.err.toStdString(), "opscope-window: the window's program is missing");
-        QCOMPARE(alone.exit_code, 2);
-
         write_bytes(folder.filePath("opscope-window"), "#!/bin/sh\nprintf '%s|' \"$@\"\nexit 7\n");
         QFile::setPermissions(folder.filePath("opscope-window"), QFile::ReadOwner | QFile::ExeOwner);
         const Outcome started = run_program(folder.filePath("opscope"),
@@ -36,6 +32,34 @@ private slots:
                  "--profile|p.json|--compare-with|old.pkl|--max-nesting|3|--max-nodes|40|--max-unpacked|2048|--|"
                  "new one.pkl|");
         QCOMPARE(started.exit_code, 7);
+    }
+
+    void without_the_window_the_browser_gets_a_page() {
+        const QTemporaryDir folder;
+        QVERIFY(QFile::copy(program(), folder.filePath("opscope")));
+        save_model(nested_model(), folder.filePath("-new.yaml"));
+        save_model(nested_model("renamed"), folder.filePath("old.yaml"));
+        write_bytes(folder.filePath("browser"), "#!/bin/sh\nstat -c %a \"$1\"; grep '<title>' \"$1\"\n");
+        QFile::setPermissions(folder.filePath("browser"), QFile::ReadOwner | QFile::ExeOwner);
+        const auto view = [&](const QString& browser, const QStringList& words) {
+            return run_program("env", QStringList{"TMPDIR=.", "BROWSER=" + browser, "./opscope", "view"} + words,
+                               folder.path());
+        };
+        const auto pages = [&] { return QDir(folder.path()).entryList({"*.html"}); };
+
+        QCOMPARE(view("./browser", {}).exit_code, 2);
+        QCOMPARE(view("./browser", {"--max-nodes", "1", "old.yaml"}).exit_code, 2);
+        QVERIFY(pages().isEmpty());
+
+        const Outcome headless = view("", {"old.yaml"});
+        QCOMPARE(headless.exit_code, 0);
+        QCOMPARE(pages().size(), 1);
+        VERIFY_CONTAINS(headless.err.toStdString(), pages().front().toStdString());
+
+        VERIFY_CONTAINS(view("./browser", {"--", "-new.yaml"}).out.toStdString(), "600\n<title>-new.yaml</title>");
+        const Outcome review = view("./browser", {"--compare-with", "old.yaml", "--", "-new.yaml"});
+        VERIFY_CONTAINS(review.out.toStdString(), "renamed");
+        VERIFY_CONTAINS(review.out.toStdString(), "<title>-new.yaml</title>");
     }
 
     void the_window_opens_the_file() {

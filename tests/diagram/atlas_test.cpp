@@ -25,7 +25,7 @@ public:
         for (std::uint32_t index = 0; index < atlas.rooms.size(); ++index) {
             const Room& room = atlas.rooms[index];
             for (std::size_t edge = 0; edge < room.passages.size(); ++edge) {
-                for (const Spot from : ends(index, room.map.edges[edge].from, room.passages[edge].from_gates)) {
+                for (const Spot& from : ends(index, room.map.edges[edge].from, room.passages[edge].from_gates)) {
                     std::ranges::copy(ends(index, room.map.edges[edge].to, room.passages[edge].to_gates),
                                       std::back_inserter(next_[from]));
                 }

@@ -8,11 +8,10 @@ import zlib
 from pathlib import Path
 
 import onnx
+import opscope
 import pytest
 from onnx import numpy_helper
 from playwright.sync_api import expect
-
-import opscope
 
 ROOT = Path(__file__).parents[2]
 MARKUP = "<img src=x onerror=alert(1)><!--<script>\"'&amp;{0}"
@@ -37,7 +36,8 @@ FAULTS_OF_THE_PICTURE = """() => {
     x >= rect.left && x <= rect.right && Math.abs(y - rect[side]) <= reach * scale);
   for (const line of lines) {
     const [start, end] = [line[0], line[line.length - 1]];
-    const joins = (point, pick) => lines.some((other) => Math.hypot(pick(other).x - point.x, pick(other).y - point.y) < 1);
+    const isNear = (one, other) => Math.hypot(one.x - other.x, one.y - other.y) < 1;
+    const joins = (point, pick) => lines.some((other) => isNear(pick(other), point));
     if (!joins(start, (other) => other[other.length - 1]) && !touches(onScreen(start), "bottom", 5)) {
       faults.push(`a line starts nowhere, at ${start.x},${start.y}`);
     }
@@ -75,7 +75,9 @@ def test_boxes_stay_apart_and_lines_stay_joined_at_every_level(open_page, graph,
 
 
 def test_names_stay_text(open_page, network):
-    page = open_page("render", network("<img src=x onerror=alert(2)>.onnx", input_name="</script>" + MARKUP, head=MARKUP))
+    page = open_page(
+        "render", network("<img src=x onerror=alert(2)>.onnx", input_name="</script>" + MARKUP, head=MARKUP)
+    )
     assert page.title() == "<img src=x onerror=alert(2)>.onnx"
     page.fill("#search", "onerror")
     for _ in range(3):
@@ -111,13 +113,13 @@ def test_it_works_inside_a_notebook(tab, network, monkeypatch, tmp_path):
     display = types.SimpleNamespace(display=lambda bundle, raw: shown.append(bundle))
     monkeypatch.setitem(sys.modules, "IPython", types.SimpleNamespace(get_ipython=lambda: shell))
     monkeypatch.setitem(sys.modules, "IPython.display", display)
-    opscope.show(network(input_name=MARKUP), "--depth", "0")
+    opscope.show(network(input_name=MARKUP), "--depth", "1")
     notebook = tmp_path / "notebook.html"
     notebook.write_text(f"<meta charset=utf-8>{shown[0]['text/html']}", encoding="utf-8")
     tab.goto(notebook.as_uri())
     frame = tab.frame_locator("iframe")
-    frame.locator(".card", has_text="layer ×4").dblclick()
-    frame.locator(".card", has_text="attention").click()
+    frame.locator("#canvas").get_by_text("layer ×4", exact=True).dblclick()
+    frame.locator("#canvas").get_by_text("attention", exact=True).click()
     frame.locator("#details .choices a", has_text="layer.1").click()
     expect(frame.locator("#breadcrumb a")).to_have_text(["encoder", "layer.1", "attention"])
     assert tab.url == notebook.as_uri()

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 
 def card(page, text):
-    return page.locator("#canvas .card", has_text=text).first
+    return page.locator(f'#canvas .card:has(text:text-is("{text}"))').first
 
 
 def frame_title(page, text):
@@ -37,7 +37,8 @@ def test_it_opens_on_the_cards_of_the_one_page_picture(open_page, network, brows
 
 def test_a_group_opens_and_folds(open_page, network):
     page = open_page("render", network(), "--depth", "0")
-    expect(card(page, "Softmax ")).to_have_count(0)
+    expect(card(page, "attention")).to_have_count(0)
+    card(page, "encoder").dblclick()
     card(page, "layer ×4").dblclick()
     expect(card(page, "attention")).to_have_attribute("aria-expanded", "false")
     card(page, "attention").locator(".sign").click()
@@ -91,7 +92,9 @@ def test_search_goes_to_a_node_in_a_later_repeat(open_page, network):
     page = open_page("render", path, "--depth", "0")
     page.keyboard.press("/")
     page.keyboard.type("softmax")
-    expect(page.locator("#results [role=option] .note")).to_have_text([f"encoder/layer.{n}/attention" for n in range(4)])
+    expect(page.locator("#results [role=option] .note")).to_have_text(
+        [f"encoder/layer.{n}/attention" for n in range(4)]
+    )
     for _ in range(3):
         page.keyboard.press("Enter")
     expect(page.locator("#details")).to_contain_text("/encoder/layer.2/attention/Softmax")
