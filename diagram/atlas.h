@@ -12,6 +12,7 @@ namespace opscope {
 struct Passage {
     ElementId source = kNone;        ///< where it starts, which may be outside the room
     std::vector<ElementId> targets;  ///< where it ends
+    ElementId maker = kNone;         ///< the innermost card in the source that it comes from; kNone for several
     /// Where it meets a group, the gates in that group's room through which it goes on.
     std::vector<std::uint32_t> from_gates;
     std::vector<std::uint32_t> to_gates;
@@ -22,7 +23,7 @@ struct Passage {
 struct Room {
     ElementId group = kNone;
     Box frame;    ///< what is drawn around it
-    Diagram map;  ///< only its boxes and edges. The box of a gate is not drawn, and its element is the source
+    Diagram map;  ///< only its boxes and edges. The box of a gate is not drawn, and its element makes what passes
     std::vector<Passage> passages;  ///< by edge
     layout::Level level;            ///< its nodes are the boxes, and its edges the edges
     layout::Plan plan;

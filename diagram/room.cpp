@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 #include <unordered_map>
 
 #include "base/text.h"
+#include "diagram/operands.h"
 #include "diagram/place.h"
 #include "diagram/steps.h"
 
@@ -31,7 +31,6 @@ public:
         for (const Crossing& crossing : contents.crossings) {
             add_crossing(crossing);
         }
-        join_outer_passages();
         if (has_stubs) {
             cut_long_edges();
         }
@@ -39,12 +38,6 @@ public:
     }
 
 private:
-    struct Gate {
-        layout::Role role;
-        std::set<std::uint32_t> connections;
-        std::set<std::uint32_t> outer_passages;
-    };
-
     bool covers(ElementId outer, ElementId inner) const {
         while (inner != kNone && inner > outer) {
             inner = hierarchy_.elements[inner].parent;
@@ -74,29 +67,48 @@ private:
         return at->second;
     }
 
-    /// The gate for what comes from `source`. Where no edge outside goes on from there, a tag names the other end.
-    std::uint32_t wall_end(layout::Role role, const Edge& edge, std::uint32_t beside) {
-        const ElementId source = diagram_.boxes[edge.from].element;
-        const ElementId target = diagram_.boxes[edge.to].element;
-        const bool enters = role == layout::Role::Entry;
-        std::vector<std::uint32_t> outside;
+    ElementId maker_of(const Edge& edge) const {
+        if (edge.connection == kNone || edge.values > 1) {
+            return kNone;
+        }
+        return diagram_.stand_in[past_helpers(diagram_, hierarchy_.connections[edge.connection]).from];
+    }
+
+    /// The passages of the outer room in which one of this room goes on.
+    std::vector<std::uint32_t> continuations(const Passage& own, bool enters) const {
+        std::vector<std::uint32_t> likely;
+        std::vector<std::uint32_t> possible;
         for (const std::uint32_t index : enters ? arriving_ : leaving_) {
-            const Passage& passage = outer_->passages[index];
-            const auto reaches = [&](ElementId end) { return covers(end, target); };
-            if (covers(passage.source, source) && (enters || std::ranges::any_of(passage.targets, reaches))) {
-                outside.push_back(index);
+            const Passage& outer = outer_->passages[index];
+            const auto reaches = [&](ElementId end) { return covers(end, own.targets[0]); };
+            if (covers(outer.source, own.source) && (enters || std::ranges::any_of(outer.targets, reaches))) {
+                const bool may_be_same = outer.maker == kNone || own.maker == kNone || outer.maker == own.maker;
+                (may_be_same ? likely : possible).push_back(index);
             }
         }
+        return likely.empty() ? possible : likely;
+    }
+
+    /// Each value has a gate of its own. Where no edge outside goes on from there, a tag names the other end.
+    std::uint32_t wall_end(layout::Role role, const Passage& passage, std::uint32_t beside) {
+        const bool enters = role == layout::Role::Entry;
+        const std::vector<std::uint32_t> outside = continuations(passage, enters);
         if (outside.empty()) {
-            return tag(enters ? source : target, enters, beside);
+            return tag(enters ? passage.source : passage.targets[0], enters, beside);
         }
-        const auto [at, is_new] = gate_of_.try_emplace(source, static_cast<std::uint32_t>(map_.boxes.size()));
+        const auto [at, is_new] = gate_of_.try_emplace({passage.source, passage.maker}, map_.boxes.size());
         if (is_new) {
-            map_.boxes.push_back({.shape = Shape::Stub, .element = source});
+            const ElementId element = passage.maker != kNone ? passage.maker : passage.source;
+            map_.boxes.push_back({.shape = Shape::Stub, .element = element});
+            gates_[at->second] = role;
         }
-        Gate& gate = gates_.try_emplace(at->second, Gate{role}).first->second;
-        gate.connections.insert(edge.connection);
-        gate.outer_passages.insert(outside.begin(), outside.end());
+        for (const std::uint32_t index : outside) {
+            Passage& outer = outer_->passages[index];
+            std::vector<std::uint32_t>& gates = enters ? outer.to_gates : outer.from_gates;
+            if (std::ranges::count(gates, at->second) == 0) {
+                gates.push_back(at->second);
+            }
+        }
         return at->second;
     }
 
@@ -116,51 +128,33 @@ private:
         return at->second;
     }
 
-    /// Edges from one box share their way to a gate, to a tag, or into a frame.
+    /// Edges that carry one value share their way to a gate, to a tag, or into a frame.
     void add_crossing(const Crossing& crossing) {
         const Edge& whole = diagram_.edges[crossing.edge];
+        const Box& source = diagram_.boxes[whole.from];
+        const Box& target = diagram_.boxes[whole.to];
+        Passage passage{.source = source.element, .targets = {target.element}, .maker = maker_of(whole)};
         Edge edge = whole;
-        edge.from = crossing.from == kNone ? wall_end(layout::Role::Entry, whole, add_box(crossing.to))
+        edge.from = crossing.from == kNone ? wall_end(layout::Role::Entry, passage, add_box(crossing.to))
                                            : add_box(crossing.from);
-        edge.to = crossing.to == kNone ? wall_end(layout::Role::Exit, whole, edge.from) : add_box(crossing.to);
-        const ElementId source = diagram_.boxes[whole.from].element;
-        const ElementId target = diagram_.boxes[whole.to].element;
-        if (!diagram_.boxes[whole.from].is_element()) {
-            map_.boxes[edge.from].lines[0].text = tag_text(source, true);
-        } else if (!diagram_.boxes[whole.to].is_element()) {
-            map_.boxes[edge.to].lines[0].text = tag_text(target, false);
+        edge.to = crossing.to == kNone ? wall_end(layout::Role::Exit, passage, edge.from) : add_box(crossing.to);
+        if (!source.is_element()) {
+            map_.boxes[edge.from].lines[0].text = tag_text(source.element, true);
+        } else if (!target.is_element()) {
+            map_.boxes[edge.to].lines[0].text = tag_text(target.element, false);
         }
         if (crossing.to != whole.to) {
-            const auto [at, is_new] = shared_.try_emplace({source, edge.from, edge.to}, map_.edges.size());
+            const auto [at, is_new] =
+                shared_.try_emplace({passage.source, passage.maker, edge.from, edge.to}, map_.edges.size());
             if (!is_new) {
-                room_.passages[at->second].targets.push_back(target);
+                room_.passages[at->second].targets.push_back(target.element);
                 return;
             }
             edge.label.clear();
         }
-        const bool is_last = !gates_.contains(edge.to) && map_.boxes[edge.to].shape != Shape::Cluster;
-        room_.passages.push_back({.source = source, .targets = {target}, .is_last = is_last});
+        passage.is_last = !gates_.contains(edge.to) && map_.boxes[edge.to].shape != Shape::Cluster;
+        room_.passages.push_back(std::move(passage));
         map_.edges.push_back(std::move(edge));
-    }
-
-    void join_outer_passages() {
-        for (const auto& [box, gate] : gates_) {
-            for (const std::uint32_t index : gate.outer_passages) {
-                Passage& passage = outer_->passages[index];
-                (gate.role == layout::Role::Entry ? passage.to_gates : passage.from_gates).push_back(box);
-            }
-        }
-        // Two inputs of one op may come from this group. Each edge then leaves through its own gate.
-        for (const std::uint32_t index : leaving_) {
-            const Edge& edge = outer_->map.edges[index];
-            std::vector<std::uint32_t>& gates = outer_->passages[index].from_gates;
-            const auto own = std::ranges::find_if(
-                gates, [&](std::uint32_t gate) { return gates_.at(gate).connections.contains(edge.connection); });
-            const Shape target = outer_->map.boxes[edge.to].shape;
-            if (own != gates.end() && edge.values == 1 && (target == Shape::Card || target == Shape::Ellipse)) {
-                gates = {*own};
-            }
-        }
     }
 
     /// The edge into the upper stub stands for all the edges that were cut at its box.
@@ -189,7 +183,7 @@ private:
         for (std::uint32_t index = 0; index < graph.boxes.size(); ++index) {
             const LayoutBox& box = graph.boxes[index];
             if (const auto gate = gates_.find(index); gate != gates_.end()) {
-                room_.level.nodes.push_back({{}, gate->second.role});
+                room_.level.nodes.push_back({{}, gate->second});
             } else if (box.is_cluster) {
                 room_.level.nodes.push_back({box.size, layout::Role::Cluster});
             } else {
@@ -209,11 +203,11 @@ private:
     const Hierarchy& hierarchy_;
     std::vector<std::uint32_t> arriving_;  ///< the passages of the outer room that end at this group
     std::vector<std::uint32_t> leaving_;
-    std::unordered_map<std::uint32_t, std::uint32_t> box_of_;  ///< by box of the diagram
-    std::unordered_map<ElementId, std::uint32_t> gate_of_;     ///< by source
-    std::map<std::uint32_t, Gate> gates_;                      ///< by box
+    std::unordered_map<std::uint32_t, std::uint32_t> box_of_;           ///< by box of the diagram
+    std::map<std::pair<ElementId, ElementId>, std::uint32_t> gate_of_;  ///< by source and maker
+    std::map<std::uint32_t, layout::Role> gates_;                       ///< by box
     std::map<std::pair<ElementId, bool>, std::uint32_t> tag_of_;
-    std::map<std::tuple<ElementId, std::uint32_t, std::uint32_t>, std::size_t> shared_;
+    std::map<std::tuple<ElementId, ElementId, std::uint32_t, std::uint32_t>, std::size_t> shared_;
 };
 
 }  // namespace
