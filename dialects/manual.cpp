@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dialects/signature.h"
 
 namespace opscope {
 namespace {
@@ -17,6 +18,16 @@ void number_runs(std::vector<std::string>& names) {
         }
         first = end;
     }
+}
+
+std::vector<std::string> told_apart(std::vector<std::string> names, const std::string& letter) {
+    number_runs(names);
+    for (std::size_t position = 0; position < names.size(); ++position) {
+        if (names[position].empty()) {
+            names[position] = letter + std::to_string(position);
+        }
+    }
+    return names;
 }
 
 }  // namespace
@@ -46,13 +57,18 @@ std::vector<std::string> input_names_of(const Model& model, const Graph& graph, 
     if (const auto name_inputs = manual_of(model).name_inputs) {
         name_inputs(node, names);
     }
-    number_runs(names);
-    for (std::size_t position = 0; position < names.size(); ++position) {
-        if (names[position].empty()) {
-            names[position] = "i" + std::to_string(position);
+    return told_apart(std::move(names), "i");
+}
+
+std::vector<std::string> output_names_of(const OpDefinition& definition, const Node& node) {
+    std::vector<std::string> names(node.outputs.size());
+    if (definition.signature != nullptr && !definition.signature->output_names.empty()) {
+        const std::vector<std::string_view> formals = split(definition.signature->output_names, ' ');
+        for (std::size_t position = 0; position < names.size(); ++position) {
+            names[position] = formals[std::min(position, formals.size() - 1)];
         }
     }
-    return names;
+    return told_apart(std::move(names), "o");
 }
 
 }  // namespace opscope

@@ -32,6 +32,9 @@ const Manual& manual_of(const Model& model);
 /// By position: "W", "inputs[2]" for one of a list, or "i0" where the op gives no names. Not yet printable.
 std::vector<std::string> input_names_of(const Model& model, const Graph& graph, const Node& node);
 
+/// The same for its results: "Y_h", or "o0".
+std::vector<std::string> output_names_of(const OpDefinition& definition, const Node& node);
+
 /// Of a PyMC distribution, such as "HalfNormal".
 std::optional<ManualPage> distribution_page(std::string_view distribution);
 

@@ -47,6 +47,7 @@ struct TypeSignature {
     bool is_function = false;  ///< the standard also defines it by other ops
     std::vector<Parameter> inputs;
     std::vector<Parameter> outputs;
+    std::string_view output_names;  ///< with spaces between them; the last also names any further outputs
 
     /// Null when the op takes no such input.
     const Parameter* input(std::size_t position) const;

@@ -55,15 +55,16 @@ public:
     }
 
     void results() {
+        const std::vector<std::string> names = output_names_of(definition_, node_);
         out_.list(std::views::iota(std::size_t{0}, node_.outputs.size()), [&](std::size_t position) {
             if (node_.outputs[position] != kNone) {
                 const Value& value = graph_.values[node_.outputs[position]];
-                out_.row({faint("o" + std::to_string(position))}, {plain(value.name), out_.type_of(value)});
+                out_.row({faint(names[position])}, {plain(value.name), out_.type_of(value)});
             }
         });
         const auto add_aliases = [&](const std::vector<Alias>& aliases, const std::string& verb) {
             out_.list(aliases, [&](const Alias& alias) {
-                out_.row({faint("o" + std::to_string(alias.output) + verb + input_names_[alias.input])});
+                out_.row({faint(names[alias.output] + verb + input_names_[alias.input])});
             });
         };
         add_aliases(node_.views, " is a view of ");

@@ -14,7 +14,18 @@ std::string_view onnx_schemas_text();
 namespace dialects::onnx {
 namespace {
 
-enum Column : std::uint8_t { kDomain, kOp, kSince, kOrigin, kInputs, kOutputs, kVariables, kInputNames, kDefaults };
+enum Column : std::uint8_t {
+    kDomain,
+    kOp,
+    kSince,
+    kOrigin,
+    kInputs,
+    kOutputs,
+    kVariables,
+    kInputNames,
+    kOutputNames,
+    kDefaults
+};
 
 std::vector<std::string_view> words_of(std::string_view text, char separator = ' ') {
     return text.empty() ? std::vector<std::string_view>() : split(text, separator);
@@ -118,7 +129,8 @@ private:
         }
         return signatures_.emplace_back(
             TypeSignature{since, 0, fields[kOrigin] != "runtime", fields[kOrigin] == "function",
-                          parse_parameters(fields[kInputs], variables), parse_parameters(fields[kOutputs], variables)});
+                          parse_parameters(fields[kInputs], variables), parse_parameters(fields[kOutputs], variables),
+                          fields[kOutputNames]});
     }
 
     std::vector<std::string_view> lines_;

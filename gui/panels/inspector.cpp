@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "diagram/label_text.h"
+#include "gui/array_dialog.h"
 #include "gui/inspector_text.h"
 #include "gui/panels/panels.h"
 #include "gui/panels/weight_text.h"
@@ -139,13 +140,16 @@ private:
             .arg(size.height());
     }
 
+    static std::string name_of(const StoredWeight& weight) {
+        return weight.name.empty() ? "constant" : printable(shorten(weight.name, 200));
+    }
+
     QString weight_html(std::size_t index) {
         const StoredWeight& weight = weights_[index];
         const Theme& theme = session_.theme();
         QString html;
         if (weight.element != session_.selection() || weights_.size() > 1) {
-            const DetailText name{.text = weight.name.empty() ? "constant" : printable(shorten(weight.name, 200)),
-                                  .element = weight.element};
+            const DetailText name{.text = name_of(weight), .element = weight.element};
             html +=
                 section_html({.rows = {{{name, {.text = to_string(weight.array->type()), .is_type = true}}}}}, theme);
         }
@@ -158,7 +162,11 @@ private:
             figures.rows.push_back(
                 {{{is_readable ? "Reading…" : "opscope has no figures for this element type.", Tone::Faint}}});
         }
-        figures.rows.push_back({{{.text = "Save…", .url = "save:" + std::to_string(index)}}});
+        DetailRow& links = figures.rows.emplace_back();
+        if (weight.array->is_numeric()) {
+            links.name = {{.text = "Elements…", .url = "show:" + std::to_string(index)}, {"·", Tone::Faint}};
+        }
+        links.name.push_back({.text = "Save…", .url = "save:" + std::to_string(index)});
         return html + section_html(figures, theme);
     }
 
@@ -209,8 +217,11 @@ private:
     void follow(const QUrl& link) {
         if (link.isRelative()) {
             session_.go_to(link.toString().toUInt());
-        } else if (link.scheme() != "save") {
+        } else if (link.scheme() == "https") {
             QDesktopServices::openUrl(link);
+        } else if (link.scheme() == "show") {
+            const StoredWeight& weight = weights_.at(link.path().toUInt());
+            show_elements(window(), to_qt(name_of(weight)), *weight.array);
         } else if (link.path() == "all") {
             save_(weights_);
         } else {

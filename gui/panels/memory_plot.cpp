@@ -31,15 +31,19 @@ protected:
         }
         QPainter painter(this);
         const Theme& theme = session_.theme();
+        const QRect plot = plot_area();
         for (const bool is_chosen : {false, true}) {
             const QColor color = to_qt(is_chosen ? theme.accent : mix(theme.accent, theme.paper, 0.58));
+            QRect drawn;
             for (std::size_t step = 0; step < steps_.size(); ++step) {
-                if (!is_chosen || is_selected(steps_[step].element)) {
-                    painter.fillRect(bar_of(step), color);
+                // Hundreds of steps may share one column of pixels.
+                const QRect bar = bar_of(plot, step);
+                if (!drawn.contains(bar) && (!is_chosen || is_selected(steps_[step].element))) {
+                    painter.fillRect(bar, color);
+                    drawn = bar;
                 }
             }
         }
-        const QRect plot = plot_area();
         painter.setPen(to_qt(theme.faint_ink));
         painter.drawLine(plot.bottomLeft(), plot.bottomRight());
         const auto write = [&](const QRect& room, const QString& text) {
@@ -129,8 +133,7 @@ private:
         return steps_[std::clamp<std::int64_t>((x - plot_area().left()) * count / plot_area().width(), 0, count - 1)];
     }
 
-    QRect bar_of(std::size_t step) const {
-        const QRect plot = plot_area();
+    QRect bar_of(const QRect& plot, std::size_t step) const {
         const auto left = static_cast<int>(step * plot.width() / steps_.size());
         const int width = static_cast<int>((step + 1) * plot.width() / steps_.size()) - left;
         const double share = static_cast<double>(steps_[step].bytes) / static_cast<double>(most_bytes_);

@@ -151,6 +151,8 @@ private:
         model_->set_subject(session_.diagram()->subject);
         unfold_as_drawn();
         follow_selection();
+        // Other panels are about to open or close.
+        QTimer::singleShot(0, this, [this] { tree_->scrollTo(tree_->currentIndex()); });
         results_->table().set_rows(nullptr, {});
         start_search();
     }

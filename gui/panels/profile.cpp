@@ -39,6 +39,7 @@ public:
         addWidget(table_);
         addWidget(nodes_);
         connect(grouping_, &QComboBox::currentIndexChanged, this, &ProfilePanel::show_choice);
+        connect(grouping_, &QComboBox::activated, this, [this](int row) { wanted_grouping_ = row; });
         connect(as_flames_, &QToolButton::toggled, this, &ProfilePanel::show_choice);
         connect(&session, &Session::subject_changed, this, &ProfilePanel::group_times);
     }
@@ -86,6 +87,7 @@ private:
             const bool has_scopes = view.outline.parts().size() > 1;
             return [=, this] {
                 trees_ = trees;
+                grouping_->setCurrentIndex(wanted_grouping_);
                 offer(Grouping::Scope, has_scopes);
                 offer(Grouping::Line, has_lines);
                 show_choice();
@@ -127,6 +129,7 @@ private:
     QScrollArea* flame_page_;
     TimeTable* table_;
     QWidget* nodes_;
+    int wanted_grouping_ = 0;  ///< the reader's own choice, which some graphs cannot give
     Trees trees_;
     Task work_;
 };

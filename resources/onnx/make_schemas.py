@@ -1,4 +1,4 @@
-"""Write schemas.tsv: the type signature, input names and attribute defaults of each version of each ONNX op.
+"""Write schemas.tsv: the type signature, input and output names and attribute defaults of each version of each ONNX op.
 
 usage: python make_schemas.py > schemas.tsv
 
@@ -61,8 +61,8 @@ def defaults(schema: Any) -> str:
 def row(schema: Any, origin: str) -> tuple[str, str, int, str]:
     constraints = " ".join(f"{c.type_param_str}={element_types(c.allowed_type_strs)}" for c in schema.type_constraints)
     signature = [" ".join(map(parameter, formals)) for formals in (schema.inputs, schema.outputs)]
-    names = " ".join(formal.name.replace(" ", "_") for formal in schema.inputs)
-    columns = [origin, *signature, constraints, names, defaults(schema)]
+    names = [" ".join(each.name.replace(" ", "_") for each in formals) for formals in (schema.inputs, schema.outputs)]
+    columns = [origin, *signature, constraints, *names, defaults(schema)]
     return schema.domain, schema.name, schema.since_version, "\t".join(columns)
 
 
@@ -82,7 +82,7 @@ def main() -> None:
         and schema.domain in ("", "com.microsoft")
     ]
     print(f"# Made by make_schemas.py from onnx {onnx.__version__} and onnxruntime {onnxruntime.__version__}.")
-    print("# domain, op, since version, origin, inputs, outputs, types of each type variable, input names, defaults")
+    print("# domain, op, since version, origin, inputs, outputs, type variables, input names, output names, defaults")
     for fields in sorted(set(rows)):
         print(*fields, sep="\t")
 

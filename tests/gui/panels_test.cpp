@@ -1,11 +1,14 @@
 #include <QAbstractTextDocumentLayout>
 #include <QClipboard>
 #include <QComboBox>
+#include <QTableView>
 #include <QTextBlock>
 #include <QToolButton>
 #include <cmath>
+#include <numeric>
 
 #include "formats/npz.h"
+#include "gui/array_dialog.h"
 #include "gui/panels/flame_graph.h"
 #include "gui/qt_canvas.h"
 #include "gui/weight_file.h"
@@ -72,6 +75,20 @@ private slots:
         click_link("Save…");
         answer_file_dialog("saved.npy");
         QVERIFY(read_arrays(folder_.filePath("saved.npy").toStdString()).at(0).array == weight);
+
+        click_link("Elements…");
+        const QAbstractItemModel& cells = *window_->findChild<QTableView*>("elements")->model();
+        QCOMPARE(QSize(cells.columnCount(), cells.rowCount()), QSize(3, 2));
+        QCOMPARE(cells.index(1, 1).data().toDouble(), 5);
+    }
+
+    void rows_of_elements_are_named_by_their_indices() {
+        std::vector<std::int64_t> elements(24);
+        std::iota(elements.begin(), elements.end(), 0);
+        show_elements(window_.get(), "w", Array::of_integers(DType::Int32, {2, 3, 4}, elements));
+        const QAbstractItemModel& cells = *window_->findChild<QTableView*>("elements")->model();
+        QCOMPARE(cells.headerData(5, Qt::Vertical).toString(), "1, 2");
+        QCOMPARE(cells.index(5, 3).data().toInt(), 1 * 12 + 2 * 4 + 3);
     }
 
     void a_saved_weight_does_not_replace_an_input() {

@@ -87,7 +87,7 @@ private slots:
                      .match(table.index(0, kBytesPerSecond), Qt::DisplayRole, "[0-9.]+[kMG]?", 1,
                             Qt::MatchRegularExpression)
                      .isEmpty());
-        window_->findChild<QComboBox*>("grouping")->setCurrentText("By node");
+        QTest::keyClick(window_->findChild<QComboBox*>("grouping"), Qt::Key_End);
         click_row(window_->findChild<QTreeView*>("profile"), 0);
         for (const NodePath& path : {NodePath{0}, NodePath{1}, NodePath{2}}) {
             QVERIFY(session().subject().marks(session().selection()).seconds >=

@@ -76,6 +76,7 @@ private slots:
         VERIFY_CONTAINS(text_of_op(*subject, "Gemm"), "transB: 1\nalpha: 1.0 (default)\n");
         VERIFY_CONTAINS(text_of_op(*subject, "Gemm"),
                         "Gemm, version 13 <https://onnx.ai/onnx/operators/onnx__Gemm.html>");
+        VERIFY_CONTAINS(text_of_op(*subject, "Gemm"), "Y: c float32[2,4]\n");
         VERIFY_CONTAINS(text_of_op(*subject, "Gelu"), "/docs/ContribOperators.md#com.microsoft.Gelu>");
         VERIFY_CONTAINS(text_of_op(*subject, "Binarizer"), "/operators/onnx_aionnxml_Binarizer.html>");
         VERIFY_CONTAINS(text_of_op(*subject, "Conv"), "no definition of this op");
