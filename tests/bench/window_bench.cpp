@@ -80,7 +80,7 @@ void measure(const char* name, const std::shared_ptr<const Subject>& subject, bo
         worst = std::max(worst, {frame_at(scale, diagram->layout.boxes[selected].centre()), scale});
     }
     const double peer = plain_scene_seconds(*diagram);
-    fmt::print("| {} | {} | {} at {:.2g}% | {} | {:.0f} |\n", name, format_seconds(fitted), format_seconds(worst.first),
+    fmt::print("| {} | {} | {} at {:.3g}% | {} | {:.0f} |\n", name, format_seconds(fitted), format_seconds(worst.first),
                100 * worst.second, format_seconds(peer), peer / worst.first);
     std::fflush(stdout);
 }
