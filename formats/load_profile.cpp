@@ -55,7 +55,10 @@ bool matches_node_by_node(const Profile& profile, const Model& model) {
 
 void require_same_graph(Profile& profile, const Model& model) {
     const bool is_exact = profile.graph_fingerprint == fingerprint(model);
-    if (!is_exact && fingerprint_may_move(model) && matches_node_by_node(profile, model)) {
+    // Times that were recorded outside opscope come without one.
+    if (profile.graph_fingerprint.empty() && matches_node_by_node(profile, model)) {
+        profile.graph_fingerprint = fingerprint(model);
+    } else if (!is_exact && fingerprint_may_move(model) && matches_node_by_node(profile, model)) {
         profile.notes.emplace_back("the profile has another fingerprint than this graph, but the same ops and types");
         profile.graph_fingerprint = fingerprint(model);
     } else if (!is_exact) {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "formats/onnx/ort_fusions.h"
 
 namespace opscope::ort {
@@ -74,6 +75,10 @@ bool is_copy(const RuntimeNode& node) {
     return node.op == "MemcpyFromHost" || node.op == "MemcpyToHost";
 }
 
+bool is_compiled_part(const RuntimeNode& node) {
+    return to_lower(node.name).starts_with(node.device + "executionprovider_");
+}
+
 std::vector<Match> match_nodes(const Flow& flow, const std::vector<RuntimeNode>& nodes) {
     const Names names(flow);
     std::vector<Match> matches(nodes.size());
@@ -98,7 +103,8 @@ std::vector<Match> match_nodes(const Flow& flow, const std::vector<RuntimeNode>&
             is_taken[site] = true;
         }
     }
-    if (std::ranges::count(is_taken, true) > 0) {
+    // A node with no event may be in a compiled part, and then nothing tells which nodes a fused op replaced.
+    if (std::ranges::count(is_taken, true) > 0 && std::ranges::none_of(nodes, is_compiled_part)) {
         find_fusions(flow, nodes, matches);
     }
     return matches;

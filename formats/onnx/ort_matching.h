@@ -17,6 +17,9 @@ struct Match {
 /// Whether it is a copy between host and device.
 bool is_copy(const RuntimeNode& node);
 
+/// Whether it is a part of the graph that a provider such as OpenVINO or TensorRT compiled into one op.
+bool is_compiled_part(const RuntimeNode& node);
+
 /// One for each of the runtime's nodes.
 std::vector<Match> match_nodes(const Flow& flow, const std::vector<RuntimeNode>& nodes);
 

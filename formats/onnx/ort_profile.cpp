@@ -50,8 +50,10 @@ public:
 private:
     using SiteId = Flow::SiteId;
 
+    bool has_compiled_parts() const { return std::ranges::any_of(events_.nodes, ort::is_compiled_part); }
+
     void require_matches() const {
-        if (std::ranges::count(matches_, kNone, &ort::Match::site) < std::ssize(matches_)) {
+        if (std::ranges::count(matches_, kNone, &ort::Match::site) < std::ssize(matches_) || has_compiled_parts()) {
             return;
         }
         throw InputError(matches_.empty()
@@ -203,10 +205,14 @@ private:
             const std::string ops = shorten(printable(join(profile_.extra_ops, ", ", &ExtraOp::op)), 200);
             notes.push_back("the runtime also ran ops that match no node of the file: " + ops);
         }
+        if (has_compiled_parts()) {
+            notes.push_back(printable(profile_.device) +
+                            " compiled many nodes into one op, and does not tell their times or which they are");
+        }
         if (!has_warm_up_) {
             notes.emplace_back("the profile holds one run, so its times include warming up; record several");
         }
-        if (profile_.device != "cpu" && !events_.has_kernels) {
+        if (profile_.device != "cpu" && !events_.has_kernels && !has_compiled_parts()) {
             notes.push_back(fmt::format(
                 "the profile has no Kernel events, so a node on {} shows the time to launch it, and a copy to the host "
                 "includes the wait. A runtime built with --enable_cuda_profiling records them for CUDA",

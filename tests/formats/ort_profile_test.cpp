@@ -92,6 +92,19 @@ outputs: [y])");
     }
 
 private slots:
+    /// The names are those that OpenVINO's provider gave in ONNX Runtime 1.24.
+    void a_compiled_part_keeps_its_time_and_gives_it_to_no_node() {
+        const Json part = node_event("OpenVINOExecutionProvider_OpenVINO-EP-subgraph_1_0", "OpenVINO-EP-subgraph_1",
+                                     "OpenVINO", 0, 90);
+        const Json relu = node_event("relu", "Relu", "CPU", 90, 10);
+        for (const Json& events : {Json::array({part, run_event(100)}), Json::array({part, relu, run_event(100)})}) {
+            const Profile profile = read_ort_profile(events.dump(), chain());
+            QCOMPARE(profile.extra_ops.at(0).seconds, 90e-6);
+            QCOMPARE(profile.nodes.size(), events.size() - 2);
+            VERIFY_CONTAINS(profile.notes.at(1), "openvino compiled many nodes into one op");
+        }
+    }
+
     void events_land_on_their_nodes() {
         const Model model = load(data_path("onnx_models/plain.onnx"));
         const QByteArray events = bytes("onnx_models/plain.profile.json");
