@@ -11,7 +11,7 @@ std::string with_element_type(std::string_view tensor_type, DType dtype) {
     std::string bytes;
     for (Message message(tensor_type); message.next();) {
         if (message.field() == 1) {
-            Writer(bytes).add_int32(1, static_cast<std::int32_t>(dtype));
+            Writer(bytes).add_integer(1, static_cast<std::int32_t>(dtype));
         } else {
             bytes += message.whole();
         }
@@ -38,8 +38,8 @@ std::string retyped_type(std::string_view type, DType dtype) {
 
 void add_external_entry(Writer& writer, const std::string& key, const std::string& value) {
     std::string entry;
-    Writer(entry).add_string(1, key);
-    Writer(entry).add_string(2, value);
+    Writer(entry).add_bytes(1, key);
+    Writer(entry).add_bytes(2, value);
     writer.add_bytes(13, entry);
 }
 
@@ -51,7 +51,7 @@ void store_outside(Writer& writer, std::string_view values, DataFile& data) {
     add_external_entry(writer, "location", data.name);
     add_external_entry(writer, "offset", std::to_string(data.bytes.size()));
     add_external_entry(writer, "length", std::to_string(values.size()));
-    writer.add_int32(14, 1);
+    writer.add_integer(14, 1);
     data.bytes += values;
 }
 
@@ -71,7 +71,7 @@ std::string with_field(std::string_view message, std::uint32_t field, std::strin
     Writer writer(edited);
     for (Message fields(message); fields.next();) {
         if (fields.field() == field) {
-            add_view(writer, field, bytes);
+            writer.add_bytes(field, bytes);
         } else {
             edited += fields.whole();
         }
@@ -110,7 +110,7 @@ std::string tensor_holding(std::string_view tensor, const Array& array, DataFile
     if (is_external) {
         store_outside(writer, array.bytes().view, data);
     } else {
-        add_view(writer, 9, array.bytes().view);
+        writer.add_bytes(9, array.bytes().view);
     }
     return bytes;
 }
@@ -119,7 +119,7 @@ std::string attribute_holding(std::string_view before, std::string_view name, co
     enum AttributeType : std::uint8_t { kInt = 2, kString = 3, kTensor = 4 };
     std::string bytes;
     Writer writer(bytes);
-    add_view(writer, 1, name);
+    writer.add_bytes(1, name);
     AttributeType type = kInt;
     if (value.is_array()) {
         type = kTensor;
@@ -128,12 +128,12 @@ std::string attribute_holding(std::string_view before, std::string_view name, co
         type = kString;
         writer.add_bytes(4, value.as_text());
     } else {
-        writer.add_int64(3, value.as_integer());
+        writer.add_integer(3, value.as_integer());
     }
     if (const std::string_view doc_string = field_of(before, 13); !doc_string.empty()) {
-        add_view(writer, 13, doc_string);
+        writer.add_bytes(13, doc_string);
     }
-    writer.add_int32(20, type);
+    writer.add_integer(20, type);
     return bytes;
 }
 

@@ -1,83 +1,112 @@
 #include "formats/onnx/message.h"
 
+#include <cstring>
+
 namespace opscope::onnx {
+namespace {
 
-using protozero::pbf_wire_type;
-
-template <class Read>
-auto Message::guarded(Read read) {
-    const char* where = reader_.data().data();
-    try {
-        return read();
-    } catch (const protozero::end_of_buffer_exception&) {
-        throw Damage{where, "cut short"};
-    } catch (const protozero::exception&) {
-        throw Damage{where, "damaged"};
+/// Seven bits to a byte, the lowest first. A byte's high bit says that another follows.
+std::uint64_t take_varint(std::string_view& bytes) {
+    constexpr std::size_t kLongest = 10;
+    std::uint64_t value = 0;
+    for (std::size_t at = 0; at < kLongest; ++at) {
+        if (at == bytes.size()) {
+            throw Damage{bytes.data(), "cut short"};
+        }
+        const std::uint64_t byte = static_cast<unsigned char>(bytes[at]);
+        value |= (byte & 0x7FU) << (7 * at);
+        if (byte < 0x80) {
+            bytes.remove_prefix(at + 1);
+            return value;
+        }
     }
+    throw Damage{bytes.data(), "damaged"};
 }
+
+bool is_field_number(std::uint64_t number) {
+    const bool is_reserved = number >= 19000 && number <= 19999;
+    return number > 0 && number < (1U << 29U) && !is_reserved;
+}
+
+bool is_known(WireType type) {
+    return type <= WireType::Counted || type == WireType::FourBytes;
+}
+
+}  // namespace
 
 bool Message::next() {
-    return guarded([&] {
-        if (unread_) {
-            reader_.skip();
-        }
-        start_ = reader_.data().data();
-        unread_ = reader_.next();
-        field_ = reader_.tag();
-        return unread_;
-    });
+    if (unread_) {
+        take(type_);
+    }
+    start_ = rest_.data();
+    if (rest_.empty()) {
+        return false;
+    }
+    const std::uint64_t tag = take_varint(rest_);
+    type_ = static_cast<WireType>(tag & 7U);
+    if (!is_field_number(tag >> 3U) || !is_known(type_)) {
+        throw Damage{start_, "damaged"};
+    }
+    field_ = static_cast<std::uint32_t>(tag >> 3U);
+    unread_ = true;
+    return true;
 }
 
-void Message::take(pbf_wire_type type) {
-    if (!std::exchange(unread_, false) || reader_.wire_type() != type) {
-        throw Damage{reader_.data().data(), "damaged: a field has the wrong kind of value"};
+std::string_view Message::take(WireType type) {
+    const char* where = rest_.data();
+    if (!std::exchange(unread_, false) || type_ != type) {
+        throw Damage{where, "damaged: a field has the wrong kind of value"};
     }
+    if (type == WireType::Varint) {
+        take_varint(rest_);
+        return {where, rest_.data()};
+    }
+    std::uint64_t size = type == WireType::FourBytes ? 4 : 8;
+    if (type == WireType::Counted) {
+        size = take_varint(rest_);
+    }
+    if (size > rest_.size()) {
+        throw Damage{where, "cut short"};
+    }
+    const std::string_view value = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return value;
 }
 
 std::string_view Message::bytes() {
-    take(pbf_wire_type::length_delimited);
-    const protozero::data_view view = guarded([&] { return reader_.get_view(); });
-    return {view.data(), view.size()};
+    return take(WireType::Counted);
 }
 
 std::int64_t Message::integer() {
-    take(pbf_wire_type::varint);
-    return guarded([&] { return reader_.get_int64(); });
+    std::string_view stored = take(WireType::Varint);
+    return static_cast<std::int64_t>(take_varint(stored));
 }
 
 float Message::real() {
-    take(pbf_wire_type::fixed32);
-    return guarded([&] { return reader_.get_float(); });
+    float value = 0;
+    std::memcpy(&value, take(WireType::FourBytes).data(), sizeof value);
+    return value;
 }
 
 void Message::append_integers(std::vector<std::int64_t>& values) {
-    if (reader_.wire_type() != pbf_wire_type::length_delimited) {
+    if (type_ != WireType::Counted) {
         values.push_back(integer());
         return;
     }
-    take(pbf_wire_type::length_delimited);
-    guarded([&] {
-        for (const std::int64_t value : reader_.get_packed_int64()) {
-            values.push_back(value);
-        }
-    });
+    for (std::string_view packed = bytes(); !packed.empty();) {
+        values.push_back(static_cast<std::int64_t>(take_varint(packed)));
+    }
 }
 
 std::string_view Message::fixed_bytes() {
-    if (reader_.wire_type() != pbf_wire_type::fixed32 && reader_.wire_type() != pbf_wire_type::fixed64) {
-        return bytes();
-    }
-    const char* start = reader_.data().data();
-    take(reader_.wire_type());
-    guarded([&] { reader_.skip(); });
-    return {start, reader_.data().data()};
+    return take(type_ == WireType::Varint ? WireType::Counted : type_);
 }
 
 std::string_view Message::whole() {
-    if (std::exchange(unread_, false)) {
-        guarded([&] { reader_.skip(); });
+    if (unread_) {
+        take(type_);
     }
-    return {start_, reader_.data().data()};
+    return {start_, rest_.data()};
 }
 
 std::pair<std::string_view, std::string_view> read_string_pair(std::string_view message) {

@@ -5,9 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include <protozero/pbf_reader.hpp>
-
 namespace opscope::onnx {
+
+/// How a field's value is stored: the lowest three bits of its tag.
+enum class WireType : std::uint8_t { Varint = 0, EightBytes = 1, Counted = 2, FourBytes = 5 };
 
 /// Damage in a protocol buffer, and the address in the file where it shows.
 struct Damage {
@@ -18,7 +19,7 @@ struct Damage {
 /// The fields of one protocol buffer message, read in place. Throws Damage.
 class Message {
 public:
-    explicit Message(std::string_view bytes) : reader_(bytes.data(), bytes.size()) {}
+    explicit Message(std::string_view bytes) : rest_(bytes) {}
 
     /// Steps to the next field, past the last one's value if that was not read.
     bool next();
@@ -35,11 +36,11 @@ public:
     std::string_view whole();
 
 private:
-    template <class Read>
-    auto guarded(Read read);
-    void take(protozero::pbf_wire_type type);
+    /// Steps past the value of a field that must have this type, and gives its bytes.
+    std::string_view take(WireType type);
 
-    protozero::pbf_reader reader_;
+    std::string_view rest_;
+    WireType type_ = WireType::Varint;
     const char* start_ = nullptr;
     std::uint32_t field_ = 0;
     bool unread_ = false;

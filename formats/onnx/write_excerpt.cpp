@@ -13,7 +13,6 @@
 namespace opscope {
 namespace {
 
-using onnx::add_view;
 using onnx::Writer;
 
 /// Older versions list every weight among the inputs.
@@ -25,9 +24,9 @@ std::string shape_proto(const std::vector<Dim>& shape) {
     for (const Dim& dim : shape) {
         std::string one;
         if (dim.known()) {
-            Writer(one).add_int64(1, dim.size);
+            Writer(one).add_integer(1, dim.size);
         } else if (!dim.symbol.empty()) {
-            Writer(one).add_string(2, dim.symbol);
+            Writer(one).add_bytes(2, dim.symbol);
         }
         writer.add_bytes(1, one);
     }
@@ -44,12 +43,12 @@ std::string value_info_proto(const Value& value) {
                          ", which only a run shows; give --inputs or --run");
     }
     std::string tensor;
-    Writer(tensor).add_int32(1, static_cast<std::int32_t>(type.dtype));
+    Writer(tensor).add_integer(1, static_cast<std::int32_t>(type.dtype));
     Writer(tensor).add_bytes(2, shape_proto(*type.shape));
     std::string any;
     Writer(any).add_bytes(1, tensor);
     std::string info;
-    Writer(info).add_string(1, value.name);
+    Writer(info).add_bytes(1, value.name);
     Writer(info).add_bytes(2, any);
     return info;
 }
@@ -60,9 +59,9 @@ std::string tensor_proto(const Value& value) {
     std::string bytes;
     Writer writer(bytes);
     onnx::add_tensor_header(writer, array);
-    writer.add_string(8, value.name);
+    writer.add_bytes(8, value.name);
     if (array.dtype() != DType::String) {
-        add_view(writer, 9, array.bytes().view);
+        writer.add_bytes(9, array.bytes().view);
         return bytes;
     }
     for (const std::string& text : array.strings()) {
@@ -97,10 +96,10 @@ std::string graph_proto(std::string_view original, const Graph& part) {
     for (const Node& node : part.nodes) {
         const auto result = std::ranges::find_if(node.outputs, [](ValueId id) { return id != kNone; });
         if (result != node.outputs.end()) {
-            add_view(writer, 1, node_by_result.at(part.values[*result].name));
+            writer.add_bytes(1, node_by_result.at(part.values[*result].name));
         }
     }
-    writer.add_string(2, part.name.empty() ? "excerpt" : part.name);
+    writer.add_bytes(2, part.name.empty() ? "excerpt" : part.name);
     for (const Value& value : part.values) {
         if (value.kind == ValueKind::Constant) {
             writer.add_bytes(5, tensor_proto(value));
@@ -123,13 +122,13 @@ std::string write_onnx_excerpt(std::string_view original, const Graph& part) {
     Writer writer(bytes);
     for (onnx::Message message(original); message.next();) {
         switch (message.field()) {
-            case 1: writer.add_int64(1, std::max(message.integer(), kOldestIrVersion)); break;
+            case 1: writer.add_integer(1, std::max(message.integer(), kOldestIrVersion)); break;
             case 7: writer.add_bytes(7, graph_proto(message.bytes(), part)); break;
             case 2:   // producer_name
             case 3:   // producer_version
             case 8:   // opset_import
             case 14:  // metadata_props
-            case 25: add_view(writer, message.field(), message.bytes()); break;
+            case 25: writer.add_bytes(message.field(), message.bytes()); break;
             default: break;
         }
     }

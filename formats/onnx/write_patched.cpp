@@ -90,8 +90,8 @@ Views bytes_by_node(std::string_view message, std::uint32_t field, const Graph& 
 
 void add_standard_opset(Writer& writer, std::uint32_t field, int version) {
     std::string opset;
-    Writer(opset).add_string(1, "");
-    Writer(opset).add_int64(2, version);
+    Writer(opset).add_bytes(1, "");
+    Writer(opset).add_integer(2, version);
     writer.add_bytes(field, opset);
 }
 
@@ -111,8 +111,9 @@ public:
         Writer writer(bytes);
         for (Message message(original_); message.next();) {
             if (message.field() == 7) {
-                Writer graph(writer, 7);
-                write_graph(message.bytes(), {before_, after_, 0, {}}, graph, bytes);
+                const std::size_t start = bytes.size();
+                write_graph(message.bytes(), {before_, after_, 0, {}}, writer, bytes);
+                writer.enclose(7, start);
             } else if (message.field() != 25) {
                 bytes += message.whole();
             }
@@ -139,7 +140,7 @@ private:
     void write_function(const FunctionProto& proto, Writer& writer) const {
         const Function& function = functions_.at({proto.domain, proto.graph.name, proto.overload});
         if (function.proto != &proto || function.variants.empty()) {
-            add_view(writer, 25, proto.whole);
+            writer.add_bytes(25, proto.whole);
             return;
         }
         for (const Variant& variant : function.variants) {
@@ -197,15 +198,15 @@ private:
         std::string bytes;
         Writer writer(bytes);
         for (const ValueId input : node.inputs) {
-            writer.add_string(1, use.names[input]);
+            writer.add_bytes(1, use.names[input]);
         }
         for (const ValueId output : node.outputs) {
-            writer.add_string(2, use.names[output]);
+            writer.add_bytes(2, use.names[output]);
         }
         if (!node.name.empty()) {
-            writer.add_string(3, node.name);
+            writer.add_bytes(3, node.name);
         }
-        writer.add_string(4, node.op);
+        writer.add_bytes(4, node.op);
         for (const auto& [name, value] : node.attributes) {
             writer.add_bytes(5, attribute_holding({}, name, value, data_));
         }
@@ -222,9 +223,9 @@ private:
             if (field == 1 || field == 2) {
                 const ValueId id = (field == 1 ? node.inputs : node.outputs).at(positions[field - 1]++);
                 // A function's node keeps the name of an input that this call leaves out.
-                add_view(writer, field, id != kNone ? use.names[id] : message.bytes());
+                writer.add_bytes(field, id != kNone ? use.names[id] : message.bytes());
             } else if (field == 4 && node.body(BodyKind::Call) != nullptr) {
-                writer.add_string(4, called_name(parse_node(original), node.body(BodyKind::Call)->graph));
+                writer.add_bytes(4, called_name(parse_node(original), node.body(BodyKind::Call)->graph));
             } else if (field == 5) {
                 write_attribute(message.bytes(), old_node, node, use, writer);
             } else {
@@ -247,7 +248,7 @@ private:
         if (std::ranges::count(node.bodies, name, &Body::name) > 0) {
             writer.add_bytes(5, with_edited_bodies(original, name, node, use));
         } else if (old_value == nullptr || (value != nullptr && *value == *old_value)) {
-            add_view(writer, 5, original);
+            writer.add_bytes(5, original);
         } else if (value != nullptr) {
             writer.add_bytes(5, attribute_holding(original, name, *value, data_));
         }
