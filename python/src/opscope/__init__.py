@@ -4,12 +4,15 @@ from opscope._dump import dump, dumps
 from opscope._notebook import Report, diff, profile
 from opscope._process import OpscopeError
 from opscope._program import Finding, GraphWarning, check, function
+from opscope._record import record
+from opscope._record.recording import Recording
 from opscope._show import show
 
 __all__ = [
     "Finding",
     "GraphWarning",
     "OpscopeError",
+    "Recording",
     "Report",
     "check",
     "diff",
@@ -17,5 +20,6 @@ __all__ = [
     "dumps",
     "function",
     "profile",
+    "record",
     "show",
 ]

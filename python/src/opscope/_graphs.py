@@ -35,11 +35,11 @@ def framework_of(obj: Any) -> str | None:
     return next((package for package in packages if package in FRAMEWORKS), None)
 
 
-def _maker_of(obj: Any) -> Any:
-    """Of a compiled function, or of one that PyMC wraps, as compile_logp and logp_dlogp_function do."""
+def compiled_function(obj: Any) -> Any:
+    """The object itself, or the function that PyMC wraps in it, as compile_logp and logp_dlogp_function do, or None."""
     names = ("f", *(f"_{package}_function" for package in FRAMEWORKS))
     functions: list[Any] = [obj, *(getattr(obj, name, None) for name in names)]
-    return next((function.maker for function in functions if hasattr(function, "maker")), None)
+    return next((function for function in functions if hasattr(function, "maker")), None)
 
 
 def _add_function(graph: Graph, maker: Any) -> None:
@@ -97,8 +97,8 @@ def top_level(obj: Any, given: Mapping[str, Any], *, compiled: bool = False, dat
             stack += reversed(list(item.items()))
         elif isinstance(item, (list, tuple)):
             stack += ((None, each) for each in reversed(item))
-        elif (maker := _maker_of(item)) is not None:
-            _add_function(graph, maker)
+        elif (function := compiled_function(item)) is not None:
+            _add_function(graph, function.maker)
         elif hasattr(item, "free_RVs"):
             _add_pymc_model(graph, item, given, compiled, data)
         elif type(item).__name__.endswith("FunctionGraph"):
