@@ -8,12 +8,12 @@
 #include <optional>
 #include <thread>
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/memory_file.h"
 #include "base/text.h"
 
 namespace opscope {
@@ -38,7 +38,7 @@ std::vector<char*> argument_list(const std::vector<std::string>& words) {
 class Stream {
 public:
     Stream(const std::string& program, std::string_view bytes)
-        : file_(::fdopen(::memfd_create("stream", MFD_CLOEXEC), "w+"), std::fclose) {
+        : file_(::fdopen(open_memory_file(), "w+"), std::fclose) {
         if (!file_) {
             fail_to_start(program);
         }

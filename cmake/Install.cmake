@@ -1,4 +1,8 @@
-# What `cmake --install` copies, and the .deb that `cpack` makes of it.
+# What `cmake --install` copies. A wheel holds the same, and pip puts it below the environment's prefix.
+if(SKBUILD)
+    set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+    set(CMAKE_INSTALL_DATAROOTDIR ${SKBUILD_DATA_DIR}/share)
+endif()
 include(GNUInstallDirs)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -14,33 +18,32 @@ add_custom_command(
     COMMENT "Writing the man page and shell completion")
 add_custom_target(reference ALL DEPENDS ${generated}/opscope.1.gz)
 
-install(TARGETS opscope opscope-window)
+install(TARGETS opscope)
 install(FILES ${generated}/opscope.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/opscope DESTINATION ${share}/bash-completion/completions)
 install(FILES ${generated}/opscope.fish DESTINATION ${share}/fish/vendor_completions.d)
-install(FILES resources/opscope.desktop DESTINATION ${share}/applications)
-install(FILES resources/opscope.mime.xml DESTINATION ${share}/mime/packages RENAME opscope.xml)
-install(FILES resources/opscope.svg DESTINATION ${share}/icons/hicolor/scalable/apps)
 install(DIRECTORY resources/examples resources/integration DESTINATION ${share}/opscope
         USE_SOURCE_PERMISSIONS  # git ignores a hook that is not executable
         PATTERN "make_*" EXCLUDE PATTERN "__pycache__" EXCLUDE)
 install(FILES resources/onnx/make_kernel_table.py DESTINATION ${share}/opscope)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN "make" EXCLUDE)
-install(FILES README.md CREDITS.md resources/onnx/onnxruntime.LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CREDITS.md resources/onnx/onnxruntime.LICENSE resources/fonts/DejaVu.LICENSE
+        DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
-set(CPACK_GENERATOR DEB)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The opscope authors")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "opscope opens Theano, Aesara, PyTensor, PyMC, PyTorch and ONNX graphs without Python.
-It finds where float64 enters and where work falls back from the GPU, draws
-and profiles the graph, and shows a reviewer what a change did.")
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# These are loaded or started at run time, so the linker's list does not show them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-pthread | libopenblas0, qt6-qpa-plugins, fonts-dejavu-core")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, git")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, libclblast1, opencl-icd, fonts-noto-cjk")
-include(CPack)
+if(OPSCOPE_WINDOW)
+    install(TARGETS opscope-window)
+    install(FILES resources/opscope.desktop DESTINATION ${share}/applications)
+    install(FILES resources/opscope.mime.xml DESTINATION ${share}/mime/packages RENAME opscope.xml)
+    install(FILES resources/opscope.svg DESTINATION ${share}/icons/hicolor/scalable/apps)
+endif()
+
+# A portable wheel carries the program's libraries. packaging/toolchain.cmake says where they are.
+if(OPSCOPE_CARRY_FROM)
+    find_package(Python REQUIRED COMPONENTS Interpreter)
+    install(CODE "execute_process(
+        COMMAND [[${Python_EXECUTABLE}]] [[${PROJECT_SOURCE_DIR}/packaging/carry_libraries.py]]
+                [[${SKBUILD_SCRIPTS_DIR}/opscope]] [[${OPSCOPE_CARRY_FROM}]] [[${CMAKE_STRIP}]]
+                [[${SKBUILD_DATA_DIR}/libexec/opscope]] [[${CMAKE_INSTALL_DOCDIR}/licences]]
+        COMMAND_ERROR_IS_FATAL ANY)")
+endif()

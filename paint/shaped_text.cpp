@@ -46,6 +46,10 @@ FcConfig* font_settings() {
         for (const std::string_view file : {regular_font_file(), bold_font_file()}) {
             FcConfigAppFontAddFile(settings, as_fontconfig_text(memory_file(file).c_str()));
         }
+        // Pango makes fontconfig load default settings too, and it complains if there are none.
+        if (const Owned<FcChar8, FcStrFree> defaults(FcConfigGetFilename(settings, nullptr)); !defaults) {
+            FcConfigSetCurrent(settings);
+        }
         return settings;
     }();
     return kSettings;

@@ -3,7 +3,7 @@ set(sanitizer_environment
     "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leak_sanitizer.supp'")
 
 add_subdirectory(device)
-if(OPSCOPE_EXEC_ONLY)
+if(OPSCOPE_EXEC_ONLY OR NOT OPSCOPE_WINDOW)
     return()
 endif()
 

@@ -47,7 +47,7 @@ def test_a_session_is_recorded_with_its_fusions_and_without_its_warm_up(ort, den
     assert [hottest(recording)[key] for key in ("name", "fused_op", "device")] == ["multiply", "FusedGemm", "cpu"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["dense.onnx", "t.json"]
     assert f"opscope render {dense_onnx} --profile {tmp_path / 't.json'}" in repr(recording)
-    assert "<img" in recording._repr_html_()
+    assert "<iframe" in recording._repr_html_()
 
 
 def test_the_options_of_a_session_count_as_they_were_and_stay_as_they_are(ort, dense_onnx, tmp_path):

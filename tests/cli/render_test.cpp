@@ -35,6 +35,37 @@ private slots:
         }
     }
 
+    void paints_letters_where_the_layout_put_them_data() {
+        QTest::addColumn<QString>("name");
+        QTest::newRow("plain") << "WWWWWWWWWWWW";
+        QTest::newRow("shaped") << "WWWWWWWWWWW\u0301W";
+        QTest::newRow("from right to left") << "WWWWWW\u05E9\u05DC\u05D5\u05DDWWWWWW";
+    }
+
+    /// Two pictures that differ in a name's letters alone differ in a strip of that text's size.
+    void paints_letters_where_the_layout_put_them() {
+        QFETCH(QString, name);
+        const auto paint = [&](const QString& input) {
+            const QString graph = "{opscope: 1, family: theano, inputs: {%1: 'float32[]'}, outputs: [%1]}";
+            write_bytes(folder_.filePath("named.yaml"), graph.arg(input).toUtf8());
+            const Outcome outcome = render("named.yaml -o named.png");
+            return outcome.err.isEmpty() ? QImage(folder_.filePath("named.png")) : QImage();
+        };
+        const QImage first = paint(name);
+        const QImage second = paint(QString(name).replace("W", "@"));
+        QVERIFY(!first.isNull() && first.size() == second.size());
+        QRect strip;
+        for (int y = 0; y < first.height(); ++y) {
+            for (int x = 0; x < first.width(); ++x) {
+                const int difference = qGray(first.pixel(x, y)) - qGray(second.pixel(x, y));
+                strip |= std::abs(difference) > 128 ? QRect(x, y, 1, 1) : QRect();
+            }
+        }
+        // Both letters are as wide as the font is high, which is 24 pixels here.
+        QVERIFY2(strip.width() > 11 * 24 && strip.width() < 15 * 24, qPrintable(QString::number(strip.width())));
+        QVERIFY2(strip.height() > 12 && strip.height() < 28, qPrintable(QString::number(strip.height())));
+    }
+
     void the_same_input_gives_the_same_bytes() {
         render("large.yaml -o first.svg");
         render("large.yaml -o second.svg");

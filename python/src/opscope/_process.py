@@ -12,13 +12,22 @@ class OpscopeError(RuntimeError):
     """The opscope program is missing, or it failed."""
 
 
+def _carried_program() -> str | None:
+    """The program of the wheel that this package came in. Its environment need not be active."""
+    # The prefix is the package's own folder after `pip install --target`, and else three above it.
+    for prefix in list(Path(__file__).parents)[1:5]:
+        if (prefix / "share/opscope").is_dir():
+            return shutil.which(str(prefix / "bin/opscope"))
+    return None
+
+
 def program() -> str:
-    wanted = os.environ.get("OPSCOPE", "opscope")
+    wanted = os.environ.get("OPSCOPE") or _carried_program() or "opscope"
     found = shutil.which(wanted)
     if found is None:
         raise OpscopeError(
-            f"cannot find the program {wanted!r}, which this package calls but does not contain. Install opscope's "
-            ".deb package, or run ./build.sh in its source; then put it on the PATH, or set OPSCOPE to its path."
+            f"cannot find the program {wanted!r}, which this package calls. Install opscope's wheel, which holds "
+            "both; or put a program that you built on the PATH, or set OPSCOPE to its path."
         )
     return os.path.abspath(found)
 

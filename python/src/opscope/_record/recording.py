@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import html
 import shlex
 import tempfile
@@ -12,6 +11,7 @@ from typing import Any
 
 from opscope._notebook import _duration
 from opscope._process import call
+from opscope._show import _framed
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,11 +39,8 @@ class Recording:
 
     def _repr_html_(self) -> str:
         with tempfile.TemporaryDirectory() as folder:
-            picture = Path(folder, "times.svg")
-            call("render", "--profile", str(self.profile), "-o", str(picture), "--", str(self.model))
-            address = "data:image/svg+xml;base64," + base64.b64encode(picture.read_bytes()).decode()
-        return (
-            f"<pre>{html.escape(repr(self))}</pre>"
-            f'<img alt="The graph, coloured by time" style="max-width: 100%" src="{address}">'
-            f"<details><summary>The whole report</summary><pre>{html.escape(self.text)}</pre></details>"
-        )
+            file = Path(folder, "times.html")
+            call("render", "--profile", str(self.profile), "-o", str(file), "--", str(self.model))
+            page = _framed(file.read_text(encoding="utf-8"), height=640)
+        report = f"<details><summary>The whole report</summary><pre>{html.escape(self.text)}</pre></details>"
+        return f"<pre>{html.escape(repr(self))}</pre>{page}{report}"
