@@ -30,6 +30,10 @@ PRIVATE_NAMES = {
     "libz.so.1": "libownz.1",
     "ZLIB_": "OWNZ_",
 }
+# From the ELF format: where a symbol has its binding and its kind, and two of the bindings.
+SYMBOL_INFO_OFFSET = 4
+GLOBAL_BINDING = 1
+UNIQUE_BINDING = 10
 GPL_3 = ("ld_impl_linux-64", "info/licenses/COPYING3")
 # Texts that are missing from a package's info/licenses: the package that has each, and where.
 FURTHER_LICENCES = {
@@ -69,6 +73,20 @@ def use_private_names(binary: Path) -> None:
         file.write(names)
 
 
+def unshare_symbols(binary: Path) -> None:
+    """The loader merges "unique" symbols whatever their version, which would tie the carried C++ runtime to the
+    machine's once a GPU's driver loads that. As ordinary global symbols, they stay apart."""
+    with binary.open("r+b") as file:
+        section = ELFFile(file).get_section_by_name(".dynsym")
+        table = bytearray(section.data())
+        for at in range(SYMBOL_INFO_OFFSET, len(table), section["sh_entsize"]):
+            binding, kind = divmod(table[at], 16)
+            if binding == UNIQUE_BINDING:
+                table[at] = GLOBAL_BINDING * 16 + kind
+        file.seek(section["sh_offset"])
+        file.write(table)
+
+
 def copy_licences(names: set[str], packages: dict[str, Any], folder: Path) -> None:
     lines = ["What opscope's wheel holds of these packages is from conda-forge, whose recipes name their sources.\n"]
     for name in sorted(names):
@@ -94,8 +112,9 @@ def main() -> None:
         downloaded = Path(owners[file]["extracted_package_dir"], file.relative_to(toolchain))
         carried = library_folder / PRIVATE_NAMES.get(name, name)
         subprocess.run([strip, "--strip-unneeded", "-o", carried, downloaded], check=True)
-        use_private_names(carried)
-    use_private_names(program)
+    for binary in [program, *library_folder.iterdir()]:
+        use_private_names(binary)
+        unshare_symbols(binary)
     subprocess.run(["patchelf", "--force-rpath", "--set-rpath", SEARCH_PATH, program], check=True)
     names = COMPILED_IN | {owners[file]["name"] for file in libraries.values()}
     copy_licences(names, {package["name"]: package for package in records}, licence_folder)

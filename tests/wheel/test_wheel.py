@@ -125,6 +125,23 @@ def test_that_check_sees_what_is_borrowed(prefix, work):
     assert any(path.startswith("/usr/share/fonts") for path in fallback)
 
 
+def test_a_driver_with_the_machines_cpp_runtime_works_beside_the_carried_one(prefix, work):
+    for device in ("cpu", "opencl"):
+        run(
+            prefix / "bin/opscope",
+            "run",
+            "classifier.pkl",
+            "--device",
+            device,
+            "--calls",
+            "1",
+            "--outputs",
+            f"{device}.npz",
+        )
+    for on_cpu, on_device in zip(np.load("cpu.npz").values(), np.load("opencl.npz").values(), strict=True):
+        np.testing.assert_allclose(on_device, on_cpu, rtol=1e-3, atol=1e-6)
+
+
 def test_the_package_finds_the_program_with_no_path(wheel, prefix, work):
     script = "from opscope._process import program; print(program())"
     assert run(prefix / "bin/python", "-c", script, env={}).stdout.strip() == str(prefix / "bin/opscope")
