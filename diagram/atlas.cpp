@@ -181,15 +181,20 @@ private:
         atlas_.explanation.key = round.key;
     }
 
+    /// Families open last, or each of their members would have a line of its own through every room.
     bool open_next_level(const Diagram& round) {
-        bool has_opened = false;
+        std::vector<ElementId> groups;
+        std::vector<ElementId> families;
         for (const Box& box : round.boxes) {
             if (box.shape == Shape::Folded && !view_.is_open[box.element]) {
-                view_.is_open[box.element] = true;
-                has_opened = true;
+                const bool is_family = hierarchy_.elements[box.element].group == GroupKind::Family;
+                (is_family ? families : groups).push_back(box.element);
             }
         }
-        return has_opened;
+        for (const ElementId id : groups.empty() ? families : groups) {
+            view_.is_open[id] = true;
+        }
+        return !groups.empty() || !families.empty();
     }
 
     void note_where_drawn(const Diagram& whole) {

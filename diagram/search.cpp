@@ -9,6 +9,10 @@
 namespace opscope {
 
 std::string search_text(const Hierarchy& hierarchy, ElementId id) {
+    // A group with no name is labelled with its ops, which are found by themselves.
+    if (const Element& element = hierarchy.elements[id]; element.kind == ElementKind::Scope && element.title.empty()) {
+        return "";
+    }
     std::string facts = "\n" + element_label(hierarchy, id, 400) + "\n";
     const auto add_value = [&](ValueId value) {
         if (value != kNone) {

@@ -2,19 +2,24 @@
 
 #include <string>
 
+#include <nlohmann/json.hpp>
+
 #include "diagram/atlas.h"
-#include "formats/json.h"
 
 // The data of the page. resources/page/data.js says how the script uses each part.
 namespace opscope::html {
+
+/// No person reads it, and objects that keep their keys in order copy all their values as they grow.
+using Json = nlohmann::json;
 
 /// -1 for kNone.
 inline Json index_json(std::uint32_t index) {
     return index == kNone ? Json(-1) : Json(index);
 }
 
-/// `first` says which rooms start open.
-Json room_json(const Atlas& atlas, const Room& room, const Diagram& first);
+/// What the script needs of each room before it is opened. `first` says which start open.
+Json doors_json(const Atlas& atlas, const Diagram& first);
+Json room_json(const Atlas& atlas, const Room& room);
 
 /// What every element is called and where it is drawn.
 Json elements_json(const Atlas& atlas, const Hierarchy& hierarchy);

@@ -100,10 +100,21 @@ bool starts_open(const Room& room, const Diagram& first) {
 
 }  // namespace
 
-Json room_json(const Atlas& atlas, const Room& room, const Diagram& first) {
-    Json described{{"group", index_json(room.group)},  {"startsOpen", starts_open(room, first)},
-                   {"layers", room.plan.layers.count}, {"items", items_json(atlas, room)},
-                   {"links", links_json(room.plan)},   {"neighbours", room.plan.placement.neighbours},
+Json doors_json(const Atlas& atlas, const Diagram& first) {
+    Json doors = Json::array();
+    for (const Room& room : atlas.rooms) {
+        doors.push_back({{"group", index_json(room.group)},
+                         {"startsOpen", starts_open(room, first)},
+                         {"canFold", room.frame.can_fold}});
+    }
+    return doors;
+}
+
+Json room_json(const Atlas& atlas, const Room& room) {
+    Json described{{"layers", room.plan.layers.count},
+                   {"items", items_json(atlas, room)},
+                   {"links", links_json(room.plan)},
+                   {"neighbours", room.plan.placement.neighbours},
                    {"edges", edges_json(room)}};
     if (room.group != kNone) {
         described["frame"] = frame_shapes(room);

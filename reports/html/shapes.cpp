@@ -107,8 +107,7 @@ Json frame_shapes(const Room& room) {
                {"corner", Json::array()},
                {"titleWidth", rounded(title.width)},
                {"titleHeight", rounded(title.height)},
-               {"fill", room.frame.paint.fill.hex()},
-               {"canFold", room.frame.can_fold}};
+               {"fill", room.frame.paint.fill.hex()}};
     for (Json& shape : list.shapes) {
         const auto take_off = [&](const char* key, double length) {
             shape[key] = rounded(shape[key].get<double>() - length);

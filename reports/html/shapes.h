@@ -1,7 +1,6 @@
 #pragma once
 
-#include "diagram/atlas.h"
-#include "formats/json.h"
+#include "reports/html/parts.h"
 
 // What the other pictures draw, as lists of shapes for the page's script to place. See resources/page/shapes.js.
 namespace opscope::html {

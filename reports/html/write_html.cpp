@@ -1,9 +1,11 @@
 #include "reports/write_html.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "diagram/search.h"
 #include "diagram/sheet.h"
 #include "formats/packed_text.h"
@@ -32,15 +34,11 @@ std::string data_part(std::string_view name, std::string_view json) {
     return fmt::format("<script type=\"text/plain\" id=\"part-{}\">{}</script>\n", name, packed_text(json));
 }
 
-/// A JSON list whose items are never all in memory as trees.
+/// One line of JSON for each item, so that neither side needs all of them in memory as trees.
 template <class Item>
-std::string list_text(std::size_t from, std::size_t to, const Item& item) {
-    std::string text = "[";
-    for (std::size_t index = from; index < to; ++index) {
-        text += index > from ? "," : "";
-        text += compact(item(static_cast<std::uint32_t>(index)));
-    }
-    return text + "]";
+std::string json_lines(std::size_t from, std::size_t to, const Item& item) {
+    const auto line = [&](std::size_t index) { return compact(item(static_cast<std::uint32_t>(index))); };
+    return join(std::views::iota(from, to), "\n", line);
 }
 
 /// What a reader came to see.
@@ -60,22 +58,26 @@ std::string data_parts(const Diagram& diagram) {
                         {"summary", details_json(subject, kNone)},
                         {"legend", legend_shapes(atlas.explanation)},
                         {"lists", lists_json(subject, diagram.theme())},
+                        {"doors", doors_json(atlas, diagram)},
                         {"start", starting_points(diagram)},
                         {"hasFocus", diagram.view.focus.has_value()},
                         {"detailsInPart", kDetailsInPart}};
-    const auto room = [&](std::uint32_t index) { return room_json(atlas, atlas.rooms[index], diagram); };
-    const auto words = [&](ElementId id) { return Json(search_text(hierarchy, id)); };
+    const auto room = [&](std::uint32_t index) { return room_json(atlas, atlas.rooms[index]); };
     const auto details = [&](ElementId id) { return details_json(subject, id); };
     const std::size_t count = hierarchy.elements.size();
+    std::vector<std::string> words;
+    for (ElementId id = 0; id < count; ++id) {
+        words.push_back(search_text(hierarchy, id));
+    }
 
     std::string parts = data_part("overview", compact(overview));
-    parts += data_part("rooms", list_text(0, atlas.rooms.size(), room));
+    parts += data_part("rooms", json_lines(0, atlas.rooms.size(), room));
     parts += data_part("elements", compact(elements_json(atlas, hierarchy)));
     parts += data_part("nodes", compact(nodes_json(hierarchy)));
-    parts += data_part("words", list_text(0, count, words));
+    parts += data_part("words", compact(words));
     for (std::size_t from = 0; from < count; from += kDetailsInPart) {
         const std::string name = fmt::format("details-{}", from / kDetailsInPart);
-        parts += data_part(name, list_text(from, std::min(from + kDetailsInPart, count), details));
+        parts += data_part(name, json_lines(from, std::min(from + kDetailsInPart, count), details));
     }
     return parts;
 }

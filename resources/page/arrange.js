@@ -78,7 +78,8 @@ function stackLayers(room, spots, wires) {
 }
 
 /** Puts the title where no edge comes in, which may widen the frame. */
-function enframe(inside, { titleWidth, titleHeight }) {
+function enframe(inside) {
+  const { titleWidth, titleHeight } = inside.room.frame;
   const needed = titleWidth + 2 * TITLE_MARGIN;
   const entries = inside.spots.filter((spot) => spot.item.role === "entry").map((spot) => spot.x + FRAME_PADDING);
   entries.sort((first, second) => first - second);
@@ -98,11 +99,11 @@ function enframe(inside, { titleWidth, titleHeight }) {
   };
 }
 
-function arrange(rooms, openRooms, index = 0) {
-  const room = rooms[index];
+function arrange(readRoom, openRooms, index = 0) {
+  const room = readRoom(index);
   const spots = room.items.map((item) => {
     if (openRooms.has(item.room)) {
-      return { item, ...enframe(arrange(rooms, openRooms, item.room), rooms[item.room].frame) };
+      return { item, ...enframe(arrange(readRoom, openRooms, item.room)) };
     }
     return { item, width: item.width || 0, height: item.height || 0 };
   });

@@ -4,25 +4,37 @@
 
 const unpackedParts = new Map();
 
-function readPart(name) {
+function unpack(name) {
+  const packed = atob(byId(`part-${name}`).textContent);
+  const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+}
+
+function readPart(name, parse = JSON.parse) {
   if (!unpackedParts.has(name)) {
-    const bytes = Uint8Array.from(atob(byId(`part-${name}`).textContent), (letter) => letter.charCodeAt(0));
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    unpackedParts.set(name, new Response(stream).json());
+    unpackedParts.set(name, unpack(name).then(parse));
   }
   return unpackedParts.get(name);
 }
 
+/** A part with one line of JSON for each item, as a function that parses the item that it is asked for. */
+function readLines(name) {
+  return readPart(name, (text) => {
+    const lines = text.split("\n");
+    return (index) => JSON.parse(lines[index]);
+  });
+}
+
 class Graph {
   static async read() {
-    return new Graph(...(await Promise.all(["overview", "rooms", "elements"].map(readPart))));
+    return new Graph(...(await Promise.all([readPart("overview"), readLines("rooms"), readPart("elements")])));
   }
 
-  constructor(overview, rooms, elements) {
+  constructor(overview, readRoom, elements) {
     this.overview = overview;
-    this.rooms = rooms;
+    this.readRoom = readRoom;
     this.elements = elements;
-    this.roomOf = new Map(rooms.map((room, index) => [room.group, index]));
+    this.roomOf = new Map(overview.doors.map((door, index) => [door.group, index]));
     this.nameInLinks = new Map();
     const uses = new Map();
     elements.forEach((element, id) => {
@@ -62,7 +74,7 @@ class Graph {
 
   async details(id) {
     const size = this.overview.detailsInPart;
-    return id < 0 ? this.overview.summary : (await readPart(`details-${Math.floor(id / size)}`))[id % size];
+    return id < 0 ? this.overview.summary : (await readLines(`details-${Math.floor(id / size)}`))(id % size);
   }
 
   /** A node's name in its file if it has one, and otherwise the path. */

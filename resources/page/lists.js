@@ -110,15 +110,7 @@ class SearchBox {
       this.searching = this.searching.then(() => this.search());
     };
     this.input.addEventListener("input", search);
-    this.input.addEventListener("focus", () => this.setShown(true));
-    this.input.addEventListener("blur", () => this.setShown(false));
     this.input.addEventListener("keydown", (event) => this.onKey(event));
-    // The field keeps the focus, so that the results stay while one is tried after another.
-    this.results.addEventListener("mousedown", (event) => event.preventDefault());
-  }
-
-  setShown(isShown) {
-    this.results.hidden = !isShown || !this.input.value.trim();
   }
 
   async search() {
@@ -130,7 +122,7 @@ class SearchBox {
     const count =
       found.length > rows.length ? `The first ${rows.length} of ${found.length} found` : `${found.length} found`;
     this.rows.fill([{ text: "", notes: [found.length ? count : "Nothing found"] }, ...rows]);
-    this.setShown(document.activeElement === this.input);
+    this.results.hidden = !this.input.value.trim();
   }
 
   onKey(event) {
@@ -140,6 +132,8 @@ class SearchBox {
       this.searching.then(() => this.rows.step(step));
     } else if (event.key === "Escape") {
       event.preventDefault();
+      this.input.value = "";
+      this.results.hidden = true;
       byId("canvas").focus();
     }
   }

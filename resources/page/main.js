@@ -47,8 +47,9 @@ function bindMouse(viewer) {
   });
 }
 
-function commandsOf(viewer, tabs) {
+function commandsOf(viewer, tabs, search) {
   const { camera } = viewer;
+  const shownRows = () => (byId("results").hidden ? tabs.rows : search.rows);
   const toggleSelected = () => viewer.toggle(viewer.selectedBox);
   return [
     { keys: ["+", "="], button: "zoom-in", run: () => camera.zoom(ZOOM_STEP) },
@@ -58,8 +59,8 @@ function commandsOf(viewer, tabs) {
     { keys: ["l"], button: "open-level", run: () => viewer.openLevel() },
     { keys: ["?"], button: "help-button", run: toggleHelp },
     { keys: ["/"], run: () => byId("search").select() },
-    { keys: ["n"], run: () => tabs.rows.step(1) },
-    { keys: ["N"], run: () => tabs.rows.step(-1) },
+    { keys: ["n"], run: () => shownRows().step(1) },
+    { keys: ["N"], run: () => shownRows().step(-1) },
     { keys: ["Enter", " "], run: toggleSelected },
     { keys: ["Backspace"], run: () => viewer.foldAround() },
     { keys: ["Escape"], run: () => viewer.select(-1) },
@@ -95,9 +96,8 @@ async function start() {
   byId("page").hidden = false;
   const viewer = new Viewer(graph);
   const pick = (ids) => viewer.jump(ids);
-  viewer.search = new SearchBox(graph, pick);
   bindMouse(viewer);
-  bindCommands(commandsOf(viewer, new ListTabs(graph.overview.lists, pick)));
+  bindCommands(commandsOf(viewer, new ListTabs(graph.overview.lists, pick), new SearchBox(graph, pick)));
   window.addEventListener("resize", () => viewer.onMove());
   window.addEventListener("hashchange", async () => (await viewer.followAddress()) || viewer.select(-1));
   await viewer.start();

@@ -12,13 +12,13 @@ class Picture {
   }
 
   reset() {
-    const { rooms } = this.graph;
-    this.openRooms = new Set(Array.from(rooms.keys()).filter((index) => rooms[index].startsOpen));
+    const { doors } = this.graph.overview;
+    this.openRooms = new Set(Array.from(doors.keys()).filter((index) => doors[index].startsOpen));
     this.draw();
   }
 
   draw() {
-    const whole = arrange(this.graph.rooms, this.openRooms);
+    const whole = arrange(this.graph.readRoom, this.openRooms);
     this.bounds = { x: 0, y: 0, width: whole.width, height: whole.height };
     this.boxes = [];
     this.boxOf = new Map();
@@ -48,7 +48,7 @@ class Picture {
   drawBox(spot, origin) {
     const { item, width, height, inside } = spot;
     const rect = { x: origin.x + spot.x - width / 2, y: origin.y + spot.y - height / 2, width, height };
-    const canFold = item.room !== undefined && this.graph.rooms[item.room].frame.canFold;
+    const canFold = item.room !== undefined && this.graph.overview.doors[item.room].canFold;
     const box = { spot, rect, canFold, element: item.element, isTag: item.role === "tag", isOpen: Boolean(inside) };
     const attributes = { "data-box": this.boxes.length, "aria-expanded": canFold ? box.isOpen : undefined };
     spot.box = box;
