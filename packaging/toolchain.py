@@ -17,6 +17,7 @@ PACKAGES = [
     "cairo 1.18.*",
     "cli11 2.3.*",
     "fmt 9.*",
+    "icu",
     "libboost-headers 1.82.*",
     "libmd",
     "libopenblas 0.3.* *pthreads*",
