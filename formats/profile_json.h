@@ -6,7 +6,7 @@
 #include "formats/json.h"
 #include "graph/profile.h"
 
-// A profile as versioned JSON; docs/profiling.md lists the keys.
+// A profile as versioned JSON; docs/json.md lists the keys.
 namespace opscope {
 
 std::string profile_json(const Profile& profile);
