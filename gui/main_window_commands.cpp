@@ -107,7 +107,8 @@ void MainWindow::choose_new_file(const QString& title, const QStringList& filter
 }
 
 void MainWindow::choose_export() {
-    choose_new_file(tr("Export the picture"), {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)", "DOT (*.dot)"},
+    choose_new_file(tr("Export the picture"),
+                    {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)", "Web page (*.html)", "DOT (*.dot)"},
                     stem_of_graph(session_.path()), [this](const QString& path) { export_to(path); });
 }
 

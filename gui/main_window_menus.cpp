@@ -122,7 +122,7 @@ void MainWindow::make_file_menu(QToolBar* tools) {
     add(menu, tr("Open &Profile…"), {}, comparing(false), [this] { choose_profile(); });
     menu->addSeparator();
     add_tool(tools, tr("Export"),
-             add(menu, tr("&Export Picture…"), {Qt::CTRL | Qt::Key_E}, has_graph, [this] { choose_export(); }));
+             add(menu, tr("&Export Picture or Page…"), {Qt::CTRL | Qt::Key_E}, has_graph, [this] { choose_export(); }));
     add(menu, tr("Copy P&icture"), standard(QKeySequence::Copy), has_graph, [this] { copy(); });
     add(menu, tr("Copy &Visible Area"), {Qt::CTRL | Qt::SHIFT | Qt::Key_C}, has_graph,
         [this] { QApplication::clipboard()->setPixmap(view_->grab()); });

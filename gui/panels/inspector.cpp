@@ -55,10 +55,25 @@ private:
     /// A layer with more only offers to save them.
     static constexpr std::size_t kMostWeightsShown = 6;
 
+    /// The notes of a profile speak of flags.
+    Details summary() const {
+        Details details = details_of(*subject_, kNone, Contents::Shown);
+        if (const auto notes = std::ranges::find(details.sections, "Profile", &DetailSection::heading);
+            notes != details.sections.end()) {
+            for (DetailRow& note : notes->rows) {
+                for (DetailText& piece : note.name) {
+                    piece.text = in_window_words(to_qt(piece.text)).toStdString();
+                }
+            }
+        }
+        return details;
+    }
+
     Details details_of_selection() const {
         const std::optional<EdgeContents>& edge = session_.edge();
         if (!edge) {
-            return details_of(*subject_, session_.selection(), Contents::Shown);
+            const ElementId id = session_.selection();
+            return id == kNone ? summary() : details_of(*subject_, id, Contents::Shown);
         }
         return edge->connections.empty() ? details_of_dependency(*subject_, {edge->from, edge->to})
                                          : details_of_edge(*subject_, edge->connections);
@@ -185,13 +200,12 @@ private:
         return html;
     }
 
-    /// The weights come after the results of an op, and otherwise after the first facts.
+    /// The weights come last in the summary, after the results of an op, and otherwise after the first facts.
     void write() {
         const std::vector<DetailSection>& sections = details_.sections;
         const auto results = std::ranges::find(sections, "Results", &DetailSection::heading);
         auto split = results != sections.end() ? results + 1 : sections.begin() + (sections.empty() ? 0 : 1);
-        const bool is_summary = session_.selection() == kNone && !session_.edge();
-        if (is_summary) {
+        if (session_.selection() == kNone) {
             split = sections.end();
         }
         QString html = heading_html(details_, session_.theme());
@@ -203,7 +217,7 @@ private:
         std::for_each(sections.begin(), split, add);
         html += weights_html();
         std::for_each(split, sections.end(), add);
-        setHtml(is_summary ? in_window_words(html) : html);
+        setHtml(html);
     }
 
     void write_again() {

@@ -66,7 +66,7 @@ public:
             const bool is_text = section == kName || section == kRemark;
             return static_cast<int>(Qt::AlignVCenter | (is_text ? Qt::AlignLeft : Qt::AlignRight));
         }
-        const QStringList titles{tr("Name"), tr("Time"), tr("Share"), tr("Nodes")};
+        const QStringList titles{tr("Name"), tr("Time"), tr("Share"), tr("Timed nodes")};
         return role == Qt::DisplayRole ? titles.value(section) : QVariant();
     }
 

@@ -48,6 +48,11 @@ private slots:
         answer_file_dialog("shown.svg");
         QTRY_VERIFY(QFile::exists(folder_.filePath("shown.svg")));
         QVERIFY(read_bytes(folder_.filePath("shown.svg")).contains("tanh(a)"));
+        press(Qt::Key_E, Qt::ControlModifier);
+        QVERIFY(
+            qobject_cast<QFileDialog*>(QApplication::activeModalWidget())->nameFilters().join("").contains("*.html"));
+        answer_file_dialog("page.html");
+        QVERIFY(read_bytes(folder_.filePath("page.html")).contains("<script"));
         view().setFocus();
         press(Qt::Key_C, Qt::ControlModifier);
         QVERIFY(QApplication::clipboard()->image().width() > 400);
