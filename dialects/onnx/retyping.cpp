@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/word_list.h"
+#include "dialects/onnx/ops.h"
 #include "graph/array_conversion.h"
 
 namespace opscope::dialects::onnx {
