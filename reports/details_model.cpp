@@ -1,4 +1,5 @@
 // The summary of a model.
+#include <algorithm>
 #include <map>
 #include <numeric>
 

@@ -185,7 +185,7 @@ private slots:
     }
 
     void a_reload_keeps_the_folds_of_a_block_that_moved() {
-        const auto with_ops = [](std::vector<std::string> ops) {
+        const auto with_ops = [](const std::vector<std::string>& ops) {
             return transformer(static_cast<int>(ops.size()), false, [ops](int layer) { return ops[layer]; });
         };
         const auto only_erf = [&] {
