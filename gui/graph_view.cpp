@@ -15,6 +15,8 @@ namespace {
 
 constexpr double kLargestScale = 6;
 constexpr double kReadableScale = 0.6;
+/// Down to this, a graph that was seen whole is shrunk to stay so.
+constexpr double kComfortableScale = 0.7;
 constexpr int kMargin = 24;
 
 /// The median x of the edges that end above `bottom`. Exporters leave rows of unused constants, which do not count.
@@ -156,7 +158,13 @@ void GraphView::take_diagram(const Transition& transition) {
     }
     const std::uint32_t box = box_of(anchor < transition.renamed.size() ? transition.renamed[anchor] : anchor);
     const Rect after = box != kNone ? diagram().layout.boxes[box] : Rect{before.x, before.y};
+    const bool showed_all = shows_all_;
     look_at(centre_ + Point{after.centre().x, after.y} - before, scale_);
+    // Times make each card taller.
+    const bool has_new_overlay = transition.before->subject != diagram().subject && transition.renamed.empty();
+    if (has_new_overlay && showed_all && !shows_all_ && fitting_scale() >= kComfortableScale) {
+        fit();
+    }
 }
 
 void GraphView::mark_selection() {
@@ -199,7 +207,6 @@ void GraphView::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void GraphView::resizeEvent(QResizeEvent* /*event*/) {
-    constexpr double kComfortableScale = 0.7;
     if (!scene_) {
         return;
     }

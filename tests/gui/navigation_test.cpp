@@ -66,6 +66,13 @@ private slots:
         QCOMPARE(session().diagram()->boxes.size(), boxes);
     }
 
+    void a_small_graph_stays_whole_when_it_gets_times() {
+        open_yaml(chain({"Exp", "Softmax", "Abs", "Softmax", "Sin", "Hardmax", "Cos"}));
+        run_from_dialog();
+        QVERIFY(session().selection() != kNone);
+        QTRY_VERIFY(shows_whole_graph());
+    }
+
     void a_panel_with_nothing_to_show_takes_no_room() {
         const auto shown_panels = [&] {
             QStringList names;
