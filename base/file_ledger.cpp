@@ -80,6 +80,9 @@ void claim_output(const std::string& path, const std::string& writer) {
     const std::scoped_lock lock(ledger().mutex);
     for (const Output& other : ledger().outputs) {
         const bool share_stream = is_standard_output(other.path) && is_standard_output(output.path);
+        if (share_stream && other.writer == writer) {
+            return;  // one command has handed its work to another
+        }
         if (share_stream || is_same_file(other.path, output.path)) {
             throw InputError(fmt::format("{}: {} and {} would both write there; give each a file of its own",
                                          printable(other.path), other.writer, writer));

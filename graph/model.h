@@ -159,6 +159,8 @@ struct Model {
     std::string file;      ///< as the user named it
     std::string format;    ///< "pickle", "yaml", "onnx", "pt2", "debugprint", "dot"
     std::string producer;  ///< "theano", "pytensor", "pytorch 2.1"
+    /// What the file says of the model, such as its licence or its labels, as names and texts. It is only shown.
+    std::vector<std::pair<std::string, std::string>> metadata;
     /// graphs[0] is the top level. An inner graph is defined once, however many nodes use it.
     std::vector<Graph> graphs;
     std::vector<Trace> traces;

@@ -91,6 +91,8 @@ void write_summary(Writer& out) {
     if (!overlay.changes) {  // which holds the ops of both versions
         write_op_counts(out, all);
     }
+    out.list(model.metadata, [&](const auto& entry) { out.fact(entry.first, entry.second); });
+    out.section("Metadata");
     out.list(model.notes, [&](const std::string& note) { out.row({plain(note)}); });
     out.section("Notes");
 }

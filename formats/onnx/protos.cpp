@@ -72,8 +72,10 @@ ModelProto parse_model(std::string_view bytes) {
             case 1: model.ir_version = message.integer(); break;
             case 2: model.producer = message.bytes(); break;
             case 3: model.producer_version = message.bytes(); break;
+            case 6: model.metadata.emplace_back("description", message.bytes()); break;
             case 7: model.graph = message.bytes(); break;
             case 8: add_opset(message.bytes(), model.opsets); break;
+            case 14: model.metadata.push_back(read_string_pair(message.bytes())); break;
             case 25: model.functions.push_back(parse_function(message.bytes())); break;
             default: break;
         }

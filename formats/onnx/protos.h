@@ -61,6 +61,7 @@ struct ModelProto {
     std::int64_t ir_version = 0;
     std::string_view producer;
     std::string_view producer_version;
+    std::vector<std::pair<std::string_view, std::string_view>> metadata;  ///< with the doc string
     std::optional<std::string_view> graph;
     Opsets opsets;
     std::vector<FunctionProto> functions;

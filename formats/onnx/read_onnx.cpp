@@ -32,6 +32,7 @@ Model read_model(const Bytes& bytes, const std::string& path, const LoadOptions&
     }
     Model model{.family = Family::Onnx, .format = "onnx"};
     model.producer = trim(fmt::format("{} {}", proto.producer, proto.producer_version));
+    model.metadata.assign(proto.metadata.begin(), proto.metadata.end());
     onnx::TensorReader tensors(bytes, path, options, expansion);
     onnx::GraphReader(proto, tensors, model, options.limits, expansion).read_top();
     if (const auto& missing = tensors.missing_files(); !missing.empty()) {

@@ -72,10 +72,10 @@ private slots:
         VERIFY_CONTAINS(done.out.toStdString(), "/-shown.yaml");
     }
 
-    void only_the_window_links_qt_widgets() {
+    void only_the_window_links_qt() {
         QVERIFY(run_program("ldd", {program() + "-window"}).out.contains("libQt6Widgets"));
         const QString libraries = run_program("ldd", {program()}).out;
-        QVERIFY(libraries.contains("libQt6Gui") && !libraries.contains("libQt6Widgets"));
+        QVERIFY(libraries.contains("libc.so") && !libraries.contains("libQt"));
     }
 };
 

@@ -56,7 +56,9 @@ def network_model(edited_layer=None, input_name="tokens", head="head"):
         [helper.make_tensor_value_info(value, TensorProto.DOUBLE, ["batch", WIDTH])],
         network.weights,
     )
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)])
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], doc_string="Four layers")
+    helper.set_model_props(model, {"licence": "MIT", head: head})
+    return model
 
 
 @pytest.fixture

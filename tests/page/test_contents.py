@@ -89,6 +89,11 @@ def test_names_stay_text(open_page, network):
     expect(page.locator("img")).to_have_count(0)
 
 
+def test_the_summary_has_what_the_file_says_of_itself(open_page, network):
+    details = open_page("render", network()).locator("#details")
+    expect(details).to_contain_text(re.compile(r"description\s*Four layers\s*licence\s*MIT"))
+
+
 def test_it_holds_no_weights(write_page, network):
     path = network()
     model = onnx.load(path)
