@@ -70,7 +70,7 @@ def _build_portable(folder: Path, settings: dict[str, Any], metadata_directory: 
         raise _refusal(str(error)) from None
     toolchain.activate(prefix)
     settings = {**settings, "build-dir": str(folder / "cmake")}
-    return folder / scikit_build.build_wheel(str(folder), settings, metadata_directory)
+    return Path(folder, scikit_build.build_wheel(str(folder), settings, metadata_directory))
 
 
 def _audit(wheel: Path, destination: Path) -> str:
