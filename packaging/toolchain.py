@@ -81,7 +81,7 @@ def activate(prefix: Path) -> None:
         os.environ.pop(name, None)  # an active conda environment sets these
     os.environ["CC"] = str(prefix / "bin" / f"{TARGET}-gcc")
     os.environ["CXX"] = str(prefix / "bin" / f"{TARGET}-g++")
-    os.environ["PKG_CONFIG"] = str(prefix / "bin" / "pkg-config")
+    os.environ["PKG_CONFIG"] = str(prefix / "bin" / "pkg-config.bin")  # its wrapper needs bash and sed
     os.environ["PKG_CONFIG_LIBDIR"] = f"{prefix}/lib/pkgconfig:{prefix}/share/pkgconfig"
     os.environ["CMAKE_TOOLCHAIN_FILE"] = str(Path(__file__).with_name("toolchain.cmake"))
     os.environ["OPSCOPE_TOOLCHAIN_PREFIX"] = str(prefix)
