@@ -1,6 +1,7 @@
 #include "formats/onnx/message.h"
 
 #include <cstring>
+#include <memory>
 
 namespace opscope::onnx {
 namespace {
@@ -8,10 +9,11 @@ namespace {
 /// Seven bits to a byte, the lowest first. A byte's high bit says that another follows.
 std::uint64_t take_varint(std::string_view& bytes) {
     constexpr std::size_t kLongest = 10;
+    const char* where = bytes.data();
     std::uint64_t value = 0;
     for (std::size_t at = 0; at < kLongest; ++at) {
         if (at == bytes.size()) {
-            throw Damage{bytes.data(), "cut short"};
+            throw Damage{where, "cut short"};
         }
         const std::uint64_t byte = static_cast<unsigned char>(bytes[at]);
         value |= (byte & 0x7FU) << (7 * at);
@@ -20,7 +22,7 @@ std::uint64_t take_varint(std::string_view& bytes) {
             return value;
         }
     }
-    throw Damage{bytes.data(), "damaged"};
+    throw Damage{where, "damaged"};
 }
 
 bool is_field_number(std::uint64_t number) {
@@ -59,7 +61,7 @@ std::string_view Message::take(WireType type) {
     }
     if (type == WireType::Varint) {
         take_varint(rest_);
-        return {where, rest_.data()};
+        return {where, std::to_address(rest_.begin())};
     }
     std::uint64_t size = type == WireType::FourBytes ? 4 : 8;
     if (type == WireType::Counted) {
@@ -106,7 +108,7 @@ std::string_view Message::whole() {
     if (unread_) {
         take(type_);
     }
-    return {start_, rest_.data()};
+    return {start_, std::to_address(rest_.begin())};
 }
 
 std::pair<std::string_view, std::string_view> read_string_pair(std::string_view message) {

@@ -99,7 +99,7 @@ def training_step(pytensor, linker, **options):
 def test_a_function_is_recorded_and_its_weights_stay(pytensor, linker, tmp_path, cli):
     step, weights = training_step(pytensor, linker)
     recording = opscope.record(step, tmp_path / "t.json", {"x": matrix(2)}, calls=20)
-    assert hottest(recording)["op"] in ("Dot", "Dot22", "Gemm")
+    assert hottest(recording)["op"] in ("Dot", "Dot22", "Dot22Scalar", "Gemm")
     assert [node["calls"] for node in recording.data["nodes"]] == [20] * len(step.maker.fgraph.apply_nodes)
     assert any("Numba" in note for note in recording.data["notes"]) == (linker == "numba")
     assert "recorded by pytensor" in cli("report", recording.model, "--profile", recording.profile)

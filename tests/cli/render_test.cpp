@@ -46,7 +46,7 @@ private slots:
     void paints_letters_where_the_layout_put_them() {
         QFETCH(QString, name);
         const auto paint = [&](const QString& input) {
-            const QString graph = "{opscope: 1, family: theano, inputs: {%1: 'float32[]'}, outputs: [%1]}";
+            const QString graph = "{opscope: 1, family: theano, inputs: {'%1': 'float32[]'}, outputs: ['%1']}";
             write_bytes(folder_.filePath("named.yaml"), graph.arg(input).toUtf8());
             const Outcome outcome = render("named.yaml -o named.png");
             return outcome.err.isEmpty() ? QImage(folder_.filePath("named.png")) : QImage();
