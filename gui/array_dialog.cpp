@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "graph/narrow_types.h"
 #include "gui/qt_canvas.h"
 
 namespace opscope {
@@ -75,7 +76,7 @@ void show_elements(QWidget* parent, const QString& name, const Array& array) {
     auto* dialog = new QDialog(parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(name);
-    auto* cells = new ArrayCells(array, dialog);
+    auto* cells = new ArrayCells(widened(array), dialog);
     auto* table = new QTableView;
     table->setObjectName("elements");
     table->setModel(cells);

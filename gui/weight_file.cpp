@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "formats/npz.h"
 #include "graph/array_conversion.h"
+#include "graph/narrow_types.h"
 
 namespace opscope {
 namespace {
@@ -18,10 +19,8 @@ Array for_numpy(const Array& array) {
     if (array.dtype() == DType::String || !numpy_code(array.dtype()).empty()) {
         return array;
     }
-    if (array.is_numeric()) {
-        return rounded_to(array, DType::Float32);
-    }
-    return {DType::UInt8, {std::ssize(array.bytes().view)}, array.bytes()};
+    const Array wide = widened(array);
+    return is_float(wide.dtype()) ? rounded_to(wide, DType::Float32) : wide;
 }
 
 }  // namespace
@@ -57,7 +56,7 @@ std::string write_weights(const std::string& path, std::span<const StoredWeight>
         arrays.push_back({name, for_numpy(*weight.array)});
         if (const DType saved = arrays.back().array.dtype(); saved != weight.array->dtype()) {
             remark = "NumPy has no " + std::string(dtype_name(weight.array->dtype())) + ", so that is saved as " +
-                     (saved == DType::UInt8 ? "its bytes." : "float32.");
+                     std::string(dtype_name(saved)) + ".";
         }
     }
     write_file(path, path.ends_with(".npy") ? npy_bytes(arrays.front()) : npz_bytes(arrays));

@@ -5,6 +5,7 @@
 #include "exec/onnx/layers.h"
 #include "exec/ops/indexing.h"
 #include "exec/ops/matmul.h"
+#include "graph/narrow_types.h"
 
 namespace opscope::exec::onnx {
 namespace {
@@ -14,17 +15,8 @@ constexpr DType kExact = DType::Float64;
 /// Constants of fewer than 8 bits, as weights often are, become int8.
 Slot unpacked(Builder& b, Slot x) {
     const Array* packed = b.constant_of(x);
-    if (packed == nullptr || !is_integer(packed->dtype()) || dtype_bits(packed->dtype()) >= 8) {
-        return x;
-    }
-    const auto bits = static_cast<unsigned>(dtype_bits(packed->dtype()));
-    const unsigned sign = is_signed_integer(packed->dtype()) ? 1U << (bits - 1) : 0;
-    std::string bytes(static_cast<std::size_t>(packed->size()), '\0');
-    for (std::size_t at = 0; at < bytes.size(); ++at) {
-        const unsigned byte = static_cast<unsigned char>(packed->bytes().view[at * bits / 8]);
-        bytes[at] = static_cast<char>(((byte >> (at * bits % 8) & ((1U << bits) - 1)) ^ sign) - sign);
-    }
-    return b.constant({DType::Int8, packed->shape(), Bytes::own(std::move(bytes))});
+    const bool is_packed = packed != nullptr && is_integer(packed->dtype()) && is_narrow(packed->dtype());
+    return is_packed ? b.constant(widened(*packed)) : x;
 }
 
 Slot or_zero(Builder& b, Slot zero_point, DType dtype) {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "diagram/label_text.h"
+#include "graph/narrow_types.h"
 #include "gui/array_dialog.h"
 #include "gui/inspector_text.h"
 #include "gui/panels/panels.h"
@@ -16,6 +17,10 @@
 
 namespace opscope {
 namespace {
+
+bool has_numbers(const Array& array) {
+    return array.is_numeric() || is_narrow(array.dtype());
+}
 
 /// The details of the selection, and the spread of the weights that it holds.
 class Inspector : public QTextBrowser {
@@ -124,7 +129,7 @@ private:
 
     void summarise_next() {
         const auto is_unread = [this](const StoredWeight& weight) {
-            return weight.array->is_numeric() && !summaries_.contains(weight.array);
+            return has_numbers(*weight.array) && !summaries_.contains(weight.array);
         };
         const std::span<const StoredWeight> shown = shown_weights();
         const auto next = std::ranges::find_if(shown, is_unread);
@@ -133,7 +138,7 @@ private:
             return;
         }
         reading_.start({}, [this, owner = subject_, array = next->array](const Progress& progress) -> Task::Finish {
-            return [this, array, summary = summarise_array(*array, progress)] {
+            return [this, array, summary = summarise_array(widened(*array), progress)] {
                 summaries_[array] = summary;
                 write_again();
                 summarise_next();
@@ -173,12 +178,12 @@ private:
             html += found->second.histogram.size() > 1 ? histogram_html(found->second, index) : "";
             figures.rows = summary_rows(found->second);
         } else {
-            const bool is_readable = weight.array->is_numeric();
+            const bool is_readable = has_numbers(*weight.array);
             figures.rows.push_back(
                 {{{is_readable ? "Reading…" : "opscope has no figures for this element type.", Tone::Faint}}});
         }
         DetailRow& links = figures.rows.emplace_back();
-        if (weight.array->is_numeric()) {
+        if (has_numbers(*weight.array)) {
             links.name = {{.text = "Elements…", .url = "show:" + std::to_string(index)}, {"·", Tone::Faint}};
         }
         links.name.push_back({.text = "Save…", .url = "save:" + std::to_string(index)});

@@ -82,6 +82,15 @@ private slots:
         QCOMPARE(cells.index(1, 1).data().toDouble(), 5);
     }
 
+    void a_weight_of_four_bits_has_its_figures() {
+        write_bytes(folder_.filePath("model.onnx"), onnx_with_int4(QByteArray(10, 0x78)));  // -8, 7, -8, 7, …
+        open_file(folder_.filePath("model.onnx"));
+        QTest::mouseClick(&view(), Qt::LeftButton, {}, centre_of({0}));
+        QTRY_VERIFY2(inspector().contains("range\n-8 to 7\nmean\n-0.5, deviation 7.5"), qPrintable(inspector()));
+        click_link("Elements…");
+        QCOMPARE(window_->findChild<QTableView*>("elements")->model()->index(19, 0).data().toInt(), 7);
+    }
+
     void rows_of_elements_are_named_by_their_indices() {
         std::vector<std::int64_t> elements(24);
         std::iota(elements.begin(), elements.end(), 0);
@@ -111,7 +120,7 @@ private slots:
         QCOMPARE(saved.at(0).name, "w");
         QVERIFY(saved.at(0).array == Array::of_reals(DType::Float32, {2}, std::vector{1.5, -3.0}));
         QCOMPARE(saved.at(1).name, "w_1");
-        QCOMPARE(saved.at(1).array.integers(), (std::vector<std::int64_t>{0x21, 0x43}));
+        QCOMPARE(saved.at(1).array.integers(), (std::vector<std::int64_t>{1, 2, 3, 4}));
     }
 
     void a_long_type_breaks_only_after_a_comma_and_is_copied_whole() {
