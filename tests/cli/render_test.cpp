@@ -20,6 +20,16 @@ class RenderTest : public QObject {
     Outcome render(const QString& words) { return run_opscope(("render " + words).split(' '), folder_.path()); }
     QByteArray bytes_of(const QString& name) { return read_bytes(folder_.filePath(name)); }
 
+    static QRect bounds_of(const QImage& image, const QRect& area, bool (*is_wanted)(QRgb)) {
+        QRect bounds;
+        for (int y = area.top(); y <= area.bottom(); ++y) {
+            for (int x = area.left(); x <= area.right(); ++x) {
+                bounds |= is_wanted(image.pixel(x, y)) ? QRect(x, y, 1, 1) : QRect();
+            }
+        }
+        return bounds;
+    }
+
 private slots:
     void initTestCase() {
         save_model(nested_model(), folder_.filePath("small.yaml"));
@@ -42,28 +52,21 @@ private slots:
         QTest::newRow("from right to left") << "WWWWWW\u05E9\u05DC\u05D5\u05DDWWWWWW";
     }
 
-    /// Two pictures that differ in a name's letters alone differ in a strip of that text's size.
     void paints_letters_where_the_layout_put_them() {
         QFETCH(QString, name);
-        const auto paint = [&](const QString& input) {
-            const QString graph = "{opscope: 1, family: theano, inputs: {'%1': 'float32[]'}, outputs: ['%1']}";
-            write_bytes(folder_.filePath("named.yaml"), graph.arg(input).toUtf8());
-            const Outcome outcome = render("named.yaml -o named.png");
-            return outcome.err.isEmpty() ? QImage(folder_.filePath("named.png")) : QImage();
-        };
-        const QImage first = paint(name);
-        const QImage second = paint(QString(name).replace("W", "@"));
-        QVERIFY(!first.isNull() && first.size() == second.size());
-        QRect strip;
-        for (int y = 0; y < first.height(); ++y) {
-            for (int x = 0; x < first.width(); ++x) {
-                const int difference = qGray(first.pixel(x, y)) - qGray(second.pixel(x, y));
-                strip |= std::abs(difference) > 128 ? QRect(x, y, 1, 1) : QRect();
-            }
-        }
-        // Both letters are as wide as the font is high, which is 24 pixels here.
-        QVERIFY2(strip.width() > 11 * 24 && strip.width() < 15 * 24, qPrintable(QString::number(strip.width())));
-        QVERIFY2(strip.height() > 12 && strip.height() < 28, qPrintable(QString::number(strip.height())));
+        const QString graph = "{opscope: 1, family: theano, inputs: {'%1': 'float32[]'}, outputs: []}";
+        write_bytes(folder_.filePath("named.yaml"), graph.arg(name).toUtf8());
+        QCOMPARE(render("named.yaml -o named.png").err, "");
+        const QImage image(folder_.filePath("named.png"));
+        // The legend's green patch is at the left edge.
+        const QRect middle = image.rect().adjusted(image.width() / 5, 0, 0, 0);
+        const QRect card = bounds_of(image, middle, [](QRgb color) { return qGreen(color) > qRed(color) + 30; });
+        const QRect letters = bounds_of(image, card, [](QRgb color) { return qGreen(color) < 50; });
+        // A W is as wide as the font is high, which is 24 pixels here.
+        QVERIFY2(letters.width() > 11 * 24 && letters.width() < 15 * 24, qPrintable(QString::number(letters.width())));
+        QVERIFY2(letters.height() > 12 && letters.height() < 28, qPrintable(QString::number(letters.height())));
+        QVERIFY(std::abs(letters.center().x() - card.center().x()) <= 3);
+        QVERIFY(letters.top() > card.top() + 4 && letters.bottom() < card.center().y());
     }
 
     void the_same_input_gives_the_same_bytes() {
