@@ -49,6 +49,7 @@ std::vector<std::string> wrap_text(std::string_view text, Font font, double widt
         std::string_view rest = text;
         std::size_t fits = 0;
         std::size_t pause = 0;
+        bool has_late_space = false;
         for (double used = 0; !rest.empty();) {
             const char first = rest[0];
             used += take_advance(rest, font);
@@ -56,7 +57,9 @@ std::vector<std::string> wrap_text(std::string_view text, Font font, double widt
                 break;
             }
             fits = text.size() - rest.size();
-            if (first == ' ' || ((first == '/' || first == '(') && used > width / 2)) {
+            const bool is_late = used > width / 2;
+            has_late_space = has_late_space || (first == ' ' && is_late);
+            if (first == ' ' || ((first == '/' || first == '(') && is_late && !has_late_space)) {
                 pause = fits;
             }
         }

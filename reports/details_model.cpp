@@ -50,7 +50,8 @@ void write_variables(Writer& out, std::span<const ElementId> all) {
                          [&](ElementId id) { return out.hierarchy.elements[id].group == GroupKind::Variable; });
     out.list(variables, [&](ElementId id) {
         const ModelVariable& variable = *out.hierarchy.variable_of(id);
-        out.row({out.link(id)}, {plain(definition_text(variable)), faint(role_word(variable.role))});
+        const std::string definition = variable.role == VariableRole::Data ? "" : definition_text(variable);
+        out.row({out.link(id)}, {plain(definition), faint(role_word(variable.role))});
     });
     out.section("Variables");
 }
@@ -62,6 +63,11 @@ void write_ends(Writer& out, std::span<const ElementId> all, ElementKind kind, s
         const bool is_inner =
             element.scope != 0 || (element.parent != kNone && out.hierarchy.node_of(element.parent) != nullptr);
         return element.kind == kind && !is_inner;
+    });
+    // Elements are in the picture's order, and callers pass and take values in the file's.
+    std::ranges::stable_sort(ends, {}, [&](ElementId id) {
+        const Element& element = out.hierarchy.elements[id];
+        return kind == ElementKind::Output ? element.output : element.value;
     });
     out.list(ends, [&](ElementId id) { out.row({out.link(id), out.type_of(*out.hierarchy.value_of(id))}); });
     out.section(heading);

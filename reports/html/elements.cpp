@@ -67,7 +67,9 @@ Json nodes_json(const Hierarchy& hierarchy) {
 }
 
 Json details_json(const Subject& subject, ElementId id) {
-    const Details details = details_of(subject, id, Contents::Hidden);
+    Details details = details_of(subject, id, Contents::Hidden);
+    // The page has that in view at all times.
+    std::erase_if(details.sections, [](const DetailSection& section) { return section.heading == "Comparison"; });
     Json sections = Json::array();
     for (const DetailSection& section : details.sections) {
         Json rows = Json::array();

@@ -166,6 +166,12 @@ private slots:
             lines, [](const auto& line) { return is_utf8(line) && text_width(line, kLabelFont) <= 100; }));
     }
 
+    void a_line_ends_at_a_space_sooner_than_inside_a_call() {
+        const double width = text_width("intercept + slope + exp(ra", kLabelFont);
+        QCOMPARE(join(wrap_text("intercept + slope + exp(rate)", kLabelFont, width), "|"),
+                 "intercept + slope + |exp(rate)");
+    }
+
     void an_empty_graph_has_a_sheet() { QVERIFY(sheet_size(diagram_of({.graphs = {Graph()}})).height > 40); }
 };
 

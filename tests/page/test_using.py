@@ -155,6 +155,7 @@ def test_the_shares_of_a_profile_add_up(open_page, network):
 def test_a_review_opens_on_the_change(open_page, network):
     page = open_page("diff", network("old.onnx"), network("new.onnx", edited_layer=3))
     expect(page.locator("#verdict")).to_contain_text("Relu became Tanh")
+    expect(page.locator("#details")).not_to_contain_text("Relu became Tanh")
     assert is_in_view(page, card(page, "Tanh"))
     page.keyboard.press("n")
     expect(page.locator("#rows [aria-selected=true]")).to_contain_text("encoder/layer.3/mlp")

@@ -119,6 +119,19 @@ private slots:
         QCOMPARE(weights_in(subject->hierarchy(), mlp).size(), 2);
     }
 
+    void a_summary_keeps_the_order_of_inputs_and_outputs() {
+        const auto subject = subject_of(graph_from(R"(
+            family: onnx
+            opsets: {'': 13}
+            inputs: {late: 'float32[]', early: 'float32[]'}
+            nodes:
+              - {out: first, op: Exp, in: [early]}
+              - {out: second, op: Add, in: [first, late]}
+            outputs: [second, first])"));
+        VERIFY_CONTAINS(text_of(*subject, kNone), "# Inputs\nlate float32[]\nearly float32[]\n");
+        VERIFY_CONTAINS(text_of(*subject, kNone), "# Outputs\nsecond float32[]\nfirst float32[]\n");
+    }
+
     void hidden_contents_give_no_element_of_a_weight() {
         Model model{.family = Family::Onnx, .graphs = {Graph()}};
         Graph& graph = model.graphs[0];
