@@ -23,15 +23,17 @@ PATIENCE_MS = 120_000
 ONLY_THIS_MACHINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
-def new_tab(browser: Browser) -> Page:
+def new_tab(browser: Browser, drawn: str) -> Page:
+    """A tab that logs "drawn" once something matches that selector."""
     tab = browser.new_page(viewport={"width": 1360, "height": 860})
     tab.set_default_timeout(PATIENCE_MS)
     # Netron asks before it shows anything, and before it lays out a large graph.
     tab.add_init_script(
-        """setInterval(() => {
+        f"""setInterval(() => {{
           const button = document.getElementById("message-button");
           if (button && button.offsetParent) button.click();
-        }, 10)"""
+          if (document.querySelector("{drawn}")) console.log("drawn");
+        }}, 10)"""
     )
     return tab
 
@@ -40,10 +42,10 @@ def seconds_to_show(browser: Browser, address: str, drawn: str) -> float:
     """The best of a few rounds, from asking for the address until something matches the selector."""
     times = []
     for _ in range(ROUNDS):
-        tab = new_tab(browser)
+        tab = new_tab(browser, drawn)
         start = time.perf_counter()
-        tab.goto(address, wait_until="commit")
-        tab.wait_for_function("(selector) => document.querySelector(selector)", arg=drawn)
+        with tab.expect_console_message(lambda message: message.text == "drawn"):
+            tab.goto(address, wait_until="commit")
         times.append(time.perf_counter() - start)
         tab.close()
     return min(times)
