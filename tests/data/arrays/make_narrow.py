@@ -18,4 +18,4 @@ for name in FLOATS + INTEGERS:
     tensor = numpy_helper.from_array(elements)
     arrays[f"packed_{tensor.data_type}"] = np.frombuffer(tensor.raw_data, "uint8")
     arrays[f"numbers_{tensor.data_type}"] = elements.astype("float32")
-np.savez_compressed(Path(__file__).with_name("narrow.npz"), **arrays)
+np.savez_compressed(Path(__file__).with_name("narrow.npz"), allow_pickle=False, **arrays)
