@@ -81,6 +81,18 @@ def test_a_dump_with_data_gives_pytorchs_results(name: str, tmp_path: Path, cli:
     np.testing.assert_allclose(np.load(tmp_path / "got.npz")["arr_0"], module(x).detach().numpy(), atol=1e-5)
 
 
+def test_a_tensor_that_is_given_twice_makes_two_inputs(tmp_path: Path, cli: Any) -> None:
+    class Difference(torch.nn.Module):
+        def forward(self, first: Any, second: Any) -> Any:
+            return first - second
+
+    ones = torch.ones(3)
+    opscope.dump(Difference(), tmp_path / "model.pt2", (ones, ones), data=True)
+    np.savez(tmp_path / "in.npz", first=np.full(3, 5, "float32"), second=np.full(3, 2, "float32"))
+    cli("run", tmp_path / "model.pt2", "--inputs", tmp_path / "in.npz", "--outputs", tmp_path / "out.npz")
+    assert [result.tolist() for result in np.load(tmp_path / "out.npz").values()] == [[3, 3, 3]]
+
+
 def test_show_draws_a_module_in_a_notebook(monkeypatch: pytest.MonkeyPatch) -> None:
     shown: list[dict[str, str]] = []
     display = type(sys)("IPython.display")

@@ -69,12 +69,18 @@ def _twin_on_meta(module: Any, moves_attributes: bool) -> Any:
     return twin
 
 
+def _own_copy(tensor: Any) -> Any:
+    return tensor.detach().clone().requires_grad_(tensor.requires_grad)
+
+
 def _arguments(inputs: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """With copies of the tensors, since the exporter takes one that is given twice for a single input."""
     if inputs is None:
         raise TypeError("a PyTorch module needs example inputs: a tensor, a tuple of arguments, or a dict of keywords")
     if isinstance(inputs, Mapping):
-        return (), dict(inputs)
-    return (tuple(inputs) if isinstance(inputs, (list, tuple)) else (inputs,)), {}
+        return (), _pytree.tree_map_only(torch.Tensor, _own_copy, dict(inputs))
+    in_order = tuple(inputs) if isinstance(inputs, (list, tuple)) else (inputs,)
+    return _pytree.tree_map_only(torch.Tensor, _own_copy, in_order), {}
 
 
 def _export_on_meta(module: Any, inputs: Any) -> Any:

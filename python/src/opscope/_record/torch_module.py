@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch.utils import _pytree
 
 from opscope._dump import _replace
 from opscope._process import OpscopeError
@@ -55,7 +54,7 @@ def _state_kept(module: Any) -> Iterator[None]:
 
 
 def _caller(module: Any, inputs: Any) -> Callable[[], None]:
-    args, kwargs = _pytree.tree_map_only(torch.Tensor, torch.clone, _arguments(inputs))
+    args, kwargs = _arguments(inputs)
 
     def run() -> None:
         module(*args, **kwargs)
