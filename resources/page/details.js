@@ -1,5 +1,5 @@
 // The panel that tells of the selected element, or of the model.
-/* global html */
+/* global breakable, html */
 /* exported DetailsPanel, elementLink */
 
 const MOST_CHOICES = 100;
@@ -11,14 +11,6 @@ function elementLink(graph, id, text, go) {
     go(id);
   };
   return html("a", { href: graph.linkTo(id), click }, breakable(text));
-}
-
-/** A long name or type breaks after a separator, and not inside a word or a number. */
-function breakable(text) {
-  return text
-    .replace(/[,[/]|\.(?!\d)/g, "$&\n")
-    .split("\n")
-    .flatMap((piece) => [piece, html("wbr")]);
 }
 
 class DetailsPanel {

@@ -1,5 +1,5 @@
 // Makes elements. Text from the user's file only ever becomes a text node, and never markup.
-/* exported byId, html, svg */
+/* exported breakable, byId, html, svg */
 
 function byId(id) {
   return document.getElementById(id);
@@ -26,4 +26,12 @@ function html(tag, attributes = {}, children = []) {
 
 function svg(tag, attributes = {}, children = []) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** A long name or type breaks after a separator, and not inside a word or a number. */
+function breakable(text, separators = /[,[/]|\.(?!\d)/g) {
+  return text
+    .replace(separators, "$&\n")
+    .split("\n")
+    .flatMap((piece) => [piece, html("wbr")]);
 }

@@ -1,5 +1,5 @@
 // Lists whose rows lead to elements: the changes, the findings, the profile, and what a search finds.
-/* global byId, html */
+/* global breakable, byId, html */
 /* exported ListTabs, SearchBox */
 
 const MOST_RESULTS = 200;
@@ -7,7 +7,8 @@ const MOST_RESULTS = 200;
 const LEADING_SHARE = 35;
 
 function rowCells({ text, notes = [], figure, share, badge }) {
-  const lines = [html("div", {}, [text]), ...notes.map((note) => html("div", { class: "note" }, [note]))];
+  const words = html("div", {}, breakable(text, /[_/]/g));
+  const lines = [words, ...notes.map((note) => html("div", { class: "note" }, [note]))];
   return [
     badge && html("span", { class: "badge", style: `background: ${badge.fill}; color: ${badge.ink}` }, [badge.text]),
     html("div", { class: "words" }, lines),
