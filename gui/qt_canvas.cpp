@@ -8,6 +8,9 @@ namespace opscope {
 namespace {
 
 constexpr double kSmallestText = 2;
+/// In pixels. Qt strokes a line of up to one pixel many times faster, so one that is nearly so thin is made so.
+constexpr double kWidestHairline = 1.15;
+constexpr double kTallestCardPixels = 300;
 
 }  // namespace
 
@@ -21,9 +24,9 @@ void QtCanvas::use(std::optional<Color> fill, const Pen& pen) {
         painter_.setPen(Qt::NoPen);
         return;
     }
-    // Qt strokes a line of up to one pixel many times faster, and one much thinner would vanish.
+    // A much thinner line would vanish.
     const double pixels = pen.width * scale_;
-    const double width = pixels < 1.15 && area_ ? std::clamp(pixels, 0.6, 0.999) / scale_ : pen.width;
+    const double width = pixels < kWidestHairline && area_ ? std::clamp(pixels, 0.6, 0.999) / scale_ : pen.width;
     QPen made(to_qt(pen.color), width, Qt::SolidLine, Qt::FlatCap);
     if (pen.is_dashed) {
         made.setDashPattern({3, 2});
@@ -32,6 +35,14 @@ void QtCanvas::use(std::optional<Color> fill, const Pen& pen) {
 }
 
 void QtCanvas::rectangle(const Rect& rect, double radius, std::optional<Color> fill, const Pen& pen) {
+    // Filling a card twice is faster than giving it a wide outline.
+    const bool has_wide_outline = pen.width * scale_ >= kWidestHairline && !pen.is_dashed;
+    if (fill && has_wide_outline && rect.height * scale_ < kTallestCardPixels) {
+        const double half = pen.width / 2;
+        rectangle(rect.grown(half), radius + half, pen.color, {{}, 0});
+        rectangle(rect.grown(-half), radius - half, fill, {{}, 0});
+        return;
+    }
     use(fill, pen);
     QRectF shown = to_qt(rect);
     if (area_) {
