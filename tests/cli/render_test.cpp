@@ -145,7 +145,8 @@ private slots:
             QVERIFY(!draw("", picture).contains("Guessed"));
             QVERIFY(draw("batch=1, <b>=16", picture).contains("Guessed sizes: batch=1, &lt;b&gt;=16"));
         }
-        QVERIFY(QImage::fromData(draw("batch=1", "guess.png")) != QImage::fromData(draw("", "guess.png")));
+        const QImage without_guess = QImage::fromData(draw("", "guess.png"));
+        QVERIFY(QImage::fromData(draw("batch=1", "guess.png")) != without_guess);
         const Outcome again =
             run_opscope({"report", "small.yaml", "--profile", "guess.json", "--format", "json"}, folder_.path());
         QCOMPARE(QJsonDocument::fromJson(again.out.toUtf8())["guessed_sizes"].toString(), "batch=1");
