@@ -61,6 +61,11 @@ std::vector<ElementId> search(const Hierarchy& hierarchy, std::string_view query
             by_layer.push_back(id);
         }
     }
+    // Exporters name a node's helpers after it, so "matmul" is also in the names of casts.
+    std::ranges::stable_partition(partial, [&](ElementId id) {
+        const std::string label = to_lower(element_label(hierarchy, id));
+        return std::ranges::any_of(words, [&](std::string_view word) { return contains(label, word); });
+    });
     found.insert(found.end(), partial.begin(), partial.end());
     found.insert(found.end(), by_layer.begin(), by_layer.end());
     return found;

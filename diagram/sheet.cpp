@@ -144,6 +144,9 @@ std::vector<std::string> heading_of(const Diagram& diagram) {
     const std::int64_t nodes = diagram.hierarchy().node_count;
     const auto hidden = static_cast<std::int64_t>(diagram.hidden_nodes);
     std::vector<std::string> facts{(hidden > 0 ? format_count(nodes - hidden) + " of " : "") + plural(nodes, "node")};
+    if (overlay.changes && std::ranges::count(*overlay.changes, ChangeKind::Removed, &ChangeMark::kind) > 0) {
+        facts[0] += " in the two versions";
+    }
     const Marks& total = diagram.subject->total();
     if (const StatisticalModel* model = diagram.subject->model().statistical.get()) {
         facts.insert(facts.begin(), plural(std::ssize(model->variables), "variable"));

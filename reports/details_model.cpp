@@ -26,7 +26,9 @@ std::string opsets_text(const Model& model) {
 
 void write_size(Writer& out) {
     const Subject& subject = out.subject;
-    out.fact("nodes", format_count(out.hierarchy.node_count));
+    if (!subject.overlay().changes) {  // which holds the nodes of both versions
+        out.fact("nodes", format_count(out.hierarchy.node_count));
+    }
     if (const Costs* costs = subject.costs()) {
         const Cost& total = costs->total();
         if (total.weight_bytes > 0 && !subject.model().statistical) {  // whose arrays are data, and not learned

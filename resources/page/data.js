@@ -110,7 +110,9 @@ class Graph {
         byLayer.push(id);
       }
     });
-    return exact.concat(partial, byLayer);
+    const hasWordInLabel = (id) => words.some((word) => this.elements[id].label.toLowerCase().includes(word));
+    const byOtherNames = partial.filter((id) => !hasWordInLabel(id));
+    return exact.concat(partial.filter(hasWordInLabel), byOtherNames, byLayer);
   }
 
   /** "#node=7/2", or "#name=encoder/layer.3" for what is no node. */

@@ -158,6 +158,17 @@ private slots:
         QCOMPARE(hierarchy.elements[search(hierarchy, "pix").at(0)].title, "pixels");
     }
 
+    void an_op_is_found_before_the_helpers_that_are_named_after_it() {
+        Model model{.family = Family::Onnx, .graphs = {Graph()}};
+        Graph& graph = model.graphs[0];
+        const Type type = tensor_type(DType::Float32, {2});
+        const ValueId x = graph.add_input("x", type);
+        const ValueId y = graph.add_node({.op = "Abs", .name = "first_Exp_input", .inputs = {x}}, {type}).outputs[0];
+        graph.outputs = graph.add_node({.op = "Exp", .name = "first_Exp", .inputs = {y}}, {type}).outputs;
+        const Diagram diagram = diagram_of(model);
+        QCOMPARE(search(diagram.hierarchy(), "first exp").at(0), diagram.hierarchy().find({1}));
+    }
+
     void wrapping_loses_nothing() {
         const std::string name = "σ² of /a/very/long/name/权重/" + std::string(80, 'W');
         const std::vector<std::string> lines = wrap_text(name, kLabelFont, 100);
