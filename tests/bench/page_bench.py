@@ -18,7 +18,7 @@ import netron
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROUNDS = 3
-PATIENCE_MS = 120_000
+PATIENCE_SECONDS = 60
 # Netron would look for updates and report its use.
 ONLY_THIS_MACHINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
@@ -26,12 +26,12 @@ ONLY_THIS_MACHINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 def new_tab(browser: Browser, drawn: str) -> Page:
     """A tab that logs "drawn" once something matches that selector."""
     tab = browser.new_page(viewport={"width": 1360, "height": 860})
-    tab.set_default_timeout(PATIENCE_MS)
-    # Netron asks before it shows anything, and before it lays out a large graph.
+    tab.set_default_timeout(1000 * PATIENCE_SECONDS)
+    # Netron asks before it shows anything. While it lays out a large graph, the same button cancels that.
     tab.add_init_script(
         f"""setInterval(() => {{
           const button = document.getElementById("message-button");
-          if (button && button.offsetParent) button.click();
+          if (button && button.offsetParent && button.textContent !== "Cancel") button.click();
           if (document.querySelector("{drawn}")) console.log("drawn");
         }}, 10)"""
     )
@@ -56,7 +56,7 @@ def measure(browser: Browser, opscope: str, model: Path, page: Path) -> str:
     subprocess.run([opscope, "render", model, "-o", page], check=True)
     writing = time.perf_counter() - start
     ours = seconds_to_show(browser, page.as_uri(), "body[data-state=ready]")
-    host, port = netron.start(str(model), address=("127.0.0.1", 0), browse=False)
+    host, port = netron.start(str(model.resolve()), address=("127.0.0.1", 0), browse=False)
     theirs = seconds_to_show(browser, f"http://{host}:{port}/", "body.default .graph-node")
     netron.stop()
     return f"| {model.stem} | {page.stat().st_size / 1e6:.2f} MB | {writing:.2f} s | {ours:.2f} s | {theirs:.1f} s |"
