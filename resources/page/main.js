@@ -104,10 +104,23 @@ async function start() {
   document.body.dataset.state = "ready";
 }
 
-start().catch((error) => {
+function showFailure(error) {
   byId("page").hidden = true;
   byId("failure").hidden = false;
   byId("failure").append(
     `This page could not be shown. The file may be cut short, or the browser older than 2023. ${error}`,
   );
-});
+}
+
+/** Tools take a screenshot or print as soon as a page has loaded. A frame that is still open puts that off. */
+function holdLoading() {
+  const frame = document.body.appendChild(html("iframe", { hidden: "" }));
+  frame.contentDocument?.open(); // in a notebook's sandbox, it is out of reach
+  return () => {
+    frame.contentDocument?.close();
+    frame.remove();
+  };
+}
+
+const endLoading = holdLoading();
+start().catch(showFailure).then(endLoading);

@@ -166,3 +166,8 @@ def test_a_focus_is_where_it_starts(open_page, network):
     page = open_page("render", network(), "--focus", "layer.2/mlp")
     expect(page.locator("#breadcrumb a")).to_have_text(["encoder", "layer.2", "mlp"])
     expect(card(page, "tokens")).to_have_count(1)
+
+
+def test_it_is_drawn_by_the_time_it_has_loaded(tab, open_page, network):
+    tab.add_init_script("addEventListener('load', () => (window.stateAtLoad = document.body.dataset.state))")
+    assert open_page("render", network()).evaluate("window.stateAtLoad") == "ready"
